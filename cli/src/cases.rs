@@ -9,8 +9,9 @@ use clap::{Args, Subcommand};
 use strum::VariantNames;
 use tracewheel_engine::cases::{self, CASES_LISTED, CaseLabels, Choice, ExportOptions, Mining, Target};
 use tracewheel_engine::set::{Cause, DEFAULT_PATH, Difficulty, EvalSet};
-use tracewheel_engine::{Answer, Engine, Error, TaskType, mine_cases};
+use tracewheel_engine::{Answer, Error, TaskType, mine_cases};
 
+use crate::flags::Global;
 use crate::flags::SliceFlags;
 use crate::print::{Printer, with_warnings};
 
@@ -144,9 +145,9 @@ where
 }
 
 /// Only the commands that need the store open it.
-pub(crate) async fn run(engine: impl AsyncFn() -> Result<Engine>, printer: Printer, cases: Cases) -> Result<()> {
+pub(crate) async fn run(global: &Global, printer: Printer, cases: Cases) -> Result<()> {
     let Cases { set, command } = cases;
-    let engine = async || anyhow::Ok(engine().await?.with_eval_set(set.clone()));
+    let engine = async || anyhow::Ok(global.open_existing().await?.with_eval_set(set.clone()));
     match command {
         Command::List { cause, limit, slice } => {
             printer.cases(&engine().await?.list_cases(&slice.into(), cause, limit).await?)
@@ -158,7 +159,9 @@ pub(crate) async fn run(engine: impl AsyncFn() -> Result<Engine>, printer: Print
         Command::Label { ids, labels } => {
             printer.plain(&cases::label(&set, &ids, &labels.into()).map_err(Error::from)?)
         }
-        Command::Status { blind } => printer.set_status(&engine().await?.set_status(blind).await?),
+        Command::Status { blind } => {
+            printer.set_status(&global.open_or_empty().await?.with_eval_set(set.clone()).set_status(blind).await?)
+        }
         Command::Mine { repository, branch, check, limit, add } => {
             let (branch, test_command) = (branch.as_deref(), check.as_deref());
             let answer = mine_cases(&set, &Mining { repository: &repository, branch, test_command, limit, adds: add })?;

@@ -26,6 +26,11 @@ pub(crate) fn after(printed: Result<()>, is_check: bool, answer: &Answer) -> Res
         _ if is_check && answer.summary.contains_key("from") && ["before", "after"].iter().any(is_absent) => {
             Err(anyhow!("a slice has no work, so nothing was checked"))
         }
+        _ if is_check
+            && answer.summary.get("has_work").map_or(answer.rows.is_empty(), |has_work| has_work == false) =>
+        {
+            Err(anyhow!("there is no work to test, so nothing was checked"))
+        }
         _ => printed,
     }
 }

@@ -224,9 +224,15 @@ pub(crate) struct Reading {
     /// A label for these sessions; can be repeated
     #[arg(long, value_name = "K=V", value_parser = tag)]
     tag: Vec<(String, String)>,
-    /// `none` keeps no prompts, file contents or outputs
-    #[arg(long, value_enum, default_value_t = Text::Full, ignore_case = true)]
-    text: Text,
+    /// `none` keeps no prompts, file contents or outputs, from now until `full` is given [default: the last choice, else full]
+    #[arg(long, value_enum, ignore_case = true)]
+    text: Option<Text>,
+}
+
+impl Reading {
+    pub(crate) fn text(&self) -> Option<TextMode> {
+        self.text.map(Into::into)
+    }
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -250,9 +256,9 @@ pub(crate) fn tag(text: &str) -> Result<(String, String), &'static str> {
 }
 
 impl From<Reading> for Request {
-    fn from(Reading { paths, user, run, model, tag, text }: Reading) -> Self {
+    fn from(Reading { paths, user, run, model, tag, .. }: Reading) -> Self {
         let labels = Labels { user, run, model, tags: tag.into_iter().collect(), ..Labels::default() };
-        Self { paths, labels, text: text.into() }
+        Self { paths, labels }
     }
 }
 

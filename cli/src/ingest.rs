@@ -37,8 +37,7 @@ pub(crate) async fn run(engine: &Engine, printer: Printer, request: &Request, is
 }
 
 pub(crate) async fn dry_run(global: &Global, printer: Printer, request: &Request, is_strict: bool) -> Result<()> {
-    let folder = global.folder("store")?;
-    let engine = Engine::scratch(&folder, global.settings(&folder)?).await?;
+    let engine = global.open_scratch().await?;
     let mut ingested = with_progress(&engine, request).await?;
     ingested.answer.summary.extend(engine.view().await?.preview().await?);
     printer.ingested(&ingested.answer)?;

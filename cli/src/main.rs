@@ -9,6 +9,7 @@ mod flags;
 mod help;
 mod ingest;
 mod log;
+mod open;
 mod outcomes;
 mod print;
 mod push;
@@ -17,14 +18,15 @@ mod serve;
 mod tokens;
 mod upkeep;
 
-use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
-use tracewheel_engine::{Engine, Error, QueryError, Settings};
+use anyhow::Result;
+use tracewheel_engine::{Error, QueryError};
 
 use flags::{Command, Flags, Global};
 use print::{Printer, note};
+use runs::Runs;
+use tokens::Tokens;
 
 /// An ingest is faster with it than with glibc's or mimalloc, and peaks a quarter lower than with mimalloc.
 #[cfg(target_os = "linux")]
@@ -54,33 +56,35 @@ fn main() -> ExitCode {
 #[tokio::main]
 async fn run(global: &Global, command: Command) -> Result<()> {
     let printer = Printer { format: global.format };
-    let engine = async || {
-        let engine = global.open(&global.folder("store")?).await?;
-        if engine.is_demo().await? {
-            note(demo::NOTICE);
-        }
-        anyhow::Ok(engine)
-    };
+    let engine = async || global.open_existing().await;
     let view = async || anyhow::Ok(engine().await?.view().await?);
     match command {
         Command::Demo { no_serve, listen } => demo::run(global, printer, (!no_serve).then_some(&listen)).await,
         Command::Ingest { reading, strict, watch, sending, .. } if sending.is_asked() => {
-            push::run(sending, printer, &reading.into(), strict, watch).await
+            push::run(sending, global.text_choice(reading.text())?, printer, &reading.into(), strict, watch).await
         }
         Command::Ingest { reading, strict, dry_run: true, .. } => {
             ingest::dry_run(global, printer, &reading.into(), strict).await
         }
-        Command::Ingest { reading, watch: true, .. } => ingest::watch(&engine().await?, printer, &reading.into()).await,
+        Command::Ingest { reading, watch: true, .. } => {
+            ingest::watch(&global.open_for_logs(reading.text()).await?, printer, &reading.into()).await
+        }
         Command::Ingest { reading, strict, .. } => {
-            ingest::run(&engine().await?, printer, &reading.into(), strict).await
+            ingest::run(&global.open_for_logs(reading.text()).await?, printer, &reading.into(), strict).await
         }
         Command::Serve { reading, listen, set, serving } => {
             log::start(serving.log_format)?;
-            serve::run(engine().await?.with_eval_set(set), &listen, reading.into(), &serving).await
+            let engine = global.open_for_logs(reading.text()).await?;
+            serve::run(engine.with_eval_set(set), &listen, reading.into(), &serving).await
+        }
+        Command::Tokens(command @ Tokens::Create { .. }) => {
+            tokens::run(&global.open_or_create().await?, printer, command).await
         }
         Command::Tokens(command) => tokens::run(&engine().await?, printer, command).await,
         Command::Report { week } => printer.report(&engine().await?.report(week.as_deref()).await?),
-        Command::Metric { name: None, .. } => printer.metrics(&view().await?.list_metrics().await?),
+        Command::Metric { name: None, .. } => {
+            printer.metrics(&global.open_or_empty().await?.view().await?.list_metrics().await?)
+        }
         Command::Metric { name: Some(name), by, slice } => {
             printer.metric(&view().await?.metric(&name, &by, &slice.into()).await?)
         }
@@ -112,25 +116,12 @@ async fn run(global: &Global, command: Command) -> Result<()> {
         Command::Show { id, full } => printer.replay(&view().await?.replay(&id).await?, full),
         Command::Sql { query } => printer.plain(&view().await?.sql(&query, None).await?),
         Command::Cluster(process) => cluster::run(global.cluster.clone(), process).await,
-        Command::Cases(command) => cases::run(engine, printer, *command).await,
+        Command::Cases(command) => cases::run(global, printer, *command).await,
         Command::Outcomes(command) => outcomes::run(&engine().await?, printer, command).await,
+        Command::Runs(command @ Runs::Start(_)) => {
+            runs::run(&global.open_for_logs(None).await?, printer, command).await
+        }
         Command::Runs(command) => runs::run(&engine().await?, printer, command).await,
-        Command::Store(command) => upkeep::run(global, engine, printer, command).await,
-    }
-}
-
-impl Global {
-    /// The store that was given, or else the one of this name in the user's data folder.
-    fn folder(&self, name: &str) -> Result<PathBuf> {
-        let default = || Some(dirs::data_dir()?.join("tracewheel").join(name));
-        self.store.clone().or_else(default).context("there is no data folder to keep the store in; give --store")
-    }
-
-    fn settings(&self, store: &Path) -> Result<Settings> {
-        Ok(Settings::find(self.config.as_deref(), store)?.in_zone(self.timezone).on_cluster(self.cluster.clone()))
-    }
-
-    async fn open(&self, store: &Path) -> Result<Engine> {
-        Ok(Engine::open(store, self.settings(store)?).await?)
+        Command::Store(command) => upkeep::run(global, printer, command).await,
     }
 }

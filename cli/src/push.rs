@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::Args;
-use tracewheel_engine::{Answer, Destination, Error, Request, Sender};
+use tracewheel_engine::{Answer, Destination, Error, Request, Sender, TextChoice};
 
 use crate::ingest::{progress_bar, teller, verdict};
 use crate::print::{Printer, note};
@@ -34,18 +34,20 @@ impl Sending {
 
 pub(crate) async fn run(
     sending: Sending,
+    text: TextChoice,
     printer: Printer,
     request: &Request,
     is_strict: bool,
     is_watching: bool,
 ) -> Result<()> {
-    let mut sender = Sender::new(Destination {
+    let destination = Destination {
         url: sending.to.unwrap_or_default(),
         token: std::env::var_os(TOKEN_VARIABLE).map(|token| token.to_string_lossy().into_owned()),
         allows_http: sending.allow_http,
         machine: sending.machine,
         batch_bytes: (sending.batch_kib as usize) << 10,
-    })?;
+    };
+    let mut sender = Sender::new(destination, text)?;
     let first = sender.send(request, progress_bar()?).await;
     if !is_watching {
         let ingested = first?;

@@ -56,7 +56,7 @@ pub(crate) async fn run(engine: Engine, listen: &str, request: Request, serving:
     }
     let watcher = Arc::clone(&engine);
     server.beside_queries(async move { watcher.keep_alerting(|failure| note(format!("warning: {failure}"))).await });
-    let receiver = Receiver::new(engine, request.labels, request.text).await;
+    let receiver = Receiver::new(engine, request.labels).await;
 
     let (signal, (stopping, stopped)) = (signal()?, oneshot::channel());
     let patience = serving.drain_seconds;

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Subcommand};
-use tracewheel_engine::{Age, Engine, Subject, verify};
+use tracewheel_engine::{Age, Subject, delete_replaced, verify};
 
 use crate::flags::Global;
 use crate::print::Printer;
@@ -13,6 +13,8 @@ use crate::print::Printer;
 pub(crate) enum Upkeep {
     /// What the store holds, and the health of each source
     Status,
+    /// Make the rules, thresholds, pseudonyms and text setting of --config hold for everyone
+    Apply,
     /// Read every file, and name those that are missing or damaged
     Verify,
     /// Merge the store's files into fewer, and delete those that readers are done with
@@ -30,6 +32,9 @@ pub(crate) enum Upkeep {
         /// Text that is more than this many days old
         #[arg(long, group = "age", value_name = "DAYS")]
         older_than: Option<u32>,
+        /// All text, as if it had been ingested with --text none
+        #[arg(long, group = "age")]
+        all: bool,
     },
     /// Erase a user or a session from the files for good, and keep them out from then on
     #[command(group(ArgGroup::new("subject").required(true)))]
@@ -52,25 +57,27 @@ pub(crate) enum Upkeep {
     },
 }
 
-pub(crate) async fn run(
-    global: &Global,
-    engine: impl AsyncFn() -> Result<Engine>,
-    printer: Printer,
-    command: Upkeep,
-) -> Result<()> {
+pub(crate) async fn run(global: &Global, printer: Printer, command: Upkeep) -> Result<()> {
+    let engine = async || global.open_existing().await;
     match command {
         Upkeep::Status => printer.status(&engine().await?.status().await?),
+        Upkeep::Apply => printer.status(&global.open_for_logs(None).await?.status().await?),
         Upkeep::Verify => {
-            let answer = verify(&global.folder("store")?).await?;
+            let answer = verify(&global.store_folder()?).await?;
             let printed = printer.verified(&answer);
             // A closed pipe must not pass for a sound store.
             let files = answer.texts("file").collect::<Vec<_>>().join(", ");
             ensure!(answer.rows.is_empty(), "missing or damaged: {files}; restore from a backup");
             printed
         }
-        Upkeep::Compact { now } => printer.compacted(&engine().await?.compact(now).await?),
-        Upkeep::Prune { before, older_than } => {
-            let age = before.map(Age::Before).or(older_than.map(Age::Days)).context("give --before or --older-than")?;
+        Upkeep::Compact { now } => {
+            if now {
+                delete_replaced(&global.store_folder()?).await?;
+            }
+            printer.compacted(&engine().await?.compact(now).await?)
+        }
+        Upkeep::Prune { before, older_than, .. } => {
+            let age = before.map(Age::Before).or(older_than.map(Age::Days)).unwrap_or(Age::All);
             printer.pruned(&engine().await?.prune(&age).await?)
         }
         Upkeep::Forget { user, session, dry_run } => {

@@ -25,8 +25,8 @@ pub(crate) fn routes(receiver: Arc<Receiver>) -> Router {
         .with_state(receiver)
 }
 
-async fn terms(State(receiver): State<Arc<Receiver>>) -> Json<Terms> {
-    Json(receiver.terms().clone())
+async fn terms(State(receiver): State<Arc<Receiver>>) -> Result<Json<Terms>, Failure> {
+    receiver.terms().await.map(Json).map_err(Failure::refused)
 }
 
 async fn unchanged(
@@ -52,6 +52,6 @@ async fn batch(
         StatusCode::PAYLOAD_TOO_LARGE => Failure::refused(Refusal::TooLarge),
         status => Failure(status, refusal.body_text()),
     })?;
-    receiver.receive_batch(&body, caller.projects()).await.map_err(Failure::refused)?;
-    Ok(Json(json!({"stored": true})))
+    let moved = receiver.receive_batch(&body, caller.projects()).await.map_err(Failure::refused)?;
+    Ok(Json(if moved.is_empty() { json!({"stored": true}) } else { json!({"stored": true, "moved_from": moved}) }))
 }

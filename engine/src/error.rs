@@ -1,9 +1,16 @@
+use tracewheel_ingest::RULES_VERSION;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot use the settings in {place}: {reason}")]
     Settings { place: String, reason: String },
+
+    #[error(
+        "the store was derived by a newer Tracewheel (rules version {found}, and this has {RULES_VERSION}): upgrade Tracewheel"
+    )]
+    NewerRules { found: u32 },
 
     #[error("found no log in {places}. Tracewheel reads: {formats}")]
     NoLogs { places: String, formats: String },
@@ -30,6 +37,12 @@ pub enum Error {
 
     #[error(transparent)]
     Query(#[from] tracewheel_analytics::Error),
+}
+
+impl Error {
+    pub fn is_absent_store(&self) -> bool {
+        matches!(self, Self::Store(tracewheel_store::Error::Absent { .. }))
+    }
 }
 
 /// A question's fault keeps its class, whichever crate asked it.

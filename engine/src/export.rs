@@ -11,7 +11,7 @@ use serde_json::json;
 use tokio::task::block_in_place;
 use tracewheel_analytics::{Answer, record};
 use tracewheel_store::tables::{self, Evidence};
-use tracewheel_store::{Encoded, Encoder, Manifest, Row, decode};
+use tracewheel_store::{Encoded, Encoder, Manifest, Row, create_private_folder, decode, write_private_file};
 
 use crate::{Engine, Error, Result};
 
@@ -21,13 +21,13 @@ const ROLE: &str = "role";
 const NOT_IN_MESSAGES: &str = "record";
 
 impl Engine {
-    /// The tables appear in the folder only when all are written.
+    /// The tables appear in the folder only when all are written. Like the store's, only their owner can read them.
     pub async fn export(&self, folder: &Path) -> Result<Answer> {
         let failed = |error: io::Error| Error::Refused(format!("cannot export to {}: {error}", folder.display()));
         match folder.read_dir().map(|mut entries| entries.next()) {
             Ok(Some(_)) => return Err(failed(io::Error::other("it is not empty; give a new folder"))),
             Err(error) if error.kind() != ErrorKind::NotFound => return Err(failed(error)),
-            _ => fs::create_dir_all(folder).map_err(failed)?,
+            _ => create_private_folder(folder).map_err(failed)?,
         }
         let staged = tempfile::Builder::new().prefix(".unfinished-").tempdir_in(folder).map_err(failed)?;
         let snapshot = self.store.snapshot().await?;
@@ -36,10 +36,10 @@ impl Engine {
         for (table, schema) in &tables {
             let (mut files, mut total) = (0, 0);
             let place = staged.path().join(table);
-            fs::create_dir(&place).map_err(failed)?;
+            create_private_folder(&place).map_err(failed)?;
             let write = |file: Encoded| {
                 (files, total) = (files + 1, total + file.rows);
-                fs::write(place.join(format!("part-{files:05}.parquet")), file.bytes).map_err(failed)
+                write_private_file(&place.join(format!("part-{files:05}.parquet")), &file.bytes).map_err(failed)
             };
             self.export_table(&snapshot.manifest, table, schema, write).await?;
             rows.push(vec![json!(table), json!(files), json!(total)]);

@@ -13,6 +13,7 @@ mod outcomes;
 mod pseudonyms;
 mod push;
 mod receive;
+mod recipe;
 mod report;
 mod runs;
 mod settings;
@@ -24,15 +25,16 @@ use std::sync::Arc;
 
 use serde_json::json;
 use tokio::sync::Mutex;
+use tracewheel_analytics::record;
 use tracewheel_store::tables::Tombstone;
 use tracewheel_store::{Row, Store};
 
 pub use access::{Grant, Role, Tokens};
 pub use error::{Error, Result};
 pub use eval_set::mine_cases;
-pub use ingest::{Ingested, Progress, Request};
+pub use ingest::{Ingested, MovedFrom, Progress, Request};
 pub use judge::JudgeOptions;
-pub use push::{Destination, Sender};
+pub use push::{Destination, Sender, TextChoice};
 pub use receive::{Receiver, Refusal, Stamps, Terms, Unchanged};
 pub use runs::{Plan, RunOptions};
 pub use settings::{SETTINGS_FILE, Settings};
@@ -44,11 +46,11 @@ pub use tracewheel_evals::outcomes::{DateOrder, SheetOptions};
 pub use tracewheel_evals::{Error as EvalsError, cases, set};
 pub use tracewheel_ingest::{BATCH_LIMIT_BYTES, Encoding, Labels, Signal, TextMode};
 pub use tracewheel_store::TaskType;
-pub use upkeep::{Age, verify};
+pub use upkeep::{Age, delete_replaced, verify};
 pub use write::{Projects, Subject};
 
-use settings::Recipe;
-use write::Writer;
+use recipe::Recipe;
+use write::{Writer, text_mode};
 
 /// The mark, among a store's settings, of one that holds synthetic data.
 const DEMO_MARK: &str = "demo";
@@ -70,6 +72,15 @@ impl Engine {
     /// Opens or creates a store. Sessions that were derived under other rules are derived again first.
     pub async fn open(folder: &Path, settings: Settings) -> Result<Self> {
         Self::over(Store::open(folder)?, settings).await
+    }
+
+    /// Opens a store that must be there. Settings from a file other than its own do not change it, and
+    /// the sections that were set aside for that are returned.
+    pub async fn open_existing(folder: &Path, mut settings: Settings) -> Result<(Self, Vec<&'static str>)> {
+        let store = Store::find(folder).await?;
+        let manifest = store.snapshot().await?.manifest;
+        let unapplied = if settings.is_foreign { settings.yield_to(&manifest)? } else { Vec::new() };
+        Ok((Self::over(store, settings).await?, unapplied))
     }
 
     /// An empty store in memory, with the rules that the one in a folder would use. That one is not changed.
@@ -115,8 +126,26 @@ impl Engine {
     /// What the store holds, and its health by source.
     pub async fn status(&self) -> Result<Answer> {
         let mut answer = self.view().await?.health().await?;
-        answer.summary.insert("is_demo".to_owned(), json!(self.is_demo().await?));
+        let manifest = self.store.snapshot().await?.manifest;
+        let replaced_bytes =
+            if self.settings.audience.is_limited() { None } else { Some(self.store.replaced_bytes(&manifest).await?) };
+        answer.summary.extend(record! {
+            "replaced_bytes": replaced_bytes,
+            "text": text_mode(&manifest)?,
+            "is_demo": manifest.settings.contains_key(DEMO_MARK),
+        });
         Ok(answer)
+    }
+
+    /// Records whether the store takes text from now on, if the flag or the settings say. Returns whether
+    /// text that is stored already stays though the choice was against it.
+    pub async fn choose_text(&self, flag: Option<TextMode>) -> Result<bool> {
+        let Some(mode) = self.settings.text_choice(flag) else { return Ok(false) };
+        let before = self.store.snapshot().await?.manifest;
+        let is_news = flag.is_some() || text_mode(&before)? != mode;
+        let writer = self.writer.lock().await;
+        writer.choose_text(mode).await?;
+        Ok(mode == TextMode::None && is_news && writer.holds_text(&before).await?)
     }
 
     pub async fn is_demo(&self) -> Result<bool> {

@@ -2,17 +2,19 @@
 
 mod batches;
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use itertools::Itertools;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tokio::task::block_in_place;
-use tracewheel_ingest::{Encoding, Labels, Logs, Reader, Signal, TextMode};
+use tracewheel_ingest::{Encoding, Labels, Logs, Reader, Rules, Signal, TextMode};
 
 pub use batches::{Stamps, Terms, Unchanged};
 
-use crate::write::{Accounts, Writer};
-use crate::{Engine, Projects};
+use crate::ingest::count_by_user;
+use crate::write::{Accounts, Merged, Writer};
+use crate::{Engine, MovedFrom, Projects};
 
 /// The request bodies that may be waiting for a commit.
 const INBOX_BYTES: usize = 192 << 20;
@@ -54,23 +56,24 @@ struct Waiting {
     accounts: Accounts,
     projects: Projects,
     room: OwnedSemaphorePermit,
-    sender: oneshot::Sender<Result<(), Refusal>>,
+    sender: oneshot::Sender<Result<MovedFrom, Refusal>>,
 }
 
 pub struct Receiver {
     engine: Arc<Engine>,
     reader: Reader,
-    /// How senders of batches are to read their logs.
-    terms: Terms,
+    /// Senders of batches read their logs by them too.
+    rules: Rules,
     inbox: Mutex<Vec<Waiting>>,
     room: Arc<Semaphore>,
 }
 
 impl Receiver {
-    pub async fn new(engine: Arc<Engine>, labels: Labels, text: TextMode) -> Arc<Self> {
+    pub async fn new(engine: Arc<Engine>, labels: Labels) -> Arc<Self> {
         let rules = engine.writer.lock().await.recipe().rules.clone();
-        let (terms, reader) = (Terms::new(&rules, text), Reader::new(rules, labels, text));
-        Arc::new(Self { engine, reader, terms, inbox: Mutex::default(), room: Arc::new(Semaphore::new(INBOX_BYTES)) })
+        // The commit drops the text if the store keeps none at that moment.
+        let reader = Reader::new(rules.clone(), labels, TextMode::Full);
+        Arc::new(Self { engine, reader, rules, inbox: Mutex::default(), room: Arc::new(Semaphore::new(INBOX_BYTES)) })
     }
 
     /// Once this succeeds, the request is masked, durable and visible to queries.
@@ -85,7 +88,7 @@ impl Receiver {
         let read = block_in_place(|| self.reader.receive(signal, encoding, body)).map_err(Refusal::Unusable)?;
         let mut accounts = Accounts::default();
         accounts.extend([read.source], read.skips);
-        self.store(read.logs, accounts, projects, room).await
+        self.store(read.logs, accounts, projects, room).await.map(drop)
     }
 
     fn reserve(&self, bytes: usize) -> Result<OwnedSemaphorePermit, Refusal> {
@@ -100,7 +103,7 @@ impl Receiver {
         accounts: Accounts,
         projects: Projects,
         room: OwnedSemaphorePermit,
-    ) -> Result<(), Refusal> {
+    ) -> Result<MovedFrom, Refusal> {
         let (sender, outcome) = oneshot::channel();
         self.inbox.lock().unwrap_or_else(PoisonError::into_inner).push(Waiting {
             logs,
@@ -135,20 +138,22 @@ impl Receiver {
         let (mut logs, mut accounts, mut senders) = (Logs::default(), Accounts::default(), Vec::new());
         for request in group {
             let spare = may_be_split.then(|| (request.logs.duplicate(), request.accounts.clone()));
+            let sessions: BTreeSet<String> = request.logs.session_ids().cloned().collect();
             logs.extend(request.logs);
             accounts.update(request.accounts);
-            senders.push((request.sender, spare, request.room));
+            senders.push((request.sender, sessions, spare, request.room));
         }
         let together = self.merge(writer, logs, &accounts, projects).await;
-        for (sender, spare, _room) in senders {
+        for (sender, sessions, spare, _room) in senders {
             let outcome = match (&together, spare) {
                 (Err(Refusal::Forbidden(_)), Some((logs, accounts))) => {
                     self.merge(writer, logs, &accounts, projects).await
                 }
                 _ => together.clone(),
             };
+            let own = |merged: Merged| count_by_user(sessions.iter().filter_map(|id| merged.moved.get(id)));
             // A sender whose client has left has nobody to tell.
-            let _ = sender.send(outcome);
+            let _ = sender.send(outcome.map(own));
         }
     }
 
@@ -158,12 +163,12 @@ impl Receiver {
         logs: Logs,
         accounts: &Accounts,
         projects: &Projects,
-    ) -> Result<(), Refusal> {
+    ) -> Result<Merged, Refusal> {
         let stored = async {
             self.engine.refuse_demo().await?;
             writer.merge_within(logs, accounts, projects).await
         };
-        Ok(stored.await.map(drop)?)
+        Ok(stored.await?)
     }
 
     /// Returns once all that was received is committed, though its client may have left.

@@ -1,4 +1,4 @@
-//! The settings file, and the part of it that the store keeps.
+//! The settings file, and how a section is kept in the store.
 
 #[cfg(test)]
 mod tests;
@@ -10,15 +10,14 @@ use itertools::Itertools;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
-use tracewheel_analytics::{
-    Audience, Cluster, Facts, Guardrails, Memory, Prices, QueryFile, Thresholds, Tz, parse_zone,
-};
-use tracewheel_ingest::{Rules, command_outline, read_text};
+use tracewheel_analytics::{Audience, Cluster, Guardrails, Memory, Prices, QueryFile, Thresholds, Tz, parse_zone};
+use tracewheel_ingest::{Rules, TextMode, command_outline, read_text};
 use tracewheel_store::Manifest;
 
 use crate::alerts::AlertSettings;
 use crate::judge::JudgeSettings;
 use crate::pseudonyms::{Naming, PseudonymSettings};
+use crate::recipe::Recipe;
 use crate::{Error, Result};
 
 /// The name of the file, in a store's folder, that is read when no other is given.
@@ -40,9 +39,13 @@ pub struct Settings {
     #[serde(deserialize_with = "checked_guardrails")]
     guardrails: Guardrails,
     pub(crate) judge: Option<JudgeSettings>,
-    pseudonyms: Option<PseudonymSettings>,
-    rules: Option<Rules>,
-    thresholds: Option<Thresholds>,
+    text: TextMode,
+    pub(crate) pseudonyms: Option<PseudonymSettings>,
+    pub(crate) rules: Option<Rules>,
+    pub(crate) thresholds: Option<Thresholds>,
+    /// They come from a file other than the store's own.
+    #[serde(skip)]
+    pub(crate) is_foreign: bool,
     #[serde(skip)]
     pub(crate) audience: Audience,
     #[serde(skip)]
@@ -93,6 +96,8 @@ impl Settings {
             let text = read_text(&path).map_err(|error| failed(error.to_string()))?;
             settings = toml::from_str(&text).map_err(|error| failed(error.to_string().trim_end().to_owned()))?;
         }
+        let place = |path: &Path| path.canonicalize().ok();
+        settings.is_foreign = given.is_some_and(|given| place(given) != place(&store.join(SETTINGS_FILE)));
         settings.pseudonyms.iter_mut().try_for_each(|section| section.read_key(&path)).map_err(failed)?;
         settings.queries = match settings.queries.map(|folder| path.with_file_name("").join(folder)) {
             Some(folder) if !folder.is_dir() => {
@@ -113,6 +118,11 @@ impl Settings {
             files.iter_mut().for_each(|file| file.path = file.path.file_name().unwrap_or_default().into());
         }
         Ok(files)
+    }
+
+    /// The choice that a command makes, if any. A setting can only turn text off: turning it on takes the flag.
+    pub fn text_choice(&self, flag: Option<TextMode>) -> Option<TextMode> {
+        flag.or(Some(self.text).filter(|text| *text == TextMode::None))
     }
 
     pub fn in_zone(self, zone: Option<Tz>) -> Self {
@@ -188,34 +198,6 @@ fn check_command(rule: &str) -> Result<(), String> {
             "[guardrails]: `{rule}` would never match, since runners, folders and operands are not kept; write `{kept}`"
         )),
         None => Err(format!("[guardrails]: `{rule}` is no command")),
-    }
-}
-
-/// The settings that stored rows depend on. The store keeps them, so every reader and writer uses the same.
-#[derive(Clone, Debug)]
-pub(crate) struct Recipe {
-    pub(crate) rules: Rules,
-    pub(crate) thresholds: Thresholds,
-    pub(crate) facts: Facts,
-    pub(crate) naming: Naming,
-    /// Marks the segments that were derived this way.
-    pub(crate) name: String,
-}
-
-impl Recipe {
-    /// A section of the settings replaces the stored one.
-    pub(crate) fn of(manifest: &Manifest, settings: &Settings) -> Result<Self> {
-        let rules: Rules = settings.rules.clone().map_or_else(|| stored(manifest, "rules"), Ok)?;
-        let thresholds = settings.thresholds.clone().map_or_else(|| stored(manifest, "thresholds"), Ok)?;
-        let facts = Facts::new(&thresholds);
-        let naming = Naming::of(manifest, settings.pseudonyms.as_ref())?;
-        let name = format!("{:016x}{:016x}{}", rules.recipe(), facts.recipe(), naming.fingerprint);
-        Ok(Self { rules, thresholds, facts, naming, name })
-    }
-
-    pub(crate) fn write_to(&self, manifest: &mut Manifest) {
-        keep(manifest, "rules", &self.rules);
-        keep(manifest, "thresholds", &self.thresholds);
     }
 }
 

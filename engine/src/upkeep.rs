@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use tracewheel_analytics::{Answer, record, time_span};
 use tracewheel_store::{self as store, Manifest, Store, Time};
 
+use crate::write::Pruned;
 use crate::{Engine, Error, Result, Subject};
 
 const DAY_MS: i64 = 86_400_000;
@@ -17,15 +18,14 @@ pub enum Age {
     /// From before the start of a day, a week or an instant.
     Before(String),
     Days(u32),
+    /// Also text that has no time, and of URLs all but the host.
+    All,
 }
 
 /// Reads every file of the latest commit. The answer has a row for each that is missing or damaged.
 /// It needs no [`Engine`], which a damaged store may not give, and it changes nothing.
 pub async fn verify(place: &Path) -> Result<Answer> {
-    if !Store::is_remote(place) && !place.is_dir() {
-        return Err(Error::Refused(format!("there is no store at {}", place.display())));
-    }
-    let store = Store::open(place)?;
+    let store = Store::find(place).await?;
     let (mut faults, mut manifest, mut commit) = (Vec::new(), Manifest::default(), None);
     match store.snapshot().await {
         Ok(snapshot) => (commit, manifest) = (Some(snapshot.number), snapshot.manifest),
@@ -51,9 +51,13 @@ pub async fn verify(place: &Path) -> Result<Answer> {
         "bytes": manifest.bytes(),
         "damaged": faults.len(),
     };
-    let warnings = Vec::from_iter((commit == Some(0)).then(|| format!("{} holds no commit.", store.place())));
     let rows = faults.into_iter().map(|(file, problem)| vec![json!(file), json!(problem)]);
-    Ok(Answer { summary, warnings, ..Answer::table(["file", "problem"], rows) })
+    Ok(Answer { summary, ..Answer::table(["file", "problem"], rows) })
+}
+
+/// Frees space without writing. It needs no [`Engine`], since opening one may have to write.
+pub async fn delete_replaced(place: &Path) -> Result<()> {
+    Ok(Store::find(place).await?.delete_replaced().await?)
 }
 
 fn instant(time: Option<Time>) -> Value {
@@ -68,9 +72,18 @@ impl Engine {
         // First, since a full disk has no room for a merged file.
         self.store.sweep().await?;
         let before = self.store.snapshot().await?.manifest;
-        let merges = writer.compact().await?;
+        let mut warnings = Vec::new();
+        let mut unless_full = |outcome: Result<usize>| match outcome {
+            Err(Error::Store(error)) if deletes_now && error.is_disk_full() => {
+                warnings =
+                    vec!["The replaced files are deleted, but the disk is still too full to merge the others.".into()];
+                Ok(0)
+            }
+            outcome => outcome,
+        };
+        let merges = unless_full(writer.compact(deletes_now).await)?;
         if deletes_now {
-            writer.purge().await?;
+            unless_full(writer.purge().await.map(|()| 0))?;
         }
         let after = self.store.snapshot().await?.manifest;
         let summary = record! {
@@ -82,18 +95,22 @@ impl Engine {
             "bytes_before": before.bytes(),
             "bytes": after.bytes(),
         };
-        Ok(Answer { summary, ..Answer::default() })
+        Ok(Answer { summary, warnings, ..Answer::default() })
     }
 
     pub async fn prune(&self, age: &Age) -> Result<Answer> {
-        let limit = Time(match age {
-            Age::Before(date) => time_span(date, self.settings.zone())?.start,
-            Age::Days(days) => Utc::now().timestamp_millis() - i64::from(*days) * DAY_MS,
-        });
-        let before = self.store.snapshot().await?.manifest;
-        let pruned = self.writer.lock().await.prune(limit).await?;
+        let limit = match age {
+            Age::Before(date) => Some(Time(time_span(date, self.settings.zone())?.start)),
+            Age::Days(days) => Some(Time(Utc::now().timestamp_millis() - i64::from(*days) * DAY_MS)),
+            Age::All => None,
+        };
+        let (writer, before) = (self.writer.lock().await, self.store.snapshot().await?.manifest);
+        let pruned = match limit {
+            Some(limit) => writer.prune(limit).await?,
+            None => Pruned { texts: writer.drop_all_text().await?, untimed: 0 },
+        };
         let summary = record! {
-            "before": instant(Some(limit)),
+            "before": instant(limit),
             "texts_dropped": pruned.texts,
             "texts_without_time": pruned.untimed,
             "bytes_before": before.bytes(),

@@ -33,7 +33,7 @@ pub use meaning::command_outline;
 pub use meaning::{check_command, is_correction, task_type};
 pub use pseudonyms::Pseudonyms;
 pub use read::{Encoding, FileRead, Reader, Signal, TextMode, read_text};
-pub use rules::Rules;
+pub use rules::{RULES_VERSION, Rules};
 
 /// The maps of this crate hash short keys by the million.
 type HashMap<K, V> = foldhash::HashMap<K, V>;

@@ -5,7 +5,7 @@
 use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path as FsPath;
+use std::path::{Path as FsPath, PathBuf};
 
 use async_trait::async_trait;
 use futures::stream::BoxStream;
@@ -17,20 +17,25 @@ use object_store::{
 };
 use tokio::sync::Semaphore;
 
+use crate::layout::STAGED;
+
 /// Each write takes a thread, and each thread memory of its own.
 static WRITES: Semaphore = Semaphore::const_new(6);
 
 #[derive(Debug)]
-pub(crate) struct SyncedDisk(LocalFileSystem);
+pub(crate) struct SyncedDisk {
+    root: PathBuf,
+    files: LocalFileSystem,
+}
 
 impl SyncedDisk {
     pub(crate) fn new(folder: &FsPath) -> Result<Self> {
-        Ok(Self(LocalFileSystem::new_with_prefix(folder)?))
+        Ok(Self { root: folder.to_owned(), files: LocalFileSystem::new_with_prefix(folder)? })
     }
 }
 
 /// Creates a folder that only its owner can read, since a store holds source code.
-pub(crate) fn create_folder(folder: &FsPath) -> io::Result<()> {
+pub fn create_private_folder(folder: &FsPath) -> io::Result<()> {
     if folder.is_dir() {
         return Ok(());
     }
@@ -38,7 +43,39 @@ pub(crate) fn create_folder(folder: &FsPath) -> io::Result<()> {
     #[cfg(unix)]
     std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
     builder.recursive(true).create(folder)?;
-    folder.parent().map_or(Ok(()), sync_folder)
+    folder.parent().filter(|parent| parent.is_dir()).map_or(Ok(()), sync_folder)
+}
+
+/// Writes a file that only its owner can read, in place of any that is there.
+pub fn write_private_file(target: &FsPath, bytes: &[u8]) -> io::Result<()> {
+    let folder = target.parent().unwrap_or(target);
+    create_private_folder(folder)?;
+    let mut staged = tempfile::Builder::new().prefix(STAGED).tempfile_in(folder)?;
+    staged.write_all(bytes)?;
+    staged.persist(target)?;
+    Ok(())
+}
+
+/// Only its owner can read a file, so one that root or another user left would lock the store's owner out.
+#[cfg(unix)]
+fn hand_to_owner(root: &FsPath, new: &File) -> io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, fchown};
+
+    let owner = root.metadata()?;
+    // Root reads anything, and often owns the volume that a service writes to.
+    if owner.uid() == 0 || owner.uid() == new.metadata()?.uid() {
+        return Ok(());
+    }
+    fchown(new, Some(owner.uid()), Some(owner.gid())).map_err(|error| {
+        let cause = format!("the store belongs to user {}, who could not read it; run this as that user", owner.uid());
+        io::Error::new(error.kind(), cause)
+    })
+}
+
+/// A new file takes its permissions from its folder.
+#[cfg(not(unix))]
+fn hand_to_owner(_: &FsPath, _: &File) -> io::Result<()> {
+    Ok(())
 }
 
 fn sync_folder(folder: &FsPath) -> io::Result<()> {
@@ -47,10 +84,16 @@ fn sync_folder(folder: &FsPath) -> io::Result<()> {
 }
 
 /// The contents are synced before the name appears, so a crash leaves a whole file or only a staged one.
-fn write(target: &FsPath, payload: &PutPayload, replace: bool) -> io::Result<()> {
+fn write(root: &FsPath, target: &FsPath, payload: &PutPayload, replace: bool) -> io::Result<()> {
     let folder = target.parent().unwrap_or(target);
-    create_folder(folder)?;
-    let mut staged = tempfile::Builder::new().prefix(".staged-").tempfile_in(folder)?;
+    if !folder.is_dir() {
+        create_private_folder(folder)?;
+        if cfg!(unix) {
+            hand_to_owner(root, &File::open(folder)?).inspect_err(|_| _ = fs::remove_dir(folder))?;
+        }
+    }
+    let mut staged = tempfile::Builder::new().prefix(STAGED).tempfile_in(folder)?;
+    hand_to_owner(root, staged.as_file())?;
     payload.iter().try_for_each(|part| staged.write_all(part))?;
     staged.as_file().sync_all()?;
     if replace { staged.persist(target) } else { staged.persist_noclobber(target) }?;
@@ -59,23 +102,26 @@ fn write(target: &FsPath, payload: &PutPayload, replace: bool) -> io::Result<()>
 
 impl fmt::Display for SyncedDisk {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.fmt(formatter)
+        self.files.fmt(formatter)
     }
 }
 
 #[async_trait]
 impl ObjectStore for SyncedDisk {
     async fn put_opts(&self, location: &Path, payload: PutPayload, options: PutOptions) -> Result<PutResult> {
-        let target = self.0.path_to_filesystem(location)?;
+        let target = self.files.path_to_filesystem(location)?;
         let replace = options.mode == PutMode::Overwrite;
-        let path = target.display().to_string();
+        let (root, path) = (self.root.clone(), target.display().to_string());
         let _turn = WRITES.acquire().await;
-        match tokio::task::spawn_blocking(move || write(&target, &payload, replace)).await? {
+        match tokio::task::spawn_blocking(move || write(&root, &target, &payload, replace)).await? {
             Ok(()) => Ok(PutResult { e_tag: None, version: None }),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {
                 Err(Error::AlreadyExists { path, source: error.into() })
             }
-            Err(error) => Err(Error::Generic { store: "disk", source: format!("cannot write {path}: {error}").into() }),
+            Err(error) => {
+                let error = io::Error::new(error.kind(), format!("cannot write {path}: {error}"));
+                Err(Error::Generic { store: "disk", source: error.into() })
+            }
         }
     }
 
@@ -84,23 +130,23 @@ impl ObjectStore for SyncedDisk {
     }
 
     async fn get_opts(&self, location: &Path, options: GetOptions) -> Result<GetResult> {
-        self.0.get_opts(location, options).await
+        self.files.get_opts(location, options).await
     }
 
     async fn get_ranges(&self, location: &Path, ranges: &[std::ops::Range<u64>]) -> Result<Vec<bytes::Bytes>> {
-        self.0.get_ranges(location, ranges).await
+        self.files.get_ranges(location, ranges).await
     }
 
     fn delete_stream(&self, locations: BoxStream<'static, Result<Path>>) -> BoxStream<'static, Result<Path>> {
-        self.0.delete_stream(locations)
+        self.files.delete_stream(locations)
     }
 
     fn list(&self, prefix: Option<&Path>) -> BoxStream<'static, Result<ObjectMeta>> {
-        self.0.list(prefix)
+        self.files.list(prefix)
     }
 
     async fn list_with_delimiter(&self, prefix: Option<&Path>) -> Result<ListResult> {
-        self.0.list_with_delimiter(prefix).await
+        self.files.list_with_delimiter(prefix).await
     }
 
     async fn copy_opts(&self, _: &Path, _: &Path, _: CopyOptions) -> Result<()> {

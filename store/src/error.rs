@@ -1,3 +1,5 @@
+use std::io::{self, ErrorKind};
+
 use crate::FORMAT_VERSION;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -6,6 +8,9 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 pub enum Error {
     #[error("cannot open the store at {place}: {reason}")]
     Open { place: String, reason: String },
+
+    #[error("there is no store at {place}; `tracewheel ingest` makes one, and --store names another")]
+    Absent { place: String },
 
     #[error(
         "the store at {place} has format version {found}, and this Tracewheel reads up to {FORMAT_VERSION}: upgrade Tracewheel"
@@ -33,6 +38,12 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn is_disk_full(&self) -> bool {
+        let Self::Storage(object_store::Error::Generic { source, .. }) = self else { return false };
+        let kind = source.downcast_ref().map(io::Error::kind);
+        matches!(kind, Some(ErrorKind::StorageFull | ErrorKind::QuotaExceeded))
+    }
+
     pub fn damaged(file: impl ToString, reason: impl ToString) -> Self {
         Self::Damaged { file: file.to_string(), reason: reason.to_string() }
     }

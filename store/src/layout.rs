@@ -18,6 +18,8 @@ pub(crate) const DATA: &str = "data";
 pub(crate) const LATEST: &str = "latest";
 pub(crate) const RETIRED: &str = "retired";
 pub(crate) const WAITING: &str = "waiting";
+/// Starts the name of a file that is still being written.
+pub(crate) const STAGED: &str = ".staged-";
 
 pub(crate) fn manifest(number: u64) -> Path {
     Path::from(format!("{MANIFESTS}/{number:020}.json"))
@@ -65,7 +67,7 @@ fn before_id<'a>(path: &'a Path, ending: &str) -> Option<&'a str> {
 /// Whether a store wrote this file, and may delete it. Someone may point `--store` at a folder that
 /// has a `data` of its own.
 pub(crate) fn is_ours(path: &Path) -> bool {
-    let is_staged = path.parts().count() == 2 && path.filename().is_some_and(|name| name.starts_with(".staged-"));
+    let is_staged = path.parts().count() == 2 && path.filename().is_some_and(|name| name.starts_with(STAGED));
     is_staged
         || is_data_file(path)
         || manifest_number(path).is_some()

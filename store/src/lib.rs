@@ -28,6 +28,7 @@ mod vocabulary;
 pub use claims::Claim;
 pub use column::{Column, Row, Time};
 pub use commits::Snapshot;
+pub use disk::{create_private_folder, write_private_file};
 pub use error::{Error, Result};
 pub use file::{Encoded, Encoder, decode, filter_roots};
 pub use manifest::{DataFile, FORMAT_VERSION, Manifest, Segment};

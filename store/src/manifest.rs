@@ -9,8 +9,9 @@ use serde_json::value::RawValue;
 use crate::checksums::{DIFFERS, checksum};
 use crate::{Error, Result, Time};
 
-/// The version of the manifest and of the evidence. A store with a higher one is refused.
-pub const FORMAT_VERSION: u32 = 1;
+/// The version of the manifest and of the evidence. A store with a higher one is refused. Version 2 has the
+/// layout of 1, with settings and evidence that a reader of version 1 would ignore or undo.
+pub const FORMAT_VERSION: u32 = 2;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {

@@ -11,7 +11,7 @@ use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt};
 use tokio::sync::OnceCell;
 
 use crate::checked::{Checked, MISSING};
-use crate::disk::{SyncedDisk, create_folder};
+use crate::disk::{SyncedDisk, create_private_folder};
 use crate::s3::{self, Bucket};
 use crate::{DataFile, Encoded, Error, Result, Row, decode, layout};
 
@@ -37,9 +37,20 @@ impl Store {
             return Err(failed("a store is a folder or s3://bucket/prefix".to_owned()));
         }
         let folder = std::path::absolute(folder).map_err(|error| failed(error.to_string()))?;
-        create_folder(&folder).map_err(|error| failed(error.to_string()))?;
+        create_private_folder(&folder).map_err(|error| failed(error.to_string()))?;
         let disk = SyncedDisk::new(&folder).map_err(|error| failed(error.to_string()))?;
         Ok(Self::over(Arc::new(disk), place))
+    }
+
+    /// Opens a store that is there already, and creates nothing.
+    pub async fn find(place: &FsPath) -> Result<Self> {
+        let absent = || Error::Absent { place: place.display().to_string() };
+        if !Self::is_remote(place) && matches!(place.try_exists(), Ok(false)) {
+            return Err(absent());
+        }
+        let store = Self::open(place)?;
+        // A damaged store is still a store, and the caller's first read names the damage.
+        if matches!(store.latest().await, Ok(0)) { Err(absent()) } else { Ok(store) }
     }
 
     /// Whether a store's place is a URL, which has no folder for other files.

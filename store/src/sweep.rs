@@ -109,6 +109,33 @@ impl Store {
         self.delete(done_with.into_iter().collect()).await
     }
 
+    /// The size of the data files that the manifest does not list, most of which wait for their readers.
+    pub async fn replaced_bytes(&self, manifest: &Manifest) -> Result<u64> {
+        let (live, files) = (manifest.paths(), self.list(DATA).await?);
+        let others =
+            files.iter().filter(|file| layout::is_ours(&file.location) && !live.contains(file.location.as_ref()));
+        Ok(others.map(|file| file.size).sum())
+    }
+
+    /// Deletes at once the replaced files and the old manifests. Readers of those fail. It writes nothing,
+    /// so it works on a full disk, and is safe beside a writer, which never commits a replaced file again.
+    pub async fn delete_replaced(&self) -> Result<()> {
+        // Listed first, so that a file which one of them names is live in the snapshot only after a restore.
+        let lists = self.list(RETIRED).await?.into_iter().map(|file| file.location);
+        let lists: Vec<Path> = lists.filter(|list| layout::retired_at(list).is_some()).collect();
+        let Snapshot { number, manifest, .. } = self.snapshot().await?;
+        let mut files: Vec<Path> = manifest.retired.keys().map(|path| path.as_str().into()).collect();
+        for list in &lists {
+            files.extend(self.named_in(list).await?);
+        }
+        let live = manifest.paths();
+        files.retain(|file| !live.contains(file.as_ref()));
+        self.delete(files).await?;
+        let manifests = self.list(MANIFESTS).await?.into_iter().map(|file| file.location);
+        let old = manifests.filter(|path| layout::manifest_number(path).is_some_and(|old| old < number));
+        self.delete(old.chain(lists).collect()).await
+    }
+
     /// Deletes at once every manifest up to `base`, and every data file that `base` does not list.
     /// Readers of those fail.
     ///

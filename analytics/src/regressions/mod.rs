@@ -71,8 +71,10 @@ impl View {
         if findings.is_empty() {
             warnings.push(format!("There is no work to test in {week}."));
         }
+        let last_worked = self.last_week_with_work(week).await?;
         let summary = record! {
             "week": week.to_string(),
+            "has_work": last_worked.is_some_and(|worked| worked > week.earlier(window.into())),
             "window": window,
             "baseline": reference.map(|model| history.name(Some(model))),
             "incidents": findings.iter().filter_map(|finding| finding.explanation.incident.as_ref()).unique().count(),

@@ -1,12 +1,14 @@
 //! The layouts of what an ingest did, and of what the store holds.
 
 use anyhow::Result;
+use indicatif::HumanBytes;
 use tracewheel_engine::{Answer, Record};
 
 use super::cells::{count, counted, day, plain, raw};
 use super::{Column, Printer, field, rows_in};
 
 const SKIPS_LISTED: usize = 30;
+const NO_TEXT: &str = "It takes no text; `ingest --text full` changes that.";
 
 impl Printer {
     pub(crate) fn ingested(self, answer: &Answer) -> Result<()> {
@@ -23,7 +25,11 @@ impl Printer {
 
     pub(crate) fn status(self, answer: &Answer) -> Result<()> {
         let about = |name| field(&answer.summary, name);
-        let size = indicatif::HumanBytes(about("bytes").as_u64().unwrap_or(0));
+        let [live, replaced] = ["bytes", "replaced_bytes"].map(|name| about(name).as_u64().unwrap_or(0));
+        let size = match replaced {
+            0 => HumanBytes(live).to_string(),
+            _ => format!("{}, of which {} in replaced files", HumanBytes(live + replaced), HumanBytes(replaced)),
+        };
         let names = ["format", "agent", "agent_version"].map(Column::text);
         let counts = ["files", "skipped", "sessions", "tool_calls", "failed_calls", "unclassified_failures"];
         let last = Column::new("cannot_support", |row| raw(field(row, "cannot_support")));
@@ -36,6 +42,7 @@ impl Printer {
                 plain(about("place")),
                 holdings(&answer.summary)
             ));
+            page.lines(if about("text") == "none" { NO_TEXT } else { "It keeps text, masked." });
             page.table(&columns, &answer.rows);
         })
     }
@@ -70,11 +77,23 @@ pub(crate) fn ingest_summary(answer: &Answer) -> String {
     if field(&answer.summary, "records_repaired") != 0 {
         lines.push(format!("Invalid Unicode was replaced in {}.", of("records_repaired", "record")));
     }
-    let sent = indicatif::HumanBytes(field(&answer.summary, "bytes_sent").as_u64().unwrap_or(0));
+    if field(&answer.summary, "impossible_times") != 0 {
+        let records = of("impossible_times", "record");
+        lines.push(format!("The time of {records} is before 2020 or in the future, and is treated as unknown."));
+    }
+    for (user, sessions) in field(&answer.summary, "moved_from").as_object().into_iter().flatten() {
+        lines.push(format!("Moved {} from {user} to the user that was given.", counted(sessions, "session")));
+    }
+    let sent = HumanBytes(field(&answer.summary, "bytes_sent").as_u64().unwrap_or(0));
     lines.push(match server {
         Some(server) => format!("Sent {sent} to {server}."),
         None => format!("The store holds {}.", holdings(&answer.summary)),
     });
+    if field(&answer.summary, "text") == "none" {
+        let reminder =
+            if server.is_some() { "This machine sends no text; `--text full` changes that." } else { NO_TEXT };
+        lines.push(reminder.to_owned());
+    }
     lines.join("\n")
 }
 

@@ -47,9 +47,9 @@ impl Printer {
 
     pub(crate) fn pruned(self, answer: &Answer) -> Result<()> {
         let mut text = format!(
-            "Dropped {} from before {}. The store went from {} to {}.",
+            "Dropped {}{}. The store went from {} to {}.",
             of(answer, "texts_dropped", "text"),
-            plain(field(&answer.summary, "before")),
+            field(&answer.summary, "before").as_str().map(|limit| format!(" from before {limit}")).unwrap_or_default(),
             size(answer, "bytes_before"),
             size(answer, "bytes"),
         );

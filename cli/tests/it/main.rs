@@ -49,6 +49,7 @@ mod retry_metrics;
 mod run_start;
 mod runs;
 mod s3;
+mod safe_defaults;
 mod same_tables;
 mod serve;
 mod show;
@@ -57,6 +58,7 @@ mod stored_sums;
 #[cfg(unix)]
 mod team;
 mod terminal;
+mod text_choice;
 mod tool_metrics;
 mod trajectory_metrics;
 mod upkeep;

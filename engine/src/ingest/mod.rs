@@ -2,7 +2,7 @@
 
 mod read_ahead;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,12 +11,12 @@ use itertools::{Itertools, izip};
 use serde_json::json;
 use tokio::task::block_in_place;
 use tracewheel_analytics::{Answer, record};
-use tracewheel_ingest::{Labels, LogFile, Logs, Reader, TextMode, discover, format_names, local_agent_folders};
+use tracewheel_ingest::{Labels, LogFile, Logs, Reader, discover, format_names, local_agent_folders};
 use tracewheel_store::tables::Skip;
 
 use crate::pseudonyms::Naming;
-use crate::settings::Recipe;
-use crate::write::{Accounts, Draft};
+use crate::recipe::Recipe;
+use crate::write::{Accounts, Draft, Merged, text_mode};
 use crate::{Engine, Error, Result};
 use read_ahead::{BATCH_BYTES, DRAFTED_BYTES, Reading};
 
@@ -27,7 +27,6 @@ pub struct Request {
     /// Files and folders. With none, the folders of this machine's agents.
     pub paths: Vec<PathBuf>,
     pub labels: Labels,
-    pub text: TextMode,
 }
 
 impl Request {
@@ -56,8 +55,8 @@ impl Engine {
     pub async fn ingest(&self, request: &Request, progress: Progress) -> Result<Ingested> {
         let found = block_in_place(|| discover(&request.places()))?;
         let recipe = self.writer.lock().await.recipe().clone();
-        let reader = Arc::new(Reader::new(recipe.rules.clone(), request.labels.clone(), request.text));
         let before = self.store.snapshot().await?.manifest;
+        let reader = Arc::new(Reader::new(recipe.rules.clone(), request.labels.clone(), text_mode(&before)?));
         let stored = Accounts::stored(&self.store, &before).await?;
         let Sorted { mut new, mut changed, mut accounts } = Sorted::of(found.files, stored, &reader, &self.naming);
         let files_unchanged = logs_in(&accounts);
@@ -67,10 +66,10 @@ impl Engine {
         }
         let mut reading =
             Reading { reader, progress, total_bytes: LogFile::bytes_of(&new) + LogFile::bytes_of(&changed) };
-        let (mut copies, refused) = self.add_files(new, &reading, recipe, &mut accounts).await?;
+        let (copies, refused) = self.add_files(new, &reading, recipe, &mut accounts).await?;
         reading.total_bytes += LogFile::bytes_of(&refused);
         changed.extend(refused);
-        copies += self.merge_files(changed, &reading, &mut accounts).await?;
+        let merged = self.merge_files(changed, &reading, &mut accounts).await?;
         let files_read = logs_in(&accounts) - files_unchanged;
         if files_read > 0 {
             self.store.sweep().await?;
@@ -78,7 +77,11 @@ impl Engine {
 
         let mut ingested = report(request, &accounts, files_read, &found.skips, found.companions);
         let manifest = self.store.snapshot().await?.manifest;
-        ingested.answer.summary.insert("copies_removed".to_owned(), json!(copies));
+        ingested.answer.summary.extend(record! {
+            "copies_removed": copies + merged.copies,
+            "moved_from": count_by_user(merged.moved.values()),
+            "text": text_mode(&manifest)?,
+        });
         ingested.answer.summary.extend(
             ["sessions", "turns", "model_calls", "tool_calls"]
                 .map(|table| (table.to_owned(), json!(manifest.rows_in(table)))),
@@ -113,9 +116,8 @@ impl Engine {
         Ok((copies, refused))
     }
 
-    /// Returns the number of copies.
-    async fn merge_files(&self, files: Vec<LogFile>, reading: &Reading, accounts: &mut Accounts) -> Result<u64> {
-        let mut copies = 0;
+    async fn merge_files(&self, files: Vec<LogFile>, reading: &Reading, accounts: &mut Accounts) -> Result<Merged> {
+        let mut all = Merged::default();
         let mut batches = reading.start(files, BATCH_BYTES, |logs, accounts| (logs, accounts))?;
         while let Some(batch) = batches.next().await? {
             let (mut logs, mut read) = (Logs::default(), Accounts::default());
@@ -123,10 +125,12 @@ impl Engine {
                 block_in_place(|| logs.extend(more_logs));
                 read.append(more_read);
             }
-            copies += self.writer.lock().await.merge(logs, &read).await?;
+            let merged = self.writer.lock().await.merge(logs, &read).await?;
+            all.copies += merged.copies;
+            all.moved.extend(merged.moved);
             accounts.append(read);
         }
-        Ok(copies)
+        Ok(all)
     }
 
     /// Reads what changes below the paths, for ever. A failed pass is told too, and tried again.
@@ -136,6 +140,13 @@ impl Engine {
             tell(self.ingest(request, Arc::new(|_, _| {})).await);
         }
     }
+}
+
+/// How many sessions each user lost to another.
+pub type MovedFrom = BTreeMap<String, usize>;
+
+pub(crate) fn count_by_user<'a>(users: impl Iterator<Item = &'a String>) -> MovedFrom {
+    users.cloned().counts().into_iter().collect()
 }
 
 fn logs_in(accounts: &Accounts) -> usize {
@@ -160,6 +171,7 @@ pub(crate) fn report(
         "side_files": side_files,
         "records_skipped": count(false),
         "records_repaired": accounts.sources.iter().map(|source| source.repaired_records).sum::<i64>(),
+        "impossible_times": accounts.sources.iter().map(|source| source.impossible_times).sum::<i64>(),
     };
     let row = |skip: &&Skip| {
         vec![json!(skip.path), json!(skip.lines), json!(skip.reason), json!(skip.detail), json!(skip.count)]

@@ -12,7 +12,7 @@ use serde_json::Value;
 use uuid::Uuid;
 
 use super::Destination;
-use crate::{Error, Result, Stamps, Terms, Unchanged};
+use crate::{Error, MovedFrom, Result, Stamps, Terms, Unchanged};
 
 const ROUTE: &str = "/v1/evidence";
 const CONNECT_PATIENCE: Duration = Duration::from_secs(15);
@@ -50,6 +50,8 @@ struct Reply {
 #[derive(Deserialize)]
 struct Receipt {
     stored: bool,
+    #[serde(default)]
+    moved_from: MovedFrom,
 }
 
 fn is_loopback(url: &Url) -> bool {
@@ -96,10 +98,10 @@ impl Client {
     }
 
     /// The batch is durable once this returns.
-    pub(super) async fn store(&self, batch: Vec<u8>) -> Result<()> {
+    pub(super) async fn store(&self, batch: Vec<u8>) -> Result<MovedFrom> {
         let post = || self.http.post(format!("{}{ROUTE}", self.base)).header(CONTENT_TYPE, "application/zstd");
-        let Receipt { stored } = self.ask(|| post().body(batch.clone())).await?;
-        if stored { Ok(()) } else { Err(self.stranger(StatusCode::OK)) }
+        let Receipt { stored, moved_from } = self.ask(|| post().body(batch.clone())).await?;
+        if stored { Ok(moved_from) } else { Err(self.stranger(StatusCode::OK)) }
     }
 
     async fn ask<T: DeserializeOwned>(&self, request: impl Fn() -> RequestBuilder) -> Result<T> {

@@ -1,10 +1,11 @@
 //! `ingest --to`: reads and masks logs here, and sends their evidence to a server.
 //!
-//! Nothing is kept on this machine. The server says which files it has, so a run that follows any
+//! No position is kept on this machine. The server says which files it has, so a run that follows any
 //! failure sends what is missing, and what arrives twice merges into one.
 
 mod client;
 mod machine;
+mod text_choice;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -21,8 +22,9 @@ use tracewheel_ingest::{
 
 use crate::ingest::{FOLLOW_EVERY, report};
 use crate::write::Accounts;
-use crate::{Error, Ingested, Progress, Request, Result, Stamps};
+use crate::{Error, Ingested, MovedFrom, Progress, Request, Result, Stamps};
 use client::Client;
+pub use text_choice::TextChoice;
 
 /// The log bytes that are parsed at a time.
 const READ_BYTES: u64 = 96 << 20;
@@ -45,13 +47,14 @@ pub struct Sender {
     client: Client,
     machine: String,
     batch_bytes: usize,
+    text: TextChoice,
     /// The files that the server has acknowledged, so that a pass in which none changed asks nothing.
     known: HashMap<PathBuf, Known>,
     is_following: bool,
 }
 
 struct Known {
-    /// Its stamp under the request's own text mode, which the server's can override.
+    /// Its stamp under this machine's own text mode, which the server's can override.
     seen: u64,
     account: FileAccount,
     /// Empty until the file changes while it is followed, since most never do.
@@ -64,6 +67,7 @@ struct Traffic {
     logs_read: usize,
     batches: u64,
     bytes: usize,
+    moved_from: MovedFrom,
 }
 
 fn name(file: &LogFile) -> String {
@@ -71,17 +75,25 @@ fn name(file: &LogFile) -> String {
 }
 
 impl Sender {
-    pub fn new(destination: Destination) -> Result<Self> {
+    pub fn new(destination: Destination, text: TextChoice) -> Result<Self> {
         let client = Client::new(&destination)?;
         let machine = destination.machine.unwrap_or_else(machine::name);
         check_machine(&machine).map_err(|cause| Error::Refused(cause.to_owned()))?;
-        Ok(Self { client, machine, batch_bytes: destination.batch_bytes, known: HashMap::new(), is_following: false })
+        Ok(Self {
+            client,
+            machine,
+            batch_bytes: destination.batch_bytes,
+            text,
+            known: HashMap::new(),
+            is_following: false,
+        })
     }
 
     /// Once this succeeds, the server holds everything that the paths held.
     pub async fn send(&mut self, request: &Request, progress: Progress) -> Result<Ingested> {
         let found = block_in_place(|| discover(&request.places()))?;
-        let own = Reader::new(Rules::default(), request.labels.clone(), request.text);
+        let text = self.text.get()?;
+        let own = Reader::new(Rules::default(), request.labels.clone(), text);
         // A file that could not be read has no stamp, and is tried again.
         let is_known = |file: &LogFile| {
             self.known.get(&file.path).is_some_and(|known| known.seen == own.stamp(file) && known.account.stamp != 0)
@@ -90,7 +102,7 @@ impl Sender {
 
         let mut traffic = Traffic::default();
         if !doubtful.is_empty() || self.known.is_empty() {
-            let reader = self.reader(request).await?;
+            let reader = self.reader(request, text).await?;
             let changed = self.set_unchanged_aside(doubtful, &reader, &own).await?;
             traffic = block_in_place(|| self.read_and_send(changed, &reader, &own, &progress))?;
         }
@@ -104,6 +116,8 @@ impl Sender {
         ingested.answer.summary.extend([
             ("batches_sent".to_owned(), json!(traffic.batches)),
             ("bytes_sent".to_owned(), json!(traffic.bytes)),
+            ("moved_from".to_owned(), json!(traffic.moved_from)),
+            ("text".to_owned(), json!(text)),
             ("server".to_owned(), json!(self.client.place())),
         ]);
         Ok(ingested)
@@ -119,7 +133,7 @@ impl Sender {
     }
 
     /// Asked for anew at each change, since the server may have been restarted with other settings.
-    async fn reader(&self, request: &Request) -> Result<Reader> {
+    async fn reader(&self, request: &Request, own_text: TextMode) -> Result<Reader> {
         let terms = self.client.terms().await?;
         let place = self.client.place();
         if !terms.batch_versions.contains(&BATCH_VERSION) {
@@ -131,7 +145,7 @@ impl Sender {
         let rules = Rules::deserialize(&terms.rules).map_err(|error| {
             Error::Refused(format!("cannot use the rules of {place}, so upgrade this Tracewheel: {error}"))
         })?;
-        let text = if terms.keeps_text { request.text } else { TextMode::None };
+        let text = if terms.keeps_text { own_text } else { TextMode::None };
         Ok(Reader::new(rules, request.labels.clone(), text))
     }
 
@@ -180,7 +194,10 @@ impl Sender {
         let mut packer = Packer::new(&self.machine, self.batch_bytes, |batch: Vec<u8>| {
             traffic.batches += 1;
             traffic.bytes += batch.len();
-            Handle::current().block_on(self.client.store(batch))
+            for (user, sessions) in Handle::current().block_on(self.client.store(batch))? {
+                *traffic.moved_from.entry(user).or_default() += sessions;
+            }
+            Result::<_>::Ok(())
         })?;
         let nothing = Sent::default();
         for files in LogFile::in_batches(files, READ_BYTES) {

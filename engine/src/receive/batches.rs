@@ -7,12 +7,12 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use tokio::task::block_in_place;
-use tracewheel_ingest::{BATCH_VERSION, BadBatch, Batch, FileAccount, Rules, TextMode, check_machine};
+use tracewheel_ingest::{BATCH_VERSION, BadBatch, Batch, FileAccount, TextMode, check_machine};
 use tracewheel_store::tables::Source;
 
 use super::{Receiver, Refusal};
-use crate::Projects;
-use crate::write::Accounts;
+use crate::write::{Accounts, text_mode};
+use crate::{Error, MovedFrom, Projects};
 
 /// What a server takes, and how it would read a log.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -21,15 +21,6 @@ pub struct Terms {
     pub(crate) keeps_text: bool,
     /// Left unread until the versions are known to agree.
     pub(crate) rules: Value,
-}
-
-impl Terms {
-    pub(super) fn new(rules: &Rules, text: TextMode) -> Self {
-        let mut rules = json!(rules);
-        // Projects are named here and not by the sender, whose token may not know of them all.
-        rules["projects"] = json!({});
-        Self { batch_versions: vec![BATCH_VERSION], keeps_text: text == TextMode::Full, rules }
-    }
 }
 
 /// Files of one machine, each by its path there.
@@ -55,8 +46,12 @@ impl From<BadBatch> for Refusal {
 }
 
 impl Receiver {
-    pub fn terms(&self) -> &Terms {
-        &self.terms
+    pub async fn terms(&self) -> Result<Terms, Refusal> {
+        let manifest = self.engine.store.snapshot().await.map_err(Error::from)?.manifest;
+        let mut rules = json!(self.rules);
+        // Projects are named here and not by the sender, whose token may not know of them all.
+        rules["projects"] = json!({});
+        Ok(Terms { batch_versions: vec![BATCH_VERSION], keeps_text: text_mode(&manifest)? == TextMode::Full, rules })
     }
 
     pub async fn unchanged(&self, Stamps { machine, stamps }: Stamps) -> Result<Unchanged, Refusal> {
@@ -79,11 +74,10 @@ impl Receiver {
     }
 
     /// Takes a batch as it was sent. Once this succeeds, it is masked, durable and visible to queries.
-    pub async fn receive_batch(self: &Arc<Self>, body: &[u8], projects: Projects) -> Result<(), Refusal> {
+    pub async fn receive_batch(self: &Arc<Self>, body: &[u8], projects: Projects) -> Result<MovedFrom, Refusal> {
         // Before it is decompressed, so that many small bodies cannot grow all at once.
         let room = self.reserve(Batch::size(body)?)?;
-        let text = if self.terms.keeps_text { TextMode::Full } else { TextMode::None };
-        let Batch { machine, logs, files } = block_in_place(|| Batch::unpack(body, text))?;
+        let Batch { machine, logs, files } = block_in_place(|| Batch::unpack(body))?;
         let mut accounts = Accounts::default();
         for mut file in files.into_iter().rev().unique_by(|file| file.path.clone()) {
             file.path = Accounts::pushed_path(&machine, &file.path);

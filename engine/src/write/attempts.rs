@@ -9,6 +9,7 @@ use tokio::time::sleep;
 use tracewheel_store::{self as store, Claim, Manifest, Snapshot, Store};
 use uuid::Uuid;
 
+use crate::recipe::check_version;
 use crate::{Error, Result};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
@@ -40,7 +41,9 @@ impl<'a> Attempts<'a> {
             sleep(up_to(WAITING_PAUSE)).await;
         }
         self.begun = Instant::now();
-        Ok(self.store.snapshot().await?)
+        let base = self.store.snapshot().await?;
+        check_version(&base.manifest)?;
+        Ok(base)
     }
 
     /// Commits the manifest, and returns what came with it. None if it has to be made again.

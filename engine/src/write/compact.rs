@@ -30,8 +30,8 @@ impl Writer {
     }
 
     /// One commit a merge, so that other writers are held up little, and an interruption loses little.
-    /// Returns how many there were.
-    pub(crate) async fn compact(&self) -> Result<usize> {
+    /// Returns how many there were. With `deletes_now`, it never needs room for more than one.
+    pub(crate) async fn compact(&self, deletes_now: bool) -> Result<usize> {
         let (mut attempts, mut merges) = (Attempts::new(&self.store), 0);
         // Other writers keep adding segments, and this has to end.
         let mut most_left = self.store.snapshot().await?.manifest.segments.len().saturating_sub(1);
@@ -42,6 +42,9 @@ impl Writer {
                 Some(0) => break,
                 Some(merged) => (merges, most_left) = (merges + 1, most_left.saturating_sub(merged - 1)),
                 None => {}
+            }
+            if deletes_now {
+                self.store.delete_replaced().await?;
             }
         }
         Ok(merges)

@@ -5,20 +5,21 @@ use arrow::compute::concat_batches;
 use itertools::Itertools;
 use tokio::task::block_in_place;
 use tracewheel_analytics::TableRows;
-use tracewheel_ingest::{Logs, Tombstones, derive};
+use tracewheel_ingest::{Logs, TextMode, Tombstones, derive};
 use tracewheel_store::tables::{Evidence, Tombstone};
 use tracewheel_store::{Encoded, Manifest, Row, Segment};
 
 use super::overlap::{Marks, whole_span};
-use super::{Accounts, Attempts, Writer, prune, segments};
+use super::{Accounts, Attempts, Writer, prune, segments, text_mode};
 use crate::Result;
-use crate::settings::Recipe;
+use crate::recipe::Recipe;
 
 /// The rows that some files have if no other file or stored session belongs with them.
 pub(crate) struct Draft {
     marks: Marks,
     tables: Vec<TableRows>,
     evidence: Encoded,
+    has_text: bool,
     pub(crate) accounts: Accounts,
     pub(crate) copies: u64,
 }
@@ -29,7 +30,7 @@ impl Draft {
         let marks = Marks::of(&logs);
         let derived = derive(&mut logs, &recipe.rules);
         let (tables, evidence) = (segments::base_tables(&derived)?, segments::encode_evidence(&derived, &logs)?);
-        Ok(Self { marks, tables, evidence, accounts, copies: derived.copies })
+        Ok(Self { marks, tables, evidence, has_text: logs.has_text(), accounts, copies: derived.copies })
     }
 
     /// A draft could hold what such a store has erased.
@@ -53,7 +54,9 @@ impl Writer {
 
     async fn added(&self, mut manifest: Manifest, drafts: &[Draft]) -> Result<(Manifest, Vec<bool>)> {
         self.recipe.naming.write_to(&mut manifest)?;
-        if !Draft::can_enter(&manifest) {
+        // The owner can have turned text off since the drafts were read.
+        let brings_text = text_mode(&manifest)? == TextMode::None && drafts.iter().any(|draft| draft.has_text);
+        if brings_text || !Draft::can_enter(&manifest) {
             return Ok((manifest, vec![false; drafts.len()]));
         }
         let is_alone = self.which_stand_alone(&manifest.segments, drafts).await?;

@@ -15,8 +15,9 @@ mod segments;
 mod sources;
 #[cfg(test)]
 mod tests;
+mod text;
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -24,16 +25,18 @@ use tokio::runtime::Handle;
 use tokio::sync::Mutex;
 use tokio::task::block_in_place;
 use tracewheel_analytics::TableRows;
-use tracewheel_ingest::{Derived, Logs, Tombstones, derive};
+use tracewheel_ingest::{Derived, Logs, TextMode, Tombstones, derive};
 use tracewheel_store::{DataFile, Encoded, Manifest, Segment, Store, Time};
 
 pub(crate) use drafts::Draft;
 pub use forget::Subject;
 pub use projects::Projects;
+pub(crate) use prune::Pruned;
 pub(crate) use sources::Accounts;
+pub(crate) use text::text_mode;
 
 use crate::Result;
-use crate::settings::Recipe;
+use crate::recipe::{Recipe, check_version, is_format_1};
 use attempts::Attempts;
 
 pub(crate) struct Writer {
@@ -42,6 +45,14 @@ pub(crate) struct Writer {
     index: Mutex<index::Index>,
     /// The file of tombstones that was last read, and what it holds.
     tombstones: Mutex<(Option<DataFile>, Arc<Tombstones>)>,
+}
+
+/// What a merge did to the sessions that it touched.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Merged {
+    pub(crate) copies: u64,
+    /// The stored sessions that went to another user, each with the user that it had.
+    pub(crate) moved: BTreeMap<String, String>,
 }
 
 impl Writer {
@@ -53,14 +64,18 @@ impl Writer {
         &self.recipe
     }
 
-    /// Adds evidence, and returns how many copies the sessions that it touched have. It is durable
-    /// once this returns.
-    pub(crate) async fn merge(&self, logs: Logs, accounts: &Accounts) -> Result<u64> {
+    /// Adds evidence. It is durable once this returns.
+    pub(crate) async fn merge(&self, logs: Logs, accounts: &Accounts) -> Result<Merged> {
         self.merge_within(logs, accounts, &Projects::default()).await
     }
 
     /// Commits nothing if the evidence reaches a session outside `projects`.
-    pub(crate) async fn merge_within(&self, mut logs: Logs, accounts: &Accounts, projects: &Projects) -> Result<u64> {
+    pub(crate) async fn merge_within(
+        &self,
+        mut logs: Logs,
+        accounts: &Accounts,
+        projects: &Projects,
+    ) -> Result<Merged> {
         let (naming, mut erased) = (&self.recipe.naming, HashSet::new());
         if naming.key()?.is_some() {
             // A user who was forgotten before the store took up pseudonyms is known by the real name.
@@ -76,7 +91,7 @@ impl Writer {
             logs.keep_given_labels();
             let change = self.merged(base.manifest.clone(), &mut logs, accounts, projects, &mut erased).await;
             if let Some(copies) = attempts.commit(&base, change).await? {
-                return Ok(copies);
+                return Ok(Merged { copies, moved: logs.moved().clone() });
             }
         }
     }
@@ -91,6 +106,9 @@ impl Writer {
         erased: &mut HashSet<String>,
     ) -> Result<(Manifest, u64)> {
         self.recipe.naming.write_to(&mut manifest)?;
+        if text_mode(&manifest)? == TextMode::None {
+            logs.drop_text();
+        }
         let tombstones = self.tombstones(&manifest).await?;
         erased.extend(block_in_place(|| tombstones.erase(logs)));
         let mut copies = 0;
@@ -123,6 +141,7 @@ impl Writer {
     }
 
     fn is_fresh(&self, manifest: &Manifest) -> Result<bool> {
+        check_version(manifest)?;
         let mut wanted = manifest.clone();
         self.recipe.write_to(&mut wanted);
         self.recipe.naming.write_to(&mut wanted)?;
@@ -130,6 +149,9 @@ impl Writer {
     }
 
     async fn refreshed(&self, mut manifest: Manifest) -> Result<(Manifest, ())> {
+        if is_format_1(&manifest) {
+            self.infer_text_mode(&mut manifest).await?;
+        }
         self.recipe.write_to(&mut manifest);
         if self.recipe.naming.write_to(&mut manifest)? {
             Accounts::rename(&self.store, &mut manifest, &self.recipe.naming).await?;
@@ -160,7 +182,10 @@ impl Writer {
         let mut logs = segments::restore(&self.store, segment, roots).await?;
         if segment.recipe != self.recipe.name {
             block_in_place(|| logs.reinterpret(&self.recipe.rules))?;
-            block_in_place(|| self.recipe.naming.apply(&mut logs))?;
+            // Evidence that has its pseudonyms already needs no key, which a reader may lack.
+            if !segment.recipe.ends_with(&self.recipe.naming.fingerprint) {
+                block_in_place(|| self.recipe.naming.apply(&mut logs))?;
+            }
         }
         Ok(logs)
     }

@@ -17,7 +17,7 @@ use crate::settings::{keep, stored};
 
 /// Among a store's settings: the time before which it keeps no text.
 const LIMIT: &str = "pruned_before";
-const TEXT: &str = "text";
+pub(super) const TEXT: &str = "text";
 const ROLE: &str = "role";
 const TIME: &str = "started_at";
 
@@ -32,24 +32,30 @@ pub(super) fn is_pruned(manifest: &Manifest) -> bool {
     manifest.settings.contains_key(LIMIT)
 }
 
+pub(super) fn limit(manifest: &Manifest) -> Result<Option<Time>> {
+    stored(manifest, LIMIT)
+}
+
 /// A log that has grown or moved is read from its start, and would bring its old text back.
 pub(super) fn keep_pruned(manifest: &Manifest, logs: &mut Logs) -> Result<()> {
-    if let Some(limit) = stored(manifest, LIMIT)? {
+    if let Some(limit) = limit(manifest)? {
         logs.drop_text_before(limit);
     }
     Ok(())
 }
 
 impl Writer {
-    pub(crate) async fn prune(&self, before: Time) -> Result<Pruned> {
-        // A date in the future must not take the text of sessions that are yet to come.
-        let limit = Some(before.min(Time(Utc::now().timestamp_millis())));
+    pub(super) async fn keep_no_text_before(&self, before: Time) -> Result<()> {
         self.amend(|manifest| {
-            let limit = limit.max(stored(manifest, LIMIT)?);
-            keep(manifest, LIMIT, &limit);
+            keep(manifest, LIMIT, &limit(manifest)?.max(Some(before)));
             Ok(())
         })
-        .await?;
+        .await
+    }
+
+    pub(crate) async fn prune(&self, before: Time) -> Result<Pruned> {
+        // A date in the future must not take the text of sessions that are yet to come.
+        self.keep_no_text_before(before.min(Time(Utc::now().timestamp_millis()))).await?;
 
         // What is written from now on is pruned already, but a merge can move old text into a new file.
         let (mut total, mut done) = (Pruned::default(), HashSet::new());

@@ -103,6 +103,7 @@ impl Accounts {
             total.size_bytes += source.size_bytes;
             total.records += source.records;
             total.repaired_records += source.repaired_records;
+            total.impossible_times += source.impossible_times;
             total.dropped_images += source.dropped_images;
         });
         let cause = |skip: &Skip| (skip.path.clone(), skip.reason.clone(), skip.detail.clone());

@@ -113,7 +113,7 @@ pub(super) fn check_record(record: &Record) -> Result<usize, &'static str> {
 
 pub(super) fn check_file(file: &FileAccount) -> Checked {
     require((1..=PATH_BYTES).contains(&file.path.len()), "a file's path is empty or over 8 KiB")?;
-    let totals = [file.size_bytes, file.records, file.repaired_records, file.dropped_images];
+    let totals = [file.size_bytes, file.records, file.repaired_records, file.impossible_times, file.dropped_images];
     let mut totals = totals.into_iter().chain(file.skips.iter().map(|skip| skip.count));
     require(totals.all(|total| TOTALS.contains(&total)), "a file's size or count is out of range")?;
     let of_skips = file.skips.iter().flat_map(|skip| skip.lines.iter().chain([&skip.reason, &skip.detail]));

@@ -60,6 +60,8 @@ pub struct FileAccount {
     agent_version: Option<String>,
     records: i64,
     repaired_records: i64,
+    #[serde(skip_serializing_if = "crate::evidence::is_default")]
+    impossible_times: i64,
     dropped_images: i64,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     session_ids: Vec<String>,
@@ -87,6 +89,7 @@ impl FileAccount {
             agent_version: source.agent_version,
             records: source.records,
             repaired_records: source.repaired_records,
+            impossible_times: source.impossible_times,
             dropped_images: source.dropped_images,
             session_ids: source.session_ids,
             skips: skips.into_iter().map(skipped).collect(),
@@ -106,6 +109,7 @@ impl FileAccount {
             agent_version: self.agent_version,
             records: self.records,
             repaired_records: self.repaired_records,
+            impossible_times: self.impossible_times,
             dropped_images: self.dropped_images,
             session_ids: self.session_ids,
         };

@@ -5,13 +5,13 @@ use serde_json::Value;
 use tracewheel_store::{CheckResult, Status, Time};
 
 use super::{BATCH_LIMIT_BYTES, BadBatch, Batch, FileAccount, Packer, Sent};
-use crate::{FileRead, Logs, Reader, Rules, TextMode, derive, discover};
+use crate::{FileRead, Logs, Reader, Rules, derive, discover};
 
 /// Never edit this file: laptops that send it are in use.
 const VERSION_1: &str = include_str!("version_1.jsonl");
 
 fn unpack(lines: &str) -> Result<Batch, BadBatch> {
-    Batch::unpack(&zstd::bulk::compress(lines.as_bytes(), 1).unwrap(), TextMode::Full)
+    Batch::unpack(&zstd::bulk::compress(lines.as_bytes(), 1).unwrap())
 }
 
 fn as_read(lines: &str) -> FileRead {
@@ -74,7 +74,7 @@ fn the_examples_give_the_same_evidence_however_they_are_split() {
     for (bytes, fewest) in [(BATCH_LIMIT_BYTES, 1), (4096, 20), (1, 500)] {
         let (batches, ..) = pack(reads(), bytes, None);
         assert!(batches.len() >= fewest);
-        let parts = batches.iter().map(|batch| Batch::unpack(batch, TextMode::Full).unwrap().logs);
+        let parts = batches.iter().map(|batch| Batch::unpack(batch).unwrap().logs);
         let found = evidence(parts.collect());
         assert_eq!(found.len(), expected.len());
         found.iter().zip(&expected).for_each(|(found, expected)| assert_eq!(found, expected));
@@ -84,8 +84,7 @@ fn the_examples_give_the_same_evidence_however_they_are_split() {
 #[test]
 fn a_stamp_comes_after_its_records() {
     let (batches, ..) = pack(vec![as_read(VERSION_1)], 1, None);
-    let files: Vec<usize> =
-        batches.iter().map(|batch| Batch::unpack(batch, TextMode::Full).unwrap().files.len()).collect();
+    let files: Vec<usize> = batches.iter().map(|batch| Batch::unpack(batch).unwrap().files.len()).collect();
     assert_eq!(files, [0, 0, 0, 0, 0, 0, 0, 0, 1]);
 }
 
@@ -150,10 +149,10 @@ fn no_change_to_a_batch_makes_reading_or_deriving_it_panic() {
     let mut bodies: Vec<_> = variants.iter().map(|lines| zstd::bulk::compress(lines.as_bytes(), 1).unwrap()).collect();
     let whole = pack(vec![as_read(VERSION_1)], BATCH_LIMIT_BYTES, None).0.remove(0);
     for place in 0..whole.len() {
-        assert!(Batch::unpack(&whole[..place], TextMode::Full).is_err(), "a batch cut at {place} was taken");
+        assert!(Batch::unpack(&whole[..place]).is_err(), "a batch cut at {place} was taken");
         bodies.push(whole.iter().enumerate().map(|(at, byte)| if at == place { !byte } else { *byte }).collect());
     }
-    let taken = bodies.iter().filter_map(|body| Batch::unpack(body, TextMode::Full).ok());
+    let taken = bodies.iter().filter_map(|body| Batch::unpack(body).ok());
     let sessions: usize = taken.map(|mut batch| derive(&mut batch.logs, &Rules::default()).sessions.len()).sum();
     assert!(sessions > 100, "too few of the changed batches reached `derive`");
 }

@@ -2,16 +2,15 @@
 
 use std::collections::BTreeMap;
 use std::io::{self, Read};
-use std::sync::Arc;
 
 use tracewheel_store::Channel;
 
 use super::limits::{self, BATCH_LIMIT_BYTES, ENTRIES, LINE_BYTES, ROWS};
 use super::{BATCH_VERSION, FileAccount, Line, Opening};
-use crate::evidence::{Author, Body, Head, Log, Record, Spool};
+use crate::Logs;
+use crate::evidence::{Head, Log, PossibleTimes, Spool};
 use crate::meaning::mask_in_place;
 use crate::read::describe;
-use crate::{Logs, TextMode};
 
 /// 8 MiB, which is all that the decoder may allocate on a frame's word.
 const WINDOW_LOG: u32 = 23;
@@ -39,8 +38,8 @@ impl Batch {
         }
     }
 
-    /// Masks and cuts the text again, and with [`TextMode::None`] drops it.
-    pub fn unpack(body: &[u8], text: TextMode) -> Result<Self, BadBatch> {
+    /// Masks and cuts the text again.
+    pub fn unpack(body: &[u8]) -> Result<Self, BadBatch> {
         let plain = decompress(body)?;
         let lines = plain.split(|byte| *byte == b'\n').zip(1_u64..);
         let mut lines = lines.filter(|(line, _)| !line.is_empty());
@@ -54,7 +53,7 @@ impl Batch {
         }
         limits::check_machine(&machine).map_err(|cause| at(number, cause))?;
 
-        let mut contents = Contents { text, ..Contents::default() };
+        let mut contents = Contents::default();
         for (line, number) in lines {
             let line = parse(line).map_err(|cause| at(number, &cause))?;
             contents.add(line).map_err(|cause| at(number, cause))?;
@@ -62,6 +61,9 @@ impl Batch {
         let mut logs = Logs::default();
         for mut log in contents.logs {
             log.settle();
+            if PossibleTimes::now().apply(&mut log) {
+                log.settle();
+            }
             logs.insert(log);
         }
         Ok(Self { machine, logs, files: contents.files })
@@ -92,7 +94,6 @@ fn parse<T: serde::de::DeserializeOwned>(line: &[u8]) -> Result<T, String> {
 
 #[derive(Default)]
 struct Contents {
-    text: TextMode,
     logs: Vec<Log>,
     /// Each session's place in `logs`. Several files can hold one session, and it is settled once.
     places: BTreeMap<(String, Channel), usize>,
@@ -111,13 +112,13 @@ impl Contents {
             Line::Head(head) => self.open(*head)?,
             Line::Record(mut record) => {
                 self.rows += limits::check_record(&record)?;
-                mask_record(&mut record);
+                record.mask_names();
                 self.logs[self.open.ok_or("a record comes before any head")?].records.push(record);
             }
             Line::Text(text) => {
                 let record = self.open.filter(|_| awaits_text).and_then(|open| self.logs[open].records.last_mut());
                 let record = record.ok_or("a text follows no record")?;
-                record.text = (self.text == TextMode::Full).then(|| self.spool.keep(&text));
+                record.text = Some(self.spool.keep(&text));
             }
             Line::File(mut file) => {
                 limits::check_file(&file)?;
@@ -146,21 +147,4 @@ impl Contents {
         self.open = Some(place);
         Ok(())
     }
-}
-
-/// The fields that the collector masks.
-fn mask_record(record: &mut Record) {
-    let mask_author = |author: &mut Arc<Author>| {
-        let Author { model, effort, agent_version } = Arc::make_mut(author);
-        mask_in_place([model, effort, agent_version].into_iter().flatten());
-    };
-    match &mut record.body {
-        Body::Response(response) => mask_author(&mut response.author),
-        Body::Call(call) => {
-            mask_author(&mut call.author);
-            mask_in_place([&mut call.tool]);
-        }
-        _ => {}
-    }
-    mask_in_place(record.body.names_mut());
 }

@@ -9,7 +9,7 @@ use super::family::{Entry, Family};
 use super::turns::Start;
 use super::{Id, most_common};
 use crate::evidence::{Author, Body, Head, Record};
-use crate::meaning::{home_user, project_name};
+use crate::meaning::project_name;
 
 pub(super) fn model_call(entry: &Entry, family: &Family) -> Option<ModelCall> {
     let Body::Response(response) = &entry.record.body else { return None };
@@ -91,13 +91,7 @@ pub(super) fn session(head: &Head, entries: &[&Entry], family: &Family) -> Sessi
         channel: head.channel,
         format: head.format.clone().unwrap_or_default(),
         logs_invalid_calls: !head.hides_invalid_calls,
-        user_id: main
-            .labels
-            .user
-            .as_deref()
-            .or(main.user.as_deref())
-            .or(main.cwd.as_deref().and_then(home_user))
-            .map(str::to_owned),
+        user_id: main.owner().map(str::to_owned),
         // A trial's working folder is the harness's, and says nothing of which work is alike.
         project: (main.trial.dataset.clone().filter(|_| repository.is_none()))
             .or_else(|| project_name(repository, main.cwd.as_deref(), family.rules)),

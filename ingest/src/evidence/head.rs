@@ -5,6 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use tracewheel_store::{Channel, SessionRole, Time};
 
+use crate::meaning::home_user;
+
 pub(crate) const NAME_BYTES: usize = 1 << 10;
 
 /// One session as seen through one channel. Several files can each know a part of it.
@@ -111,6 +113,11 @@ impl Head {
             agent: Some(agent.to_owned()),
             ..Self::default()
         }
+    }
+
+    /// Whose session it is: as the person who ingests says, else as the log does, else by its folder.
+    pub(crate) fn owner(&self) -> Option<&str> {
+        self.labels.user.as_deref().or(self.user.as_deref()).or(self.cwd.as_deref().and_then(home_user))
     }
 
     /// The ids by which this session belongs with others.

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tracewheel_store::tables::Evidence;
 use tracewheel_store::{Channel, Time};
 
-use super::{Body, Head, Labels, Record, Spool, Verdict};
+use super::{Body, Head, Labels, PossibleTimes, Record, Spool, Verdict};
 use crate::{Rules, meaning};
 
 /// One session as seen through one channel.
@@ -27,29 +27,6 @@ pub(crate) enum Stored<H, R> {
     Record(R),
 }
 
-impl Log {
-    /// Merges the versions of each record, and returns how many prompts, responses and calls were repeats.
-    pub(crate) fn settle(&mut self) -> u64 {
-        let mut repeats = 0;
-        self.records.sort_unstable_by(|a, b| a.identity().cmp(&b.identity()).then_with(|| b.compare_versions(a)));
-        self.records.dedup_by(|worse, best| {
-            let is_same = worse.identity() == best.identity();
-            // A reply that a cut log left unfinished says nothing of when the whole one came.
-            let is_outdated = || matches!(best.body, Body::Reply(_)) && best.compare_versions(worse).is_ne();
-            if is_same && !is_outdated() {
-                let at = best.mark.at.into_iter().chain(worse.mark.at).min();
-                best.mark = best.mark.min(worse.mark);
-                best.mark.at = at;
-                repeats += u64::from(best.is_countable());
-            }
-            is_same
-        });
-        // Records of one line keep the order prompt, response, text, call, reply.
-        self.records.sort_by(|a, b| a.mark.cmp(&b.mark).then_with(|| a.body.cmp(&b.body)));
-        repeats
-    }
-}
-
 impl Record {
     /// Whether a person would call a repeat of this record a copy.
     pub(crate) fn is_countable(&self) -> bool {
@@ -66,6 +43,8 @@ pub struct Logs {
     /// The prompts, responses and calls that came in more than one file of a session.
     pub(crate) repeats: u64,
     pub(crate) spool: Spool,
+    /// The stored sessions that these logs give to another user, each with the user that it had.
+    moved: BTreeMap<String, String>,
     /// The log that stored rows are being added to.
     restoring: Option<(String, Channel)>,
 }
@@ -128,10 +107,24 @@ impl Logs {
 
     /// Puts what the store already had beneath these logs.
     pub fn rebase(&mut self, mut stored: Self) {
-        for log in std::mem::take(&mut self.by_session).into_values() {
+        for (key, log) in std::mem::take(&mut self.by_session) {
+            let before = stored.by_session.get(&key).filter(|old| old.head.parent.is_none());
+            let before = before.and_then(|old| old.head.owner());
+            if let Some((before, _)) = before.zip(log.head.labels.user.as_deref()).filter(|(old, new)| old != new) {
+                self.moved.insert(key.0, before.to_owned());
+            }
             stored.insert(log);
         }
         self.by_session = stored.by_session;
+    }
+
+    /// The stored sessions that [`Self::rebase`] gave to another user, each with the user that it had.
+    pub fn moved(&self) -> &BTreeMap<String, String> {
+        &self.moved
+    }
+
+    pub fn session_ids(&self) -> impl Iterator<Item = &String> {
+        self.by_session.keys().map(|(id, _)| id)
     }
 
     /// Adds a row of the evidence table. Rows must come in their stored order.
@@ -153,14 +146,14 @@ impl Logs {
     /// Applies today's rules to every record whose text was kept. The others keep the meaning that
     /// they were given when they were read.
     pub fn reinterpret(&mut self, rules: &Rules) -> io::Result<()> {
-        let mut records = self.by_session.values_mut().flat_map(|log| &mut log.records);
-        records.try_for_each(|record| meaning::reinterpret(record, rules))
-    }
-
-    /// Drops the text of the records from before a time. They keep the meaning that they have.
-    pub fn drop_text_before(&mut self, limit: Time) {
-        let records = self.by_session.values_mut().flat_map(|log| &mut log.records);
-        records.filter(|record| record.time().is_some_and(|at| at < limit)).for_each(|record| record.text = None);
+        let possible = PossibleTimes::now();
+        for log in self.by_session.values_mut() {
+            if possible.apply(log) {
+                log.settle();
+            }
+            log.records.iter_mut().try_for_each(|record| meaning::reinterpret(record, rules))?;
+        }
+        self.mask_again()
     }
 
     /// The hashes of the session ids that these logs have or point to.
@@ -177,7 +170,7 @@ impl Logs {
         itertools::Itertools::minmax(self.records().filter_map(|record| record.mark.at)).into_option()
     }
 
-    fn records(&self) -> impl Iterator<Item = &Record> {
+    pub(super) fn records(&self) -> impl Iterator<Item = &Record> {
         self.by_session.values().flat_map(|log| &log.records)
     }
 }

@@ -5,8 +5,13 @@
 mod head;
 mod logs;
 mod piece;
+mod privacy;
 mod record;
+#[cfg(test)]
+mod tests;
 mod text;
+mod times;
+mod versions;
 
 pub use head::Labels;
 pub(crate) use head::{Head, NAME_BYTES, Trial, Verdict, session_id};
@@ -15,6 +20,8 @@ pub(crate) use logs::{Log, Stored};
 pub(crate) use piece::{Part, Piece};
 pub(crate) use record::*;
 pub(crate) use text::{Spool, Text};
+pub(crate) use times::PossibleTimes;
+pub(crate) use versions::revision;
 
 /// Keeps absent values out of the stored JSON.
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {

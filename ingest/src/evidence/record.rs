@@ -1,6 +1,5 @@
 //! One thing that happened in a session.
 
-use std::cmp::Ordering;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -222,29 +221,5 @@ impl Record {
     pub(crate) fn fingerprint(&self) -> Option<u64> {
         let identity = crate::hash_all([self.body.family(), self.native_id()?]);
         Some(xxhash_rust::xxh3::xxh3_64_with_seed(&self.mark.at?.0.to_le_bytes(), identity))
-    }
-
-    /// The larger usage wins, and a result beats none.
-    pub(crate) fn completeness(&self) -> (Option<i64>, bool) {
-        match &self.body {
-            Body::Response(response) => (response.usage.output, response.is_output_final),
-            Body::Reply(reply) => (Some(i64::from(reply.ending > Ending::Background)), reply.signals.is_some()),
-            Body::Call(call) => (None, call.intent.arguments_hash.is_some()),
-            _ => (None, false),
-        }
-    }
-
-    /// A total order on the versions of one record, so that merging them ignores their order.
-    pub(crate) fn compare_versions(&self, other: &Self) -> Ordering {
-        let rank = |record: &Self| (record.completeness(), record.text.is_some(), record.revision);
-        let text = |record: &Self| record.text.as_ref().map(Text::digest);
-        rank(self).cmp(&rank(other)).then_with(|| self.body.cmp(&other.body)).then_with(|| text(self).cmp(&text(other)))
-    }
-
-    /// Takes the content of a better version, and keeps its own place.
-    pub(crate) fn improve(&mut self, other: Self) {
-        if other.compare_versions(self).is_gt() {
-            *self = Self { mark: self.mark, ..other };
-        }
     }
 }

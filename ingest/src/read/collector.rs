@@ -10,15 +10,13 @@ use tracewheel_store::{EventKind, MessageRole, Time};
 use super::skips::{Reason, Skips, describe};
 use super::{FileRead, READER_VERSION, Reader, TextMode};
 use crate::evidence::{
-    Author, Body, Call, Event, Head, Log, Mark, NAME_BYTES, PromptKind, Record, Reply, Response, Spool,
+    Author, Body, Call, Event, Head, Log, Mark, NAME_BYTES, PossibleTimes, PromptKind, Record, Reply, Response, Spool,
+    revision,
 };
 use crate::formats::{Format, Unreadable};
 use crate::mask::mask;
 use crate::meaning::{self, Intent, Signals, mask_in_place};
 use crate::{HashMap, Logs};
-
-/// The reader's version stands above the length of the log in a record's revision.
-const VERSION_SHIFT: u32 = 48;
 
 /// One of the sessions that a file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +32,9 @@ pub(crate) struct Collector<'a> {
     author: Arc<Author>,
     last: Mark,
     line: u64,
+    possible_times: PossibleTimes,
+    /// The line and the value of the last impossible time, which all records of that line share.
+    last_impossible: Option<(u64, Time)>,
     extent: Option<u64>,
     spool: Spool,
     skips: Skips,
@@ -153,8 +154,16 @@ impl Collector<'_> {
     }
 
     fn push(&mut self, thread: Thread, mark: Mark, key: String, body: Body, text: Option<&str>) {
-        let text = text.filter(|_| self.reader.text == TextMode::Full).map(|text| self.spool.keep(text));
-        self.logs[thread.0].records.push(Record { key, mark, revision: 0, body, text });
+        if let Some(at) = mark.at.filter(|at| self.possible_times.excludes(*at)) {
+            self.source.impossible_times +=
+                i64::from(self.last_impossible.replace((self.line, at)) != Some((self.line, at)));
+        }
+        let mut record = Record { key, mark, revision: 0, body, text: None };
+        match self.reader.text {
+            TextMode::Full => record.text = text.map(|text| self.spool.keep(text)),
+            TextMode::None => record.drop_text(),
+        }
+        self.logs[thread.0].records.push(record);
     }
 }
 
@@ -179,6 +188,8 @@ impl<'a> Collector<'a> {
             author: Arc::default(),
             last: Mark::default(),
             line: 0,
+            possible_times: PossibleTimes::now(),
+            last_impossible: None,
             extent: None,
             spool: Spool::default(),
             skips: Skips::default(),
@@ -208,7 +219,7 @@ impl<'a> Collector<'a> {
 
     pub(crate) fn finish(self, path: &str) -> FileRead {
         let format = self.format.map(|format| format.name.to_owned());
-        let extent = self.extent.unwrap_or(self.source.records as u64).min((1 << VERSION_SHIFT) - 1);
+        let extent = self.extent.unwrap_or(self.source.records as u64);
         let mut source = Source { path: path.to_owned(), format: format.clone(), ..self.source };
         let mut logs = Logs::default();
         for mut log in self.logs {
@@ -225,9 +236,12 @@ impl<'a> Collector<'a> {
             source.agent = source.agent.or_else(|| head.agent.clone());
             source.agent_version = self.author.agent_version.clone().or_else(|| head.agent_version.clone());
             for record in &mut log.records {
-                record.revision = READER_VERSION << VERSION_SHIFT | extent;
+                record.revision = revision(READER_VERSION, extent);
             }
             log.settle();
+            if self.possible_times.apply(&mut log) {
+                log.settle();
+            }
             logs.insert(log);
         }
         source.session_ids = logs.by_session.values().map(|log| log.head.id.clone()).collect();

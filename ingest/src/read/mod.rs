@@ -24,13 +24,13 @@ use crate::formats::{self, Adapter, Format, LineAdapter, Unreadable, otlp};
 use crate::{Labels, LogFile, Logs, Rules};
 
 /// Raise this with any change to an adapter: files are then read again, and their records win over stored ones.
-const READER_VERSION: u64 = 2;
+const READER_VERSION: u64 = 3;
 /// How far into a file its format must show. Broken lines before that point cost only themselves.
 const DETECT_LINES: usize = 200;
 const DETECT_BYTES: usize = 16 << 20;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, strum::EnumString, strum::VariantNames)]
-#[strum(serialize_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum TextMode {
     /// Keep prompts, arguments and outputs, masked.
     #[default]

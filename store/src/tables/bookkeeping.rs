@@ -75,6 +75,8 @@ table! {
         records: i64,
         /// Those in which invalid Unicode was replaced with U+FFFD.
         repaired_records: i64,
+        /// The times that cannot be true, and are treated as unknown.
+        impossible_times: i64,
         /// The images left out of the text.
         dropped_images: i64,
         /// The sessions that it has records of. Empty for requests.

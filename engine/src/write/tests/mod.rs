@@ -4,6 +4,7 @@ mod drafts;
 mod faults;
 mod faulty;
 mod races;
+mod upgrades;
 
 use std::fmt::Debug;
 use std::sync::Arc;
@@ -16,7 +17,7 @@ use tracewheel_analytics::Facts;
 use tracewheel_store::tables::{Evidence, Link, ModelCall, Outcome, Session, Source, Tombstone, ToolCall, Turn};
 use tracewheel_store::{Manifest, Row, Store};
 
-use crate::{Encoding, Engine, Labels, Projects, Receiver, Request, Settings, Signal, TextMode};
+use crate::{Encoding, Engine, Labels, Projects, Receiver, Request, Settings, Signal};
 use faulty::Faulty;
 
 type Done = Result<(), String>;
@@ -72,7 +73,7 @@ async fn receive(engine: &Arc<Engine>, number: u32) -> Done {
         ],
     });
     let body = json!({"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}).to_string();
-    let receiver = Receiver::new(Arc::clone(engine), Labels::default(), TextMode::Full).await;
+    let receiver = Receiver::new(Arc::clone(engine), Labels::default()).await;
     let outcome = receiver.receive(Signal::Traces, Encoding::Json, body.as_bytes(), Projects::default()).await;
     // Its task goes on after the answer.
     drop(engine.writer.lock().await);

@@ -1,0 +1,80 @@
+//! The settings and the version that stored rows depend on. The store keeps them, so every reader and writer uses the same.
+
+use serde_json::json;
+use tracewheel_analytics::{Facts, Thresholds};
+use tracewheel_ingest::{RULES_VERSION, Rules};
+use tracewheel_store::Manifest;
+
+use crate::pseudonyms::Naming;
+use crate::settings::{keep, stored};
+use crate::{Error, Result, Settings};
+
+const RULES: &str = "rules";
+const THRESHOLDS: &str = "thresholds";
+const VERSION: &str = "rules_version";
+
+#[derive(Clone, Debug)]
+pub(crate) struct Recipe {
+    pub(crate) rules: Rules,
+    pub(crate) thresholds: Thresholds,
+    pub(crate) facts: Facts,
+    pub(crate) naming: Naming,
+    /// Marks the segments that were derived this way.
+    pub(crate) name: String,
+}
+
+impl Recipe {
+    /// A section of the settings replaces the stored one.
+    pub(crate) fn of(manifest: &Manifest, settings: &Settings) -> Result<Self> {
+        check_version(manifest)?;
+        let rules: Rules = settings.rules.clone().map_or_else(|| stored(manifest, RULES), Ok)?;
+        let thresholds = settings.thresholds.clone().map_or_else(|| stored(manifest, THRESHOLDS), Ok)?;
+        let facts = Facts::new(&thresholds);
+        let naming = Naming::of(manifest, settings.pseudonyms.as_ref())?;
+        let name = format!("{:016x}{:016x}{}", rules.recipe(), facts.recipe(), naming.fingerprint);
+        Ok(Self { rules, thresholds, facts, naming, name })
+    }
+
+    pub(crate) fn write_to(&self, manifest: &mut Manifest) {
+        keep(manifest, RULES, &self.rules);
+        keep(manifest, THRESHOLDS, &self.thresholds);
+        manifest.settings.insert(VERSION.to_owned(), json!(RULES_VERSION));
+    }
+}
+
+impl Settings {
+    /// Takes out the sections that would change the store for everyone, and returns their names.
+    pub(crate) fn yield_to(&mut self, manifest: &Manifest) -> Result<Vec<&'static str>> {
+        let kept = Recipe::of(manifest, &Self::default())?;
+        let differing = [
+            ("[rules]", self.rules.take().is_some_and(|rules| rules != kept.rules)),
+            ("[thresholds]", self.thresholds.take().is_some_and(|thresholds| thresholds != kept.thresholds)),
+            ("[pseudonyms]", self.pseudonyms.take_if(|_| kept.naming.fingerprint.is_empty()).is_some()),
+        ];
+        Ok(differing.into_iter().filter_map(|(section, differs)| differs.then_some(section)).collect())
+    }
+}
+
+/// An older binary would derive the sessions again by worse rules, and drop the evidence that it does not know.
+pub(crate) fn check_version(manifest: &Manifest) -> Result<()> {
+    match stored::<u32>(manifest, VERSION)? {
+        found if found > RULES_VERSION => Err(Error::NewerRules { found }),
+        _ => Ok(()),
+    }
+}
+
+pub(crate) fn is_format_1(manifest: &Manifest) -> bool {
+    !manifest.settings.contains_key(VERSION)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// With the same version and other facts, two binaries would take turns at deriving a store again.
+    #[test]
+    fn other_facts_come_with_another_rules_version() {
+        let found = (RULES_VERSION, format!("{:016x}", Facts::new(&Thresholds::default()).recipe()));
+        assert_eq!(found, (4, "0".to_owned()), "raise RULES_VERSION if it was released, and note both here");
+    }
+}

@@ -1,0 +1,87 @@
+//! Takes private text out of evidence that has been read already: its secrets, or all of it.
+
+use std::borrow::Cow;
+use std::io;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use tracewheel_store::{Kind, Time};
+use url::Url;
+
+use super::{Author, Body, Logs, Record};
+use crate::mask::mask;
+use crate::meaning::mask_in_place;
+
+impl Record {
+    /// The fields that the collector masks.
+    pub(crate) fn mask_names(&mut self) {
+        let mask_author = |author: &mut Arc<Author>| {
+            let Author { model, effort, agent_version } = Arc::make_mut(author);
+            mask_in_place([model, effort, agent_version].into_iter().flatten());
+        };
+        match &mut self.body {
+            Body::Response(response) => mask_author(&mut response.author),
+            Body::Call(call) => {
+                mask_author(&mut call.author);
+                mask_in_place([&mut call.tool]);
+            }
+            _ => {}
+        }
+        mask_in_place(self.body.names_mut());
+    }
+
+    /// Of what a call asked the web for, only the host stays.
+    pub(crate) fn drop_text(&mut self) {
+        self.text = None;
+        let Body::Call(call) = &mut self.body else { return };
+        let intent = &mut call.intent;
+        if intent.kind == Kind::Web {
+            intent.targets = intent.targets.iter().filter_map(|target| origin(target)).collect();
+        }
+        let programs = intent.command.iter_mut().flat_map(|command| &mut command.programs);
+        for name in intent.targets.iter_mut().chain(programs).filter(|name| name.contains("://")) {
+            let word = |word: &str| if word.contains("://") { origin(word) } else { Some(word.to_owned()) };
+            *name = name.split(' ').filter_map(word).join(" ");
+        }
+    }
+}
+
+/// A URL's scheme and host. None for anything else, such as a query.
+fn origin(text: &str) -> Option<String> {
+    let url = Url::parse(text).ok()?;
+    Some(format!("{}://{}", url.scheme(), url.host_str()?))
+}
+
+impl Logs {
+    /// Masks by today's rules what was stored under earlier ones.
+    pub(super) fn mask_again(&mut self) -> io::Result<()> {
+        for log in self.by_session.values_mut() {
+            mask_in_place(log.head.texts_mut());
+            for record in &mut log.records {
+                record.mask_names();
+                let text = record.text.as_ref().map(|text| text.load()).transpose()?;
+                if let Some(Cow::Owned(masked)) = text.as_deref().map(mask) {
+                    record.text = Some(self.spool.restore(masked));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn has_text(&self) -> bool {
+        self.records().any(|record| record.text.is_some())
+    }
+
+    /// Leaves what a reader that keeps no text would have made, and returns how many texts that drops.
+    pub fn drop_text(&mut self) -> usize {
+        let texts = self.records().filter(|record| record.text.is_some()).count();
+        self.by_session.values_mut().flat_map(|log| &mut log.records).for_each(Record::drop_text);
+        texts
+    }
+
+    /// Drops the text of the records from before a time. They keep the meaning that they have.
+    pub fn drop_text_before(&mut self, limit: Time) {
+        let records = self.by_session.values_mut().flat_map(|log| &mut log.records);
+        records.filter(|record| record.time().is_some_and(|at| at < limit)).for_each(|record| record.text = None);
+    }
+}
