@@ -1,12 +1,13 @@
 //! Counts a record that several sessions hold for the one that first made it.
 //!
 //! Two records are one if they have the same id and the same time, or the same key in sessions of
-//! which one says that it repeats the other.
+//! which one says that it repeats the other, unless the logs place them in different turns.
 
 use itertools::Itertools;
 use tracewheel_store::Time;
 
 use super::Member;
+use crate::evidence::{Body, Record};
 use crate::groups::Groups;
 use crate::{HashMap, HashSet};
 
@@ -21,6 +22,7 @@ pub(super) fn remove(members: &mut [Member]) {
     }
 
     let mut by_key = HashMap::default();
+    let mut by_turn = HashMap::default();
     let mut by_fingerprint = HashMap::default();
     let mut copies = Vec::new();
     for index in by_claim(members) {
@@ -28,7 +30,13 @@ pub(super) fn remove(members: &mut [Member]) {
         for (position, record) in members[index].counted() {
             let place = (index, position);
             let with_time = record.fingerprint().map(|fingerprint| *by_fingerprint.entry(fingerprint).or_insert(place));
-            let with_key = *by_key.entry((lineage, record.identity())).or_insert(place);
+            let (first, first_turn) = *by_key.entry((lineage, record.identity())).or_insert((place, turn(record)));
+            let with_key = match turn(record).zip(first_turn) {
+                Some((own, other)) if own != other => {
+                    *by_turn.entry((lineage, record.identity(), own)).or_insert(place)
+                }
+                _ => first,
+            };
             match with_time.filter(|original| *original != place) {
                 Some(original) => copies.push((place, Some(original))),
                 None if with_key != place => copies.push((place, None)),
@@ -47,6 +55,10 @@ pub(super) fn remove(members: &mut [Member]) {
             }
         }
     }
+}
+
+fn turn(record: &Record) -> Option<u64> {
+    if let Body::Response(response) = &record.body { response.turn } else { None }
 }
 
 /// The members, the likeliest original first: the one that others point to, else one that holds no

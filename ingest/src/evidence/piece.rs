@@ -32,6 +32,8 @@ pub(crate) enum Part {
     Running,
     /// What a poll saw of the process `id`.
     Polled,
+    /// The span's parent is `id`, and `number` is a hash of the name of its instrumentation.
+    Within,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -99,6 +99,9 @@ pub(crate) struct Response {
     /// What its calls name it by, where that is not its key.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) batch: Option<String>,
+    /// A hash of the log's id for its turn. Two responses with one key are no copies if these differ.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) turn: Option<u64>,
 }
 
 /// A call as the model asked for it. The record's text is its arguments.

@@ -12,9 +12,12 @@ mod codex;
 mod events;
 mod field;
 mod gemini;
+mod ids;
+mod injected;
 mod json;
 mod opencode;
 pub(crate) mod otlp;
+mod reported;
 #[cfg(test)]
 mod scratch;
 mod side_files;

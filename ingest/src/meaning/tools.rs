@@ -74,7 +74,10 @@ const KINDS: &[(Kind, &[&str])] = &[
         ],
     ),
     (Kind::Skill, &["skill", "activateskill"]),
-    (Kind::Subagent, &["task", "agent", "spawnagent", "invokeagent", "delegatetoagent", "codebaseinvestigator"]),
+    (
+        Kind::Subagent,
+        &["task", "agent", "subagent", "spawnagent", "invokeagent", "delegatetoagent", "codebaseinvestigator"],
+    ),
     (
         Kind::Plan,
         &[

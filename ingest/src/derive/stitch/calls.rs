@@ -24,6 +24,8 @@ pub(super) struct Calls {
     by_id: HashMap<String, usize>,
     /// By the span and the number of a piece.
     by_piece: HashMap<(String, u64), usize>,
+    /// By the span that ran the call.
+    by_runner: HashMap<String, usize>,
     has_requests: bool,
 }
 
@@ -61,8 +63,8 @@ impl Calls {
         self.by_piece.insert((piece.span.to_owned(), piece.number), place);
     }
 
-    /// Takes a tool span's call, and later its reply.
-    pub(super) fn ran(&mut self, draft: Draft, piece: Piece, responses_begun: usize) {
+    /// Takes a tool span's call, and later its reply. `parent` is given for a span that has no call id.
+    pub(super) fn ran(&mut self, draft: Draft, piece: Piece, parent: Option<&str>, responses_begun: usize) {
         let Some(call) = draft.call() else {
             if let Some(slot) = self.slot_of(piece) {
                 slot.result = Some(draft);
@@ -71,14 +73,19 @@ impl Calls {
         };
         // One call can have several spans, one inside another.
         let is_same = |place: &usize| self.slots[*place].ran_after.is_none_or(|after| after == responses_begun);
-        let place = match self.by_id.get(piece.id).copied().filter(is_same).or_else(|| self.waiting(call, piece)) {
-            Some(place) => {
-                self.slots[place].learn_arguments(draft);
-                place
-            }
-            None => self.add(draft, piece),
-        };
+        let has_same_tool =
+            |place: &usize| self.slots[*place].draft.call().is_some_and(|outer| outer.tool == call.tool);
+        let outer = parent.and_then(|parent| self.by_runner.get(parent)).copied().filter(has_same_tool);
+        let place =
+            match self.by_id.get(piece.id).copied().filter(is_same).or(outer).or_else(|| self.waiting(call, piece)) {
+                Some(place) => {
+                    self.slots[place].learn_arguments(draft);
+                    place
+                }
+                None => self.add(draft, piece),
+            };
         self.slots[place].ran_after = Some(responses_begun);
+        self.by_runner.insert(piece.span.to_owned(), place);
         self.by_piece.insert((piece.span.to_owned(), piece.number), place);
     }
 

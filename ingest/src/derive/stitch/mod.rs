@@ -5,6 +5,7 @@
 //! stored records while the rows are made.
 
 mod calls;
+mod nesting;
 mod scripts;
 mod spans;
 
@@ -13,7 +14,7 @@ use tracewheel_store::Channel;
 
 use super::Member;
 use crate::HashMap;
-use crate::evidence::{Body, Record};
+use crate::evidence::{Body, Head, Record};
 use crate::groups::Groups;
 
 /// A stored record: the `index` of its member, and its place in that log.
@@ -40,7 +41,7 @@ impl Stitched {
         let mut stitched = Self::default();
         for (host, parts) in hosts(members).into_iter().into_group_map() {
             let (session, root) = (members[host].log.head.id.clone(), members[host].root.clone());
-            let mut drafts = Vec::new();
+            let mut drafts: Vec<Draft> = Vec::new();
             for part in parts {
                 let member = &mut members[part];
                 let records = std::mem::take(&mut member.log.records);
@@ -51,6 +52,7 @@ impl Stitched {
                 member.root.clone_from(&root);
                 member.hold(Vec::new());
             }
+            drafts.retain(|draft| !is_prewarm(&members[host].log.head, &draft.record));
             let (drafts, hides_invalid_calls) = spans::assemble(in_order(drafts));
             let mut drafts = in_order(scripts::unwrap(drafts));
             find_responses(&mut drafts);
@@ -118,6 +120,13 @@ fn hosts(members: &[Member]) -> Vec<(usize, usize)> {
         hosts.extend(group.iter().map(|place| (owner(*place).or(shared).unwrap_or(*place), *place)));
     }
     hosts
+}
+
+/// Codex opens a websocket with a request that generates nothing. Its telemetry logs a completion for
+/// that, and its rollout does not.
+fn is_prewarm(head: &Head, record: &Record) -> bool {
+    matches!(&record.body, Body::Response(response) if response.usage.output == Some(0))
+        && head.agent.as_deref() == Some("codex")
 }
 
 fn in_order(mut drafts: Vec<Draft>) -> Vec<Draft> {

@@ -5,7 +5,8 @@ use tracewheel_store::MessageRole;
 
 use super::Draft;
 use super::calls::Calls;
-use crate::evidence::{Body, Mark, Part, Piece, Usage};
+use super::nesting::Nesting;
+use crate::evidence::{Body, Mark, Part, Piece, Response, Usage};
 use crate::{HashMap, HashSet};
 
 /// How long after a framework begins a request its client library may begin the same one.
@@ -29,7 +30,10 @@ pub(super) fn assemble(drafts: Vec<Draft>) -> (Vec<Draft>, bool) {
     let mut responses = Responses::default();
     let mut rest = Vec::new();
     // A span and the log record that repeats it can be in different logs of the session.
-    for draft in drafts.into_iter().unique_by(|draft| (draft.record.body.family(), draft.record.key.clone())) {
+    let drafts =
+        drafts.into_iter().unique_by(|draft| (draft.record.body.family(), draft.record.key.clone())).collect_vec();
+    let nesting = Nesting::of(&drafts);
+    for draft in drafts.into_iter().filter(|draft| !nesting.repeats_error(&draft.record)) {
         let key = draft.record.key.clone();
         let Some(piece) = Piece::of(&key) else {
             kept.push(draft);
@@ -38,7 +42,8 @@ pub(super) fn assemble(drafts: Vec<Draft>) -> (Vec<Draft>, bool) {
         let request = requests.entry(piece.span.to_owned()).or_default();
         request.shows_messages |= matches!(piece.part, Part::Prompt | Part::History | Part::Heard);
         match piece.part {
-            Part::Response => responses.add(draft, piece, request, &mut kept),
+            Part::Response => responses.add(draft, piece, &nesting, request, &mut kept),
+            Part::Within => {}
             Part::History => request.history_end = Some(draft.record.mark),
             _ => rest.push(draft),
         }
@@ -67,11 +72,13 @@ pub(super) fn assemble(drafts: Vec<Draft>) -> (Vec<Draft>, bool) {
             }
             Part::Said => kept.extend((!request.is_copy).then_some(draft)),
             Part::Asked => calls.asked(draft, piece, request.response.as_ref().map_or(piece.span, |(key, _)| key)),
-            Part::Ran => calls.ran(draft, piece, starts.partition_point(|start| *start < mark)),
+            Part::Ran => {
+                calls.ran(draft, piece, nesting.parent(piece.span), starts.partition_point(|start| *start < mark))
+            }
             Part::Flaw => calls.flawed(&draft, piece),
             Part::Heard => calls.heard(draft, piece),
             Part::Script | Part::Running | Part::Polled => kept.push(draft),
-            Part::Response | Part::History => {}
+            Part::Response | Part::History | Part::Within => {}
         }
     }
     let hides_invalid_calls = calls.are_only_those_that_ran();
@@ -84,6 +91,8 @@ pub(super) fn assemble(drafts: Vec<Draft>) -> (Vec<Draft>, bool) {
 struct Responses {
     /// Some servers draw their ids from a few hundred, so a copy must also have the same counts.
     by_counts: HashMap<[Option<i64>; 2], Vec<Known>>,
+    /// The place of each in the kept drafts, by its innermost span.
+    by_request: HashMap<String, usize>,
     ids: HashSet<String>,
 }
 
@@ -91,30 +100,43 @@ struct Known {
     /// In the kept drafts.
     place: usize,
     id: String,
+    span: String,
 }
 
 impl Responses {
-    fn add(&mut self, mut draft: Draft, piece: Piece, request: &mut Request, kept: &mut Vec<Draft>) {
-        let Body::Response(response) = &draft.record.body else { return };
+    fn add(&mut self, mut draft: Draft, piece: Piece, nesting: &Nesting, request: &mut Request, kept: &mut Vec<Draft>) {
+        let start = draft.record.mark.at;
+        let Body::Response(response) = &mut draft.record.body else { return };
         if request.response.is_some() {
             return;
+        }
+        let (innermost, counts) = nesting.request(piece.span);
+        if let Some(counts) = counts {
+            let own = std::mem::replace(&mut response.usage, counts);
+            complete(response, own);
         }
         let usage = response.usage;
         let alike = self.by_counts.entry([usage.input, usage.output]).or_default();
         let is_same = |known: &&Known| match (&*known.id, piece.id) {
-            ("", "") => false,
+            // One program can make two requests of the same size at once.
+            ("", "") if !nesting.are_of_two_instrumentations(&known.span, piece.span) => false,
             // A span past its limit of attributes can lose the id and keep the counts.
             ("", _) | (_, "") => {
-                let starts = kept[known.place].record.mark.at.zip(draft.record.mark.at);
+                let starts = kept[known.place].record.mark.at.zip(start);
                 let is_near = starts.is_some_and(|(first, second)| first.0.abs_diff(second.0) <= WRAPPER_MS);
                 usage.input.is_some() && is_near
             }
             (first, second) => first == second,
         };
-        if let Some(place) = alike.iter().find(is_same).map(|known| known.place) {
+        let known = self.by_request.get(innermost).copied().or_else(|| Some(alike.iter().find(is_same)?.place));
+        self.by_request.insert(innermost.to_owned(), known.unwrap_or(kept.len()));
+        if let Some(place) = known {
             let first = &mut kept[place].record;
             if let Body::Response(original) = &mut first.body {
-                complete(&mut original.usage, usage);
+                complete(original, usage);
+                if original.author.model.is_none() {
+                    original.author = response.author.clone();
+                }
             }
             request.response = Some((first.key.clone(), first.mark));
             request.is_copy = true;
@@ -123,14 +145,18 @@ impl Responses {
         if !piece.id.is_empty() && self.ids.insert(piece.id.to_owned()) {
             piece.id.clone_into(&mut draft.record.key);
         }
-        alike.push(Known { place: kept.len(), id: piece.id.to_owned() });
+        alike.push(Known { place: kept.len(), id: piece.id.to_owned(), span: piece.span.to_owned() });
         request.response = Some((draft.record.key.clone(), draft.record.mark));
         kept.push(draft);
     }
 }
 
-fn complete(usage: &mut Usage, other: Usage) {
+fn complete(response: &mut Response, other: Usage) {
+    let usage = &mut response.usage;
+    usage.input = usage.input.or(other.input);
+    usage.output = usage.output.or(other.output);
     usage.cache_read = usage.cache_read.or(other.cache_read);
     usage.cache_write = usage.cache_write.or(other.cache_write);
     usage.reasoning = usage.reasoning.or(other.reasoning);
+    response.is_output_final = usage.output.is_some();
 }

@@ -127,7 +127,8 @@ impl Conversation<'_> {
         let mark = out.mark(extra.get("timestamp").or_else(|| response.get("created")).and_then(time));
         let author = out.author(response.get::<Str>("model").as_deref(), None, self.info["mini_version"].as_str());
         let usage = response.get::<Shape>("usage").map(|logged| usage(&logged)).unwrap_or_default();
-        let stated = Response { usage, is_output_final: usage.output.is_some(), author: author.clone(), batch: None };
+        let stated =
+            Response { usage, is_output_final: usage.output.is_some(), author: author.clone(), ..Response::default() };
         out.response(self.thread, mark, key.clone(), stated);
         out.message(self.thread, mark, key.clone(), MessageRole::Assistant, text);
 

@@ -6,6 +6,7 @@ use super::conversation::Conversation;
 use super::message::{Message, ToolResult};
 use crate::evidence::{Call, Ending, Head, LOCAL_KEY, PromptKind, Reply, Response, Usage};
 use crate::formats::claude_code;
+use crate::formats::injected::is_from_harness;
 use crate::formats::json::Shape;
 use crate::meaning::reads_as_error;
 use crate::read::{Collector, Reason, Thread};
@@ -53,8 +54,12 @@ impl Exchange {
         let usage = message.usage;
         // A greeting before anyone has spoken is the harness's text, and cost no model call.
         if self.has_prompt || usage != Usage::default() || !message.calls.is_empty() {
-            let response =
-                Response { usage, is_output_final: usage.output.is_some(), author: author.clone(), batch: None };
+            let response = Response {
+                usage,
+                is_output_final: usage.output.is_some(),
+                author: author.clone(),
+                ..Response::default()
+            };
             out.response(self.thread, mark, key.clone(), response);
         }
         out.message(self.thread, mark, format!("{key}:reasoning"), MessageRole::Reasoning, &message.reasoning);
@@ -94,6 +99,9 @@ impl Exchange {
         let mark = out.mark(message.at);
         let has_content = !message.text.trim().is_empty() || message.images > 0;
         let is_spoken = message.role == MessageRole::User && message.results.is_empty() && has_content;
+        if is_spoken && is_from_harness(&message.text) {
+            return out.message(self.thread, mark, key, MessageRole::System, &message.text);
+        }
         // After a trial's task, the user is the harness or a simulation.
         if is_spoken && !(self.is_trial && self.has_prompt) {
             self.has_prompt = true;

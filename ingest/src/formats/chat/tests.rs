@@ -97,3 +97,14 @@ fn a_faulty_part_is_named_and_the_rest_is_read() {
     ];
     assert_eq!(skips.iter().map(|skip| &*skip.detail).collect_vec(), expected);
 }
+
+#[test]
+fn a_message_from_the_harness_starts_no_turn() {
+    let messages = json!([
+        {"role": "user", "content": "Name a tea."},
+        {"role": "assistant", "content": "A helper is looking."},
+        {"role": "user", "content": "<task-notification>It found Assam.</task-notification>"},
+        {"role": "assistant", "content": "Assam."},
+    ]);
+    assert_eq!(totals(&read(&[&messages.to_string()])), [1, 1, 2, 0, 0, 0, 0, 0]);
+}

@@ -60,7 +60,7 @@ impl Transcript {
             // Without a stop reason, the count is often the one from the start of the stream.
             is_output_final: message.stop_reason.is_some() && message.usage.is_some() && !self.is_stream,
             author: author.clone(),
-            batch: None,
+            ..Response::default()
         };
         if !is_synthetic {
             out.response(thread, place.mark, batch.to_owned(), response);

@@ -1,6 +1,7 @@
 //! Pairs calls with their outputs. A poll is not a call: what it reports belongs to the command that it polls.
 
 use serde_json::Value;
+use tracewheel_store::Time;
 
 use super::cells::Cell;
 use super::items::Ran;
@@ -28,8 +29,11 @@ pub(crate) struct Calls {
 }
 
 enum Pending {
-    /// With what an event has already said of its result.
-    Direct(Option<Reply>),
+    Direct {
+        asked_at: Option<Time>,
+        /// What an event has already said of its result.
+        known: Option<Reply>,
+    },
     Poll(Poll),
     Script,
     Wait {
@@ -52,6 +56,8 @@ pub(super) struct Running {
     pub(super) command: Option<String>,
     pub(super) output: String,
     pub(super) mark: Mark,
+    /// When it began to run, where that was well after it was asked for.
+    pub(super) began: Option<Time>,
 }
 
 impl Poll {
@@ -115,8 +121,8 @@ impl Calls {
             "write_stdin" => object().as_ref().and_then(Poll::of).map(Pending::Poll),
             _ => None,
         };
-        let pending = pending.unwrap_or(Pending::Direct(None));
-        if matches!(pending, Pending::Direct(_) | Pending::Poll(Poll { is_input: true, .. })) {
+        let pending = pending.unwrap_or(Pending::Direct { asked_at: mark.at, known: None });
+        if matches!(pending, Pending::Direct { .. } | Pending::Poll(Poll { is_input: true, .. })) {
             out.call(self.thread, mark, key.clone(), call, arguments);
         }
         self.pending.insert(key, pending);
@@ -134,7 +140,8 @@ impl Calls {
     /// Takes the output of the call with this key.
     pub(crate) fn end(&mut self, key: &str, text: &str, mark: Mark, out: &mut Collector) {
         let output = Output::of(text);
-        match self.pending.remove(key).unwrap_or(Pending::Direct(None)) {
+        let since = |start: Option<Time>| Some(mark.at?.0 - start?.0);
+        match self.pending.remove(key).unwrap_or(Pending::Direct { asked_at: None, known: None }) {
             Pending::Script => self.cell_output(|cell| cell.key == key, output, mark, out),
             Pending::Wait { cell: id } => self.cell_output(|cell| cell.id.as_ref() == Some(&id), output, mark, out),
             Pending::Poll(poll) => {
@@ -144,16 +151,20 @@ impl Calls {
                 }
                 self.polled(&poll, output, mark, out);
             }
-            Pending::Direct(None) if output.running.is_some() => self.running.push(Running {
+            Pending::Direct { asked_at, known: None } if output.running.is_some() => self.running.push(Running {
+                began: output.running_time(since(asked_at)).zip(mark.at).map(|(ran, at)| Time(at.0 - ran)),
                 key: key.to_owned(),
                 process: output.running,
                 command: None,
                 output: output.text.into_owned(),
                 mark,
             }),
-            Pending::Direct(known) => {
+            Pending::Direct { asked_at, known } => {
+                let duration_ms = output.running_time(since(asked_at));
                 let reply = known.filter(|_| output.reply.exit_code.is_none() && output.reply.ending != Ending::Error);
-                out.reply(self.thread, mark, key.to_owned(), reply.unwrap_or(output.reply), Some(&output.text));
+                let mut reply = reply.unwrap_or(output.reply);
+                reply.duration_ms = reply.duration_ms.or(duration_ms);
+                out.reply(self.thread, mark, key.to_owned(), reply, Some(&output.text));
             }
         }
     }
@@ -174,13 +185,19 @@ impl Calls {
         if output.reply.exit_code.is_some() {
             let running = self.running.remove(index);
             let ending = if poll.is_interrupt { Ending::Fault(Fault::Cancelled) } else { Ending::Done };
-            out.reply(self.thread, mark, running.key, Reply { ending, ..output.reply }, Some(&running.output));
+            let duration_ms = running.began.zip(mark.at).map(|(began, at)| at.0 - began.0).filter(|ran| *ran >= 0);
+            out.reply(
+                self.thread,
+                mark,
+                running.key,
+                Reply { ending, duration_ms, ..output.reply },
+                Some(&running.output),
+            );
         }
     }
 
-    /// Takes an event or item that says what ran.
-    pub(super) fn ran(&mut self, payload: &Payload, mark: Mark, out: &mut Collector) {
-        let Some(id) = payload.call_id.as_deref().or(payload.id.as_deref()) else { return };
+    /// Takes an event or item that says what ran under this key.
+    pub(super) fn ran(&mut self, id: &str, payload: &Payload, mark: Mark, out: &mut Collector) {
         let is_inner = id.starts_with("exec-");
         let is_mcp = payload.server.is_some() || payload.invocation.is_some();
         // Most only repeat an output that follows, and need not be parsed.
@@ -189,7 +206,7 @@ impl Calls {
             return;
         }
         let Some(ran) = Ran::of(payload, mark) else { return };
-        if let Some(Pending::Direct(known)) = self.pending.get_mut(id) {
+        if let Some(Pending::Direct { known, .. }) = self.pending.get_mut(id) {
             *known = Some(ran.reply);
             return;
         }

@@ -128,7 +128,7 @@ impl Calls {
                 (None, shown) if plan.tool == "exec_command" => {
                     let output = shown.as_ref().map_or(printed.unwrap_or_default(), |shown| &shown.text).to_owned();
                     let (process, command) = (shown.and_then(|shown| shown.running), plan.command().map(str::to_owned));
-                    self.running.extend(key.map(|key| Running { key, process, command, output, mark }));
+                    self.running.extend(key.map(|key| Running { key, process, command, output, mark, began: None }));
                     continue;
                 }
                 // A patch that applied has an item, so this one failed and was caught, or was never reached.

@@ -1,7 +1,10 @@
 //! The events and items in which Codex says what really ran.
 
+use std::time::Duration;
+
 use serde_json::json;
 
+use super::output::milliseconds;
 use super::wire::{Changes, McpResult, Payload};
 use crate::evidence::{Ending, Mark, Reply};
 use crate::formats::json::{Str, parse};
@@ -25,7 +28,8 @@ impl Ran {
             _ if payload.success == Some(false) => Ending::Error,
             _ => Ending::Done,
         };
-        let reply = Reply { ending, exit_code: payload.exit_code, ..Reply::default() };
+        let duration_ms = parse::<Duration>(payload.duration).and_then(|ran| milliseconds(ran.as_secs_f64()));
+        let reply = Reply { ending, exit_code: payload.exit_code, duration_ms, ..Reply::default() };
         let mut ran =
             Self { tool: String::new(), arguments: String::new(), command: None, reply, output: String::new(), mark };
         match &*payload.kind {

@@ -6,6 +6,9 @@ mod items;
 pub(super) mod output;
 mod responses;
 pub(super) mod script;
+#[cfg(test)]
+mod tests;
+mod turns;
 mod wire;
 
 use std::sync::Arc;
@@ -16,9 +19,10 @@ use tracewheel_store::{Channel, EventKind, MessageRole, SessionRole};
 pub(super) use self::calls::Calls;
 use self::responses::Responses;
 use self::wire::{IGNORED_ITEMS, IGNORED_TYPES, Line, Payload};
-use super::json::{Parts, Str, between, parse, rfc3339};
+use super::ids::Ids;
+use super::json::{Parts, Shape, Str, parse, rfc3339};
 use super::{Adapter, Format, LineAdapter, Unreadable};
-use crate::evidence::{Author, Call, Head, LOCAL_KEY, Mark, PromptKind, Response, session_id};
+use crate::evidence::{Author, Call, Head, LOCAL_KEY, Mark, Response, session_id};
 use crate::read::{Collector, Thread};
 
 pub(super) const AGENT: &str = "codex";
@@ -70,13 +74,21 @@ struct Session {
     turn_id: Option<String>,
     /// Between a task's start and end: whether it has had its prompt.
     task: Option<bool>,
+    /// Whether the running turn is another agent's.
+    is_imported: bool,
+    goal: Option<String>,
     responses: Responses,
+    call_ids: Ids,
     calls: Calls,
 }
 
 impl LineAdapter for Rollout {
     fn line(&mut self, text: &str, out: &mut Collector) -> Result<(), Unreadable> {
-        let line: Line = serde_json::from_str(text)?;
+        let line: Line = match serde_json::from_str(text) {
+            // A record that is not read may have any fields.
+            Err(_) if Shape::of(text).is_some_and(|shape| shape.is("type", IGNORED_TYPES)) => return Ok(()),
+            parsed => parsed?,
+        };
         if line.record_type.is_some() {
             return Ok(());
         }
@@ -112,6 +124,7 @@ impl LineAdapter for Rollout {
                 head.copies_from.extend(payload.id.map(|id| session_id(AGENT, &id)).filter(|id| *id != head.id));
             }
             "turn_context" => session.configure(&payload, out),
+            "response_item" | "compacted" if session.is_imported => {}
             "response_item" => session.item(&payload, is_bare, mark, out)?,
             "event_msg" => session.event(&payload, mark, out),
             "token_usage_record" => session.responses.record(&payload, session.thread, mark, &session.author, out),
@@ -161,7 +174,10 @@ impl Session {
             cwd: owned(&header.cwd),
             turn_id: None,
             task: None,
+            is_imported: false,
+            goal: None,
             responses: Responses::default(),
+            call_ids: Ids::default(),
             calls: Calls::new(thread),
         }
     }
@@ -179,17 +195,10 @@ impl Session {
         format!("{LOCAL_KEY}{:x}", crate::hash_all([kind, text, turn, self.responses.progress()]))
     }
 
-    fn prompt(&mut self, text: &str, mark: Mark, out: &mut Collector) {
-        // The IDE extension puts the open files first.
-        let typed = text.split_once("## My request for Codex:").map_or(text, |(_, typed)| typed).trim();
-        let key = self.key("prompt", typed);
-        if !self.is_main {
-            return out.message(self.thread, mark, key, MessageRole::User, typed);
+    fn ran(&mut self, payload: &Payload, mark: Mark, out: &mut Collector) {
+        if let Some(id) = payload.call_id.as_deref().or(payload.id.as_deref()) {
+            self.calls.ran(&self.call_ids.latest(id), payload, mark, out);
         }
-        let kind = if self.task == Some(true) { PromptKind::MidTurn } else { PromptKind::Typed };
-        self.task = self.task.map(|_| true);
-        self.responses.end();
-        out.prompt(self.thread, mark, key, kind, Some(typed));
     }
 
     fn event(&mut self, event: &Payload, mark: Mark, out: &mut Collector) {
@@ -197,17 +206,17 @@ impl Session {
             out.event(session.thread, mark, session.key(&event.kind, ""), kind, None);
         };
         match (&*event.kind, &event.item) {
+            ("task_started" | "turn_started", _) => self.start_task(event.turn_id.as_deref(), out),
+            ("task_complete" | "turn_complete", _) if self.is_imported => (self.task, self.is_imported) = (None, false),
+            _ if self.is_imported => self.responses.inherit(event),
+            ("thread_goal_updated", _) => self.set_goal(event, mark, out),
             ("user_message", _) => self.prompt(&parse::<Str>(event.message).unwrap_or_default(), mark, out),
             ("item_completed", Some(item)) if &*item.kind == "UserMessage" => {
                 self.prompt(&item.content.text(), mark, out)
             }
-            ("item_completed", Some(item)) => self.calls.ran(item, mark, out),
-            ("exec_command_end" | "patch_apply_end" | "mcp_tool_call_end", _) => self.calls.ran(event, mark, out),
+            ("item_completed", Some(item)) => self.ran(item, mark, out),
+            ("exec_command_end" | "patch_apply_end" | "mcp_tool_call_end", _) => self.ran(event, mark, out),
             ("token_count", _) => self.responses.count(event, self.thread, mark, &self.author, out),
-            ("task_started" | "turn_started", _) => {
-                self.turn_id = event.turn_id.as_deref().map(str::to_owned);
-                self.task = Some(false);
-            }
             ("task_complete" | "turn_complete" | "turn_aborted", _) => {
                 if event.error.is_some() {
                     happened(EventKind::ApiError, self, out);
@@ -240,17 +249,23 @@ impl Session {
             }
             (kind, _) if kind.ends_with("_call") => {
                 let batch = self.model_item(is_bare, mark, out);
-                let made_up = || self.key(kind, item.action.map_or("", |action| action.get()));
-                let key = item.call_id.as_deref().or(item.id.as_deref()).map_or_else(made_up, str::to_owned);
+                let id = item.call_id.as_deref().or(item.id.as_deref());
+                let key = match id {
+                    Some(id) => {
+                        self.call_ids.key(id, self.responses.occasion(id, item.arguments.map_or("", |raw| raw.get())))
+                    }
+                    None => self.key(kind, item.action.map_or("", |action| action.get())),
+                };
                 self.responses.passed(&key);
-                let call = Call { batch, author: self.author.clone(), cwd: self.cwd.clone(), ..Call::default() };
+                let native_id = id.filter(|id| *id != key).map(str::to_owned);
+                let (author, cwd) = (self.author.clone(), self.cwd.clone());
+                let call = Call { batch, author, cwd, native_id, ..Call::default() };
                 self.calls.call(item, key, call, mark, out);
             }
             (kind, _) if kind.ends_with("_output") => {
-                let key =
-                    item.call_id.as_deref().ok_or_else(|| Unreadable::Bad("an output has no `call_id`".into()))?;
+                let id = item.call_id.as_deref().ok_or_else(|| Unreadable::Bad("an output has no `call_id`".into()))?;
                 self.responses.close();
-                self.calls.output(key, &item.output, mark, out);
+                self.calls.output(&self.call_ids.latest(id), &item.output, mark, out);
             }
             (kind, _) if IGNORED_ITEMS.contains(&kind) => {}
             (kind, _) => return Err(Unreadable::UnknownType(kind.to_owned())),
@@ -268,24 +283,5 @@ impl Session {
             self.responses.passed(&batch);
         }
         batch
-    }
-
-    /// Typed text is also written as an event, which is the one that counts, except in the first generation.
-    fn user_item(&mut self, content: &Parts, is_bare: bool, mark: Mark, out: &mut Collector) {
-        out.drop_images(content.images());
-        let text = content.text();
-        if let Some(name) = text.strip_prefix("<skill>").and_then(|skill| between(skill, "<name>", "</name>")) {
-            out.skill_load(self.thread, mark, self.key("skill", name), name, &text);
-        } else if let Some(instructions) = between(&text, "<INSTRUCTIONS>", "</INSTRUCTIONS>")
-            .or_else(|| between(&text, "<user_instructions>", "</user_instructions>"))
-        {
-            out.head(self.thread).instructions_hash.get_or_insert(crate::hash(instructions));
-        } else if is_bare && !INJECTED.iter().any(|start| text.starts_with(start)) {
-            self.prompt(&text, mark, out);
-        } else if self.cwd.is_none() {
-            let cwd = between(&text, "<cwd>", "</cwd>").or_else(|| between(&text, "Current working directory: ", "\n"));
-            self.cwd = cwd.map(str::to_owned);
-            out.head(self.thread).cwd.clone_from(&self.cwd);
-        }
     }
 }

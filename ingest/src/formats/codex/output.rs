@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use serde::Deserialize;
 
 use crate::evidence::{Ending, Reply};
-use crate::formats::json::{Str, between};
+use crate::formats::json::{Count, Raw, Str, between, parse};
 
 /// Starts of the outputs that Codex writes in place of a tool's.
 const ERRORS: [&str; 17] = [
@@ -28,6 +28,8 @@ const ERRORS: [&str; 17] = [
     "approval policy is",
 ];
 const HEADER_LINES: usize = 8;
+/// A logged time is rounded and leaves out the process's start, which explains a difference up to this.
+const SLACK_MS: i64 = 500;
 
 /// A call's output without Codex's wrapping.
 pub(crate) struct Output<'a> {
@@ -35,6 +37,8 @@ pub(crate) struct Output<'a> {
     /// The id of the process, or of the script's cell, if it has not ended.
     pub(crate) running: Option<String>,
     pub(crate) text: Cow<'a, str>,
+    /// How long Codex says that it ran.
+    logged_ms: Option<i64>,
 }
 
 /// The output of `shell` in early versions, and what `exec_command` returns to a script.
@@ -42,14 +46,21 @@ pub(crate) struct Output<'a> {
 struct Structured<'a> {
     #[serde(borrow)]
     output: Str<'a>,
-    metadata: Option<Metadata>,
+    #[serde(borrow)]
+    metadata: Option<Metadata<'a>>,
     exit_code: Option<i64>,
     session_id: Option<i64>,
 }
 
 #[derive(Deserialize)]
-struct Metadata {
+struct Metadata<'a> {
     exit_code: i64,
+    #[serde(borrow)]
+    duration_seconds: Raw<'a>,
+}
+
+pub(super) fn milliseconds(seconds: f64) -> Option<i64> {
+    Count::try_from((seconds * 1000.0).round()).ok().map(|count| count.0)
 }
 
 impl<'a> Output<'a> {
@@ -69,18 +80,27 @@ impl<'a> Output<'a> {
         })
     }
 
+    /// How long the call ran, where that is not the time from the call to its output. That time also
+    /// holds a wait for approval or for other calls, and is zero where both were written together.
+    pub(crate) fn running_time(&self, elapsed_ms: Option<i64>) -> Option<i64> {
+        let (logged, elapsed) = self.logged_ms.zip(elapsed_ms)?;
+        ((elapsed - logged).abs() > SLACK_MS).then_some(logged)
+    }
+
     fn ended(reply: Reply, text: Cow<'a, str>) -> Self {
-        Self { reply, running: None, text }
+        Self { reply, running: None, text, logged_ms: None }
     }
 
     pub(super) fn structured(text: &'a str) -> Option<Self> {
         let parsed: Structured = text.starts_with('{').then(|| serde_json::from_str(text).ok())??;
+        let seconds = parsed.metadata.as_ref().and_then(|metadata| parse::<f64>(metadata.duration_seconds));
         let code = parsed.exit_code.or(parsed.metadata.map(|metadata| metadata.exit_code));
         let running = parsed.session_id.filter(|_| code.is_none()).map(|id| id.to_string());
         (code.is_some() || running.is_some()).then(|| Self {
             reply: code.map(Reply::exited).unwrap_or_default(),
             running,
             text: parsed.output.0,
+            logged_ms: seconds.and_then(milliseconds),
         })
     }
 
@@ -98,13 +118,14 @@ impl<'a> Output<'a> {
                 output.reply = Reply::exited(code.parse().ok()?);
             } else if let Some(id) = after(&["Process running with session ID ", "Script running with cell ID "]) {
                 output.running = Some(id.to_owned());
+            } else if let Some(time) = after(&["Wall time:", "Wall time"]) {
+                output.logged_ms = time.trim_start().trim_end_matches(" seconds").parse().ok().and_then(milliseconds);
             } else if line == "Script failed" {
                 output.reply.ending = Ending::Error;
             } else if line == "Script terminated" {
                 output.reply.ending = Ending::Fault(crate::meaning::Fault::Cancelled);
             } else if after(&[
                 "Script completed",
-                "Wall time",
                 "Chunk ID",
                 "Original token count",
                 "Total output lines",

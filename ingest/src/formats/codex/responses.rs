@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use super::wire::Payload;
 use crate::evidence::{Author, LOCAL_KEY, Mark, Response, Usage};
+use crate::formats::ids::{Ids, is_counter};
 use crate::read::{Collector, Thread};
 
 #[derive(Default)]
@@ -16,6 +17,11 @@ pub(super) struct Responses {
     /// Once a rollout has usage records, its `token_count` events only repeat them.
     has_records: bool,
     progress: String,
+    /// The key of the last response that had counts.
+    last: String,
+    ids: Ids,
+    /// A hash of the id of the turn that is running.
+    pub(super) turn: Option<u64>,
 }
 
 /// The items of one response.
@@ -40,6 +46,18 @@ impl Responses {
     /// The last call or response, which tells records of equal content apart.
     pub(super) fn progress(&self) -> &str {
         &self.progress
+    }
+
+    /// Tells two calls with this id apart. Under a random id, the same arguments are a line written twice.
+    pub(super) fn occasion(&self, id: &str, arguments: &str) -> u64 {
+        let place = if is_counter(id) { crate::hash(&self.last).wrapping_add(self.turn.unwrap_or(0)) } else { 0 };
+        crate::hash(arguments).wrapping_add(place)
+    }
+
+    /// Takes a running total that this session's responses did not make.
+    pub(super) fn inherit(&mut self, event: &Payload) {
+        let total = event.info.as_ref().and_then(|info| info.total_token_usage);
+        self.total = total.map_or(self.total, Usage::from);
     }
 
     pub(super) fn passed(&mut self, key: &str) {
@@ -71,16 +89,17 @@ impl Responses {
         author: &Arc<Author>,
         out: &mut Collector,
     ) {
-        let Some(usage) = record.usage else { return };
+        let Some(usage) = record.usage.map(Usage::from) else { return };
         self.has_records = true;
         let model = record.model.as_deref().or(author.model.as_deref());
         let author = out.author(model, author.effort.as_deref(), author.agent_version.as_deref());
-        let key = record
-            .response_id
-            .as_deref()
-            .filter(|id| !id.is_empty())
-            .map_or_else(|| Batch::new(mark).name(), str::to_owned);
-        self.state(key, usage.into(), thread, mark, author, out);
+        let counts = format!("{:?} {:?}", usage.input, usage.output);
+        let occasion = crate::hash_all([record.turn_id.as_deref().unwrap_or_default(), counts.as_str()]);
+        let key = match record.response_id.as_deref().filter(|id| !id.is_empty()) {
+            Some(id) => self.ids.key(id, occasion),
+            None => Batch::new(mark).name(),
+        };
+        self.state(key, usage, thread, mark, author, out);
     }
 
     /// The event repeats itself, and its total restarts or continues a parent's, so neither the sum
@@ -121,11 +140,15 @@ impl Responses {
         out: &mut Collector,
     ) {
         self.passed(&key);
+        self.last.clone_from(&key);
         self.current.take_if(|batch| batch.has_usage);
         let batch = self.current.get_or_insert_with(|| Batch::new(mark));
         batch.has_usage = true;
         batch.takes_items = !batch.has_items;
-        let response = Response { usage, is_output_final: true, author, batch: Some(batch.name()) };
+        // Counts that come before any item may repeat those of the parent's last response, in a turn of the fork.
+        let turn = self.turn.filter(|_| batch.has_items);
+        let is_output_final = usage.output.is_some();
+        let response = Response { usage, is_output_final, author, batch: Some(batch.name()), turn };
         out.response(thread, batch.mark, key, response);
     }
 }

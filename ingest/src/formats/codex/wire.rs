@@ -5,17 +5,26 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use crate::evidence::Usage;
-use crate::formats::json::{Count, Parts, Raw, Str, count};
+use crate::formats::json::{Parts, Raw, Str};
+use crate::formats::reported::Reported;
 
 /// Record types that say nothing about the work, or repeat what other records say.
-pub(super) const IGNORED_TYPES: &[&str] =
-    &["world_state", "inter_agent_communication", "inter_agent_communication_metadata"];
+pub(super) const IGNORED_TYPES: &[&str] = &[
+    "inter_agent_communication",
+    "inter_agent_communication_metadata",
+    "realtime_item",
+    "retained_context",
+    "security_risk_score",
+    "world_state",
+];
 /// The same, among response items.
 pub(super) const IGNORED_ITEMS: &[&str] = &[
     "additional_tools",
     "agent_message",
     "compaction",
     "compaction_summary",
+    "compaction_trigger",
+    "configuration_update",
     "context_compaction",
     "ghost_snapshot",
     "other",
@@ -60,6 +69,7 @@ pub(super) struct Payload<'a> {
     pub(super) content: Parts<'a>,
     pub(super) summary: Raw<'a>,
     pub(super) message: Raw<'a>,
+    pub(super) goal: Raw<'a>,
 
     // Calls.
     pub(super) call_id: Option<Str<'a>>,
@@ -76,6 +86,7 @@ pub(super) struct Payload<'a> {
     pub(super) command: Raw<'a>,
     pub(super) exit_code: Option<i64>,
     pub(super) aggregated_output: Raw<'a>,
+    pub(super) duration: Raw<'a>,
     pub(super) changes: Raw<'a>,
     pub(super) success: Option<bool>,
     pub(super) server: Option<Str<'a>>,
@@ -99,6 +110,13 @@ pub(super) struct Git<'a> {
     pub(super) repository_url: Option<Str<'a>>,
 }
 
+/// What a person set with `/goal`.
+#[derive(Deserialize)]
+pub(super) struct Goal {
+    pub(super) objective: String,
+    pub(super) status: String,
+}
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct TokenInfo {
@@ -110,22 +128,22 @@ pub(super) struct TokenInfo {
 #[derive(Clone, Copy, Default, PartialEq, Deserialize)]
 #[serde(default)]
 pub(super) struct Tokens {
-    input_tokens: Option<Count>,
-    cached_input_tokens: Option<Count>,
-    cache_write_input_tokens: Option<Count>,
-    output_tokens: Option<Count>,
-    reasoning_output_tokens: Option<Count>,
+    input_tokens: Reported,
+    cached_input_tokens: Reported,
+    cache_write_input_tokens: Reported,
+    output_tokens: Reported,
+    reasoning_output_tokens: Reported,
 }
 
 impl From<Tokens> for Usage {
     fn from(tokens: Tokens) -> Self {
         Self {
-            input: count(tokens.input_tokens),
-            cache_read: count(tokens.cached_input_tokens),
-            cache_write: count(tokens.cache_write_input_tokens),
+            input: tokens.input_tokens.count(),
+            cache_read: tokens.cached_input_tokens.count(),
+            cache_write: tokens.cache_write_input_tokens.count(),
             cache_write_1h: None,
-            output: count(tokens.output_tokens),
-            reasoning: count(tokens.reasoning_output_tokens),
+            output: tokens.output_tokens.count(),
+            reasoning: tokens.reasoning_output_tokens.count(),
         }
     }
 }

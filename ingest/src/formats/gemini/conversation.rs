@@ -8,7 +8,8 @@ use super::wire::{Header, Message, Tokens, blocks, images, texts};
 use crate::HashSet;
 use crate::evidence::{Call, LOCAL_KEY, PromptKind, Response, Usage};
 use crate::formats::Unreadable;
-use crate::formats::json::{between, count, rfc3339};
+use crate::formats::ids::{Ids, is_counter};
+use crate::formats::json::{between, rfc3339};
 use crate::read::{Collector, Thread};
 
 /// Starts of the `user` text that the agent itself writes.
@@ -26,6 +27,7 @@ pub(super) struct Conversation {
     /// The user messages, notices and calls that have been stated.
     stated: HashSet<String>,
     answered: HashSet<String>,
+    call_ids: Ids,
     was_refused: bool,
 }
 
@@ -38,6 +40,7 @@ impl Conversation {
             response: None,
             stated: HashSet::default(),
             answered: HashSet::default(),
+            call_ids: Ids::default(),
             was_refused: false,
         }
     }
@@ -127,9 +130,10 @@ impl Conversation {
         // Where a notice comes between a response and its calls, they get an empty message of their own.
         let is_empty = message.tokens.is_none() && text.is_empty() && thoughts.is_empty();
         let batch = self.response.take().filter(|_| is_empty).unwrap_or_else(|| {
+            let usage = message.tokens.as_ref().map(usage).unwrap_or_default();
             let response = Response {
-                usage: message.tokens.as_ref().map(usage).unwrap_or_default(),
-                is_output_final: message.tokens.is_some(),
+                usage,
+                is_output_final: usage.output.is_some(),
                 author: author.clone(),
                 ..Response::default()
             };
@@ -144,12 +148,17 @@ impl Conversation {
             out.message(thread, mark, format!("{id}:{part}"), role, &text);
         }
 
-        let keys = tool_calls.iter().enumerate().map(|(index, call)| {
-            (call.id.as_deref().map_or_else(|| format!("{LOCAL_KEY}{id}:{index}"), str::to_owned), call)
+        let keys = tool_calls.iter().enumerate().map(|(index, call)| match call.id.as_deref() {
+            Some(call_id) if is_counter(call_id) => self.call_ids.key(call_id, crate::hash(id)),
+            // A history that is written again has its calls under new messages.
+            Some(call_id) => call_id.to_owned(),
+            None => format!("{LOCAL_KEY}{id}:{index}"),
         });
+        let keys = keys.collect_vec().into_iter().zip(tool_calls);
         for (key, logged) in keys.clone().filter(|(key, _)| self.stated.insert(key.clone())) {
             let (tool, cwd) = (calls::tool(logged), out.head(thread).cwd.clone());
-            let call = Call { tool, batch: batch.clone(), author: author.clone(), cwd, ..Call::default() };
+            let native_id = logged.id.as_deref().filter(|call_id| *call_id != key).map(str::to_owned);
+            let call = Call { tool, batch: batch.clone(), author: author.clone(), cwd, native_id, ..Call::default() };
             let mark = out.mark(at);
             out.call(thread, mark, key, call, logged.args.as_ref().map(ToString::to_string).as_deref());
         }
@@ -194,11 +203,11 @@ fn workspace(context: &str) -> Option<String> {
 
 /// The log keeps thoughts apart from the output, and what server-side tools added apart from the input.
 fn usage(tokens: &Tokens) -> Usage {
-    let reasoning = count(tokens.thoughts);
+    let reasoning = tokens.thoughts.count();
     Usage {
-        input: count(tokens.input).map(|prompt| prompt + count(tokens.tool).unwrap_or(0)),
-        cache_read: count(tokens.cached),
-        output: count(tokens.output).map(|visible| visible + reasoning.unwrap_or(0)),
+        input: tokens.input.count().map(|prompt| prompt + tokens.tool.count().unwrap_or(0)),
+        cache_read: tokens.cached.count(),
+        output: tokens.output.count().map(|visible| visible + reasoning.unwrap_or(0)),
         reasoning,
         ..Usage::default()
     }

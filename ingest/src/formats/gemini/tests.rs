@@ -6,6 +6,7 @@ use tracewheel_store::CheckResult;
 use super::calls;
 use crate::discover;
 use crate::evidence::Ending;
+use crate::formats::scratch;
 use crate::formats::tally::{self, events, read, read_with_skips, sample, totals};
 use crate::meaning::Fault;
 
@@ -114,4 +115,15 @@ fn a_home_folder_gives_its_chats_and_stdout_is_refused() {
     assert_eq!(discover(&paths).unwrap().companions, 3);
     assert_eq!(rows.sessions[0].project.as_deref(), Some("storefront"));
     assert_eq!(skips.iter().map(|skip| &*skip.reason).collect::<Vec<_>>(), ["too_lossy"]);
+}
+
+#[test]
+fn an_odd_count_and_a_repeated_call_id_lose_no_call() {
+    let response = |id: &str, output: i64, status: &str| {
+        let call = json!({"id": "call_0", "name": "read_file", "status": status});
+        json!({"id": id, "type": "gemini", "tokens": {"input": 100, "output": output}, "toolCalls": [call]})
+    };
+    let messages = [response("a", -1, "error"), response("b", 5, "executing"), response("b", 5, "success")];
+    let log = json!({"sessionId": "s", "projectHash": "p", "messages": messages}).to_string();
+    assert_eq!(scratch::totals(&scratch::read(&[&log])), [1, 0, 2, 200, 5, 1, 1, 0]);
 }

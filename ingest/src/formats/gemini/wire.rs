@@ -3,7 +3,8 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::formats::json::{Content, Count, Present, Raw, Str};
+use crate::formats::json::{Content, Present, Raw, Str};
+use crate::formats::reported::Reported;
 
 /// A whole document, a header line, or the body of a `$set`.
 #[derive(Default, Deserialize)]
@@ -38,13 +39,14 @@ pub(super) struct Message<'a> {
     pub(super) tool_calls: Option<Vec<ToolCall<'a>>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub(super) struct Tokens {
-    pub(super) input: Option<Count>,
-    pub(super) output: Option<Count>,
-    pub(super) cached: Option<Count>,
-    pub(super) thoughts: Option<Count>,
-    pub(super) tool: Option<Count>,
+    pub(super) input: Reported,
+    pub(super) output: Reported,
+    pub(super) cached: Reported,
+    pub(super) thoughts: Reported,
+    pub(super) tool: Reported,
 }
 
 #[derive(Default, Deserialize)]

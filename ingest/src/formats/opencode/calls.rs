@@ -47,6 +47,10 @@ fn request(part: &Part) -> (String, Option<String>) {
     (tool, input.map(ToString::to_string))
 }
 
+pub(super) fn is_refused(part: &Part) -> bool {
+    part.state.error["type"] == "permission.rejected"
+}
+
 /// None while the call runs.
 fn result(part: &Part) -> Option<(Reply, Option<String>)> {
     let state = &part.state;
@@ -65,12 +69,23 @@ fn result(part: &Part) -> Option<(Reply, Option<String>)> {
             let class = if says("unavailable tool") { ErrorClass::UnknownTool } else { ErrorClass::BadArguments };
             reply.ending = Ending::Fault(Fault::Failed(class));
         }
-        "task" | "subagent" => reply.spawned = metadata().get::<Str>("sessionId").map(|id| session_id(AGENT, &id)),
+        _ if is_refused(part) => reply.ending = Ending::Fault(Fault::Denied),
+        _ if state.error["type"] == "aborted" => reply.ending = Ending::Fault(Fault::Cancelled),
+        "task" | "subagent" => {
+            let metadata = metadata();
+            let child = metadata.get::<Str>("sessionId").or_else(|| metadata.get("sessionID"));
+            reply.spawned = child.map(|id| session_id(AGENT, &id));
+        }
         "bash" | "shell" if reply.ending == Ending::Done => {
             let metadata = metadata();
             reply.exit_code = metadata.get("exit");
-            // A command that was killed is `completed` too, with a null code.
-            if reply.exit_code.is_none() && metadata.has("exit") {
+            // A command that was killed is `completed` too: with a null code, or later with the cause.
+            let is_killed = metadata.has("exit") || metadata.has("signal") || metadata.has("killed");
+            if metadata.is("status", &["running"]) {
+                reply.ending = Ending::Background;
+            } else if metadata.get("timeout") == Some(true) {
+                reply.ending = Ending::Fault(Fault::Failed(ErrorClass::Timeout));
+            } else if reply.exit_code.is_none() && is_killed {
                 let is_aborted = says("User aborted the command");
                 reply.ending = if is_aborted { Ending::Fault(Fault::Cancelled) } else { Ending::Error };
             }
@@ -84,6 +99,9 @@ fn result(part: &Part) -> Option<(Reply, Option<String>)> {
 
 fn text(state: &State) -> Option<String> {
     let error = state.error.as_str().or(state.error["message"].as_str());
-    let content = || state.content.iter().filter_map(|block| block["text"].as_str()).join("\n");
+    // OpenCode 2 follows a failed command's output with a block that repeats its code.
+    let is_code = |text: &str| text.strip_prefix("Exit code: ").is_some_and(|code| code.parse::<i64>().is_ok());
+    let blocks = state.content.iter().filter_map(|block| block["text"].as_str());
+    let content = || blocks.filter(|text| !is_code(text)).join("\n");
     error.or(state.output.as_deref()).map(str::to_owned).or_else(|| (!state.content.is_empty()).then(content))
 }

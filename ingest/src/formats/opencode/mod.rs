@@ -6,6 +6,7 @@ mod database;
 #[cfg(test)]
 mod tests;
 mod tokens;
+mod whole;
 mod wire;
 
 use std::path::Path;
@@ -63,14 +64,15 @@ fn is_session(shape: &Shape) -> bool {
 struct Export<'a> {
     info: Session,
     #[serde(borrow)]
-    messages: Vec<Exported<'a>>,
+    messages: Vec<&'a RawValue>,
 }
 
 /// Left unparsed, so that a bad message or part costs only itself.
 #[derive(Deserialize)]
 struct Exported<'a> {
+    /// OpenCode 2 prints the message itself, with its parts inside.
     #[serde(borrow)]
-    info: &'a RawValue,
+    info: Option<&'a RawValue>,
     #[serde(default, borrow)]
     parts: Vec<&'a RawValue>,
 }
@@ -79,9 +81,15 @@ fn read_export(text: &str, _: &Path, out: &mut Collector) -> Result<(), Unreadab
     let export: Export = serde_json::from_str(text)?;
     let mut conversation = Conversation::new(export.info, out);
     for exported in export.messages {
-        let Some(mut message) = parse_or_skip::<Message>(exported.info.get(), out) else { continue };
-        message.parts.extend(exported.parts.iter().filter_map(|part| parse_or_skip(part.get(), out)));
-        conversation.message(&message, out);
+        let Some(Exported { info, parts }) = parse_or_skip(exported.get(), out) else { continue };
+        let Some(mut message) = parse_or_skip::<Message>(info.unwrap_or(exported).get(), out) else { continue };
+        message.parts.extend(parts.iter().filter_map(|part| parse_or_skip(part.get(), out)));
+        let kind = std::mem::take(&mut message.kind);
+        if info.is_some() {
+            conversation.message(&message, out);
+        } else if !whole::IGNORED_TYPES.contains(&&*kind) {
+            conversation.message(&whole::restate(&kind, message), out);
+        }
     }
     Ok(())
 }

@@ -6,17 +6,17 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 use tracewheel_store::Time;
 
-use crate::formats::json::{Count, time_of};
+use crate::formats::json::time_of;
+use crate::formats::reported::Reported;
 
 /// Milliseconds since the epoch. An absurd one is no time, and would overflow a difference.
 #[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "f64")]
-pub(super) struct Millis(pub(super) Time);
+#[serde(from = "f64")]
+pub(super) struct Millis(pub(super) Option<Time>);
 
-impl TryFrom<f64> for Millis {
-    type Error = &'static str;
-    fn try_from(millis: f64) -> Result<Self, Self::Error> {
-        time_of(millis as i64).map(Self).ok_or("a time is out of range")
+impl From<f64> for Millis {
+    fn from(millis: f64) -> Self {
+        Self(time_of(millis as i64))
     }
 }
 
@@ -27,15 +27,17 @@ pub(super) struct Span {
     #[serde(alias = "end")]
     pub(super) completed: Option<Millis>,
     pub(super) updated: Option<Millis>,
+    /// When a call's arguments had all arrived.
+    pub(super) ran: Option<Millis>,
 }
 
 impl Span {
     pub(super) fn start(&self) -> Option<Time> {
-        self.created.map(|millis| millis.0)
+        self.ran.or(self.created)?.0
     }
 
     pub(super) fn end(&self) -> Option<Time> {
-        self.completed.map(|millis| millis.0)
+        self.completed?.0
     }
 }
 
@@ -45,6 +47,11 @@ pub(super) struct Session {
     #[serde(rename = "parentID")]
     pub(super) parent_id: Option<String>,
     pub(super) directory: Option<String>,
+    /// Where OpenCode 2's export has the `directory`.
+    #[serde(default)]
+    pub(super) location: Value,
+    #[serde(skip)]
+    pub(super) forked_from: Option<String>,
     pub(super) version: Option<String>,
     #[serde(default)]
     pub(super) time: Span,
@@ -65,10 +72,28 @@ pub(super) struct Message {
     pub(super) mode: Option<String>,
     pub(super) tokens: Option<Tokens>,
     pub(super) error: Value,
-    /// Only rows of `session_message` hold their own text and parts.
+    pub(super) finish: Option<String>,
+
+    // Only OpenCode 2's messages have the rest.
+    #[serde(rename = "type")]
+    pub(super) kind: String,
     pub(super) text: Option<String>,
+    pub(super) files: Option<Vec<File>>,
+    /// Of a skill.
+    pub(super) name: Option<String>,
+    /// Of a compaction, as is `reason`.
+    pub(super) status: Option<String>,
+    pub(super) reason: Option<String>,
+    /// Of the run that an `idle` ends.
+    pub(super) outcome: Option<String>,
     #[serde(rename = "content")]
     pub(super) parts: Vec<Part>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct File {
+    #[serde(default)]
+    pub(super) mime: String,
 }
 
 #[derive(Default, Deserialize)]
@@ -85,18 +110,18 @@ pub(super) struct Folders {
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Tokens {
-    pub(super) total: Option<Count>,
-    pub(super) input: Count,
-    pub(super) output: Count,
-    pub(super) reasoning: Count,
+    pub(super) total: Reported,
+    pub(super) input: Reported,
+    pub(super) output: Reported,
+    pub(super) reasoning: Reported,
     pub(super) cache: Cache,
 }
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default)]
 pub(super) struct Cache {
-    pub(super) read: Count,
-    pub(super) write: Count,
+    pub(super) read: Reported,
+    pub(super) write: Reported,
 }
 
 #[derive(Default, Deserialize)]

@@ -1,6 +1,6 @@
 //! Codex's log events.
 
-use tracewheel_store::{EventKind, SessionRole};
+use tracewheel_store::{EventKind, MessageRole, SessionRole};
 
 use super::event::{Event, main_head};
 use super::item::{Item, text_of};
@@ -8,8 +8,13 @@ use crate::evidence::{Call, Ending, Head, Mark, Part, Piece, PromptKind, Reply, 
 use crate::formats::Unreadable;
 use crate::formats::codex::AGENT;
 use crate::formats::codex::output::Output;
+use crate::formats::ids::is_counter;
+use crate::formats::injected::is_from_harness;
 use crate::meaning::Fault;
 use crate::read::Collector;
+
+/// With this status a server turns down a websocket, and Codex goes on over HTTP.
+const UPGRADE_REQUIRED: i64 = 426;
 
 /// Each front end has a service name of its own, such as `codex_exec`.
 pub(super) fn is_sender(item: &Item) -> bool {
@@ -24,6 +29,7 @@ pub(super) fn read(item: &Item, out: &mut Collector) -> Result<(), Unreadable> {
         head.map(|head| Event::new(item, Head { agent_version: version.map(str::to_owned), ..head }, out))
     };
     let status = attributes.count(&["http.response.status_code"]);
+    let has_failed = attributes.word(&["error.message"]).is_some();
     match item.event_name().trim_start_matches("codex.") {
         _ if item.is_span => {}
         "conversation_starts" => {
@@ -33,13 +39,25 @@ pub(super) fn read(item: &Item, out: &mut Collector) -> Result<(), Unreadable> {
         }
         "user_prompt" => {
             let event = event(out)?;
-            out.prompt(event.thread, event.end, event.key.clone(), PromptKind::Typed, event.prompt_text());
+            match event.prompt_text() {
+                Some(text) if is_from_harness(text) => {
+                    out.message(event.thread, event.end, event.key.clone(), MessageRole::System, text);
+                }
+                text => out.prompt(event.thread, event.end, event.key.clone(), PromptKind::Typed, text),
+            }
         }
         // A response's end is logged twice, once with its counts.
         "sse_event" | "websocket_event" if attributes.get(&["input_token_count"]).is_some() => {
             event(out)?.respond(usage(item), version, out);
         }
-        "api_request" if status >= Some(400) || attributes.word(&["error.message"]).is_some() => {
+        // Every stream that breaks ends with this once, on a websocket too. Only some log `response.failed` first.
+        "sse_event" if has_failed && attributes.word(&["event.kind"]) == Some("response.completed") => {
+            event(out)?.happened(EventKind::ApiError, "http.response.status_code", out);
+        }
+        "websocket_connect" if status >= Some(400) && status != Some(UPGRADE_REQUIRED) => {
+            event(out)?.happened(EventKind::ApiError, "http.response.status_code", out);
+        }
+        "api_request" if status >= Some(400) || has_failed => {
             event(out)?.happened(EventKind::ApiError, "http.response.status_code", out);
         }
         "skill_invocation" => event(out)?.happened(EventKind::SkillLoad, "skill.name", out),
@@ -73,12 +91,16 @@ fn call(event: &Event, out: &mut Collector) {
         Some(namespace) => format!("{}__{name}", namespace.trim_end_matches('_')),
         None => name.to_owned(),
     };
-    let id = event.key_by("call_id");
+    let counter = attributes.word(&["call_id"]).filter(|id| is_counter(id));
+    let id = if counter.is_some() { event.key.clone() } else { event.key_by("call_id") };
     let piece = |part, process: &str| Piece { part, trace: "", span: &id, number: 0, id: process }.key();
 
     // `success` is true whatever the exit code, which is in the output's header.
     let logged = attributes.text(&["output"]);
-    let Output { mut reply, running, text } = Output::of(logged.as_deref().unwrap_or_default());
+    let output = Output::of(logged.as_deref().unwrap_or_default());
+    // The event's own duration includes a wait for approval.
+    let duration_ms = output.running_time(event.duration_ms).or(event.duration_ms);
+    let Output { mut reply, running, text, .. } = output;
     let text = logged.is_some().then_some(&*text);
     reply.is_native_error = attributes.flag("success").map(|succeeded| !succeeded);
     if reply.is_native_error == Some(true) && reply.exit_code.is_none() && reply.ending <= Ending::Done {
@@ -106,9 +128,10 @@ fn call(event: &Event, out: &mut Collector) {
         (_, Some(process)) => out.notice(thread, event.end, piece(Part::Running, process), ""),
         _ => {}
     }
-    reply.duration_ms = event.duration_ms;
+    reply.duration_ms = duration_ms;
     // A call can start before its response is logged, so it is ordered by its end.
     let mark = Mark { at: event.start.at, ..event.end };
-    out.call(thread, mark, key.clone(), Call { tool, ..Call::default() }, attributes.word(&["arguments"]));
+    let call = Call { tool, native_id: counter.map(str::to_owned), ..Call::default() };
+    out.call(thread, mark, key.clone(), call, attributes.word(&["arguments"]));
     out.reply(thread, event.end, key, reply, text);
 }

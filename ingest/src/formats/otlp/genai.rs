@@ -10,6 +10,9 @@ use super::span::{self, Exchange, Run, Span, Step};
 use crate::evidence::{Part, Usage};
 use crate::read::Collector;
 
+/// The span in which OpenCode 2 has a request's counts. It names no operation.
+const OPENCODE_REQUEST: &str = "SessionStep.attempt";
+
 pub(super) fn read(item: &Item) -> Option<Step> {
     let has = |name| item.attributes.get(&[name]).is_some();
     match item.attributes.word(&["gen_ai.operation.name"]) {
@@ -18,6 +21,7 @@ pub(super) fn read(item: &Item) -> Option<Step> {
         Some(_) => Some(Step::Other),
         // The first versions had no operation.
         None if has("gen_ai.system") && has("gen_ai.usage.completion_tokens") => Some(Step::Model(exchange(item))),
+        None if item.name == OPENCODE_REQUEST && has("gen_ai.request.model") => Some(Step::Model(exchange(item))),
         None if has("gen_ai.tool.name") && has("gen_ai.tool.call.id") => Some(Step::Tool(run(item))),
         None => None,
     }

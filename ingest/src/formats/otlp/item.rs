@@ -27,6 +27,8 @@ pub(super) struct Item {
     pub(super) name: String,
     pub(super) trace: String,
     pub(super) span: String,
+    /// The id of a span's parent, or empty.
+    pub(super) parent: String,
     /// In nanoseconds, or 0 where there is none. A record ends when it starts.
     pub(super) start: u64,
     pub(super) end: u64,

@@ -37,6 +37,7 @@ pub(super) fn traces(body: &[u8]) -> Result<Vec<Item>, DecodeError> {
                     name: span.name,
                     trace: hex::encode(span.trace_id),
                     span: hex::encode(span.span_id),
+                    parent: hex::encode(span.parent_span_id),
                     start: span.start_time_unix_nano,
                     end: span.end_time_unix_nano,
                     attributes: attributes(span.attributes),

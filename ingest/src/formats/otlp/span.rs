@@ -132,9 +132,18 @@ impl<'a, 'r> Span<'a, 'r> {
         }
     }
 
+    /// Says where the span lies, by which one that repeats another is known.
+    fn place(&mut self, at: Mark) {
+        let item = self.item;
+        if item.is_span {
+            self.out.notice(self.thread, at, item.key(Part::Within, crate::hash(&item.scope), &item.parent), "");
+        }
+    }
+
     fn exchange(&mut self, exchange: Exchange) {
         let (item, mut usage) = (self.item, exchange.usage);
         let start = mark(item.start, RESPONSE_STEP);
+        self.place(start);
         if item.error.is_some() {
             let key = format!("{LOCAL_KEY}{}", item.span);
             let detail = item.attributes.text(&["http.response.status_code", "error.type"]);
@@ -153,7 +162,7 @@ impl<'a, 'r> Span<'a, 'r> {
         }
         let effort = item.attributes.word(&["gen_ai.request.reasoning_effort"]);
         let author = self.out.author(exchange.model.as_deref(), effort, item.resource.word(&["service.version"]));
-        let response = Response { usage, is_output_final: usage.output.is_some(), author, batch: None };
+        let response = Response { usage, is_output_final: usage.output.is_some(), author, ..Response::default() };
         self.out.response(self.thread, start, item.key(Part::Response, 0, id), response);
 
         // Every request repeats the conversation, and only what follows the last answer is new.
@@ -224,6 +233,9 @@ impl<'a, 'r> Span<'a, 'r> {
             ..Reply::flagged(run.is_error || item.error.is_some())
         };
         let output = run.output.as_deref().or(item.error.as_deref().filter(|message| !message.is_empty()));
+        if run.call.id.is_empty() {
+            self.place(mark(item.start, TOOL_STEP));
+        }
         self.call(Part::Ran, 0, mark(item.start, TOOL_STEP), &run.call, &[]);
         // The key leaves out the id, or the span's own arguments would decide whether this is a check's output.
         self.out.reply(self.thread, mark(item.end, TOOL_STEP), item.key(Part::Ran, 0, ""), reply, output);

@@ -49,6 +49,8 @@ struct Entry {
     trace_id: Value,
     #[serde(alias = "span_id")]
     span_id: Value,
+    #[serde(alias = "parent_span_id")]
+    parent_span_id: Value,
     #[serde(alias = "start_time_unix_nano", alias = "timeUnixNano", alias = "time_unix_nano")]
     start_time_unix_nano: Value,
     #[serde(alias = "end_time_unix_nano")]
@@ -93,6 +95,7 @@ fn item(entry: Entry) -> Item {
         name: text(&entry.name),
         trace: text(&entry.trace_id).to_ascii_lowercase(),
         span: text(&entry.span_id).to_ascii_lowercase(),
+        parent: text(&entry.parent_span_id).to_ascii_lowercase(),
         start,
         end: nanos(&entry.end_time_unix_nano).unwrap_or(start),
         attributes: attributes(entry.attributes),

@@ -58,12 +58,12 @@ impl Producer {
 
     pub(super) fn usage(self, metrics: &Metrics) -> Usage {
         let extra = |path: &[&str]| count(metrics.extra.get(path));
-        let cache_read = count(metrics.cached_tokens);
+        let cache_read = metrics.cached_tokens.count();
         // OpenClaw's prompt count leaves out the cache, against the format's definition.
         let left_out = cache_read.filter(|_| self == Self::OpenClaw).unwrap_or(0);
         Usage {
-            output: count(metrics.completion_tokens),
-            input: count(metrics.prompt_tokens).map(|prompt| prompt + left_out),
+            output: metrics.completion_tokens.count(),
+            input: metrics.prompt_tokens.count().map(|prompt| prompt + left_out),
             cache_read,
             cache_write: extra(&["cache_creation_input_tokens"]),
             cache_write_1h: extra(&["cache_creation", "ephemeral_1h_input_tokens"]),

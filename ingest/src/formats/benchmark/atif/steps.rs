@@ -6,6 +6,7 @@ use super::producers::{Asked, Producer};
 use super::wire::{Agent, Observed, Step};
 use super::{File, adopt};
 use crate::evidence::{Call, LOCAL_KEY, Mark, PromptKind, Response};
+use crate::formats::claude_code::user_text::{UserText, classify};
 use crate::formats::codex::{self, Calls};
 use crate::formats::json::{Str, parse, rfc3339};
 use crate::read::{Collector, Thread};
@@ -54,7 +55,7 @@ impl<'a> Conversation<'a> {
                 }
                 _ if answers.is_some() => {}
                 "agent" => self.response(step, &text, &key, mark, out),
-                "user" if task == Some(index) || (is_follow_up && !is_injected(&text)) => {
+                "user" if task == Some(index) || (is_follow_up && self.is_typed(&text)) => {
                     out.prompt(self.thread, mark, key.clone(), PromptKind::Typed, Some(&text))
                 }
                 _ => out.message(self.thread, mark, key.clone(), MessageRole::System, &text),
@@ -80,6 +81,10 @@ impl<'a> Conversation<'a> {
         self.codex.finish(out);
     }
 
+    fn is_typed(&self, text: &str) -> bool {
+        !is_injected(text) && (self.producer != Producer::ClaudeCode || matches!(classify(text), UserText::Prompt(..)))
+    }
+
     /// Every file numbers its steps from 1, so the key also holds a hash of what the step says.
     fn key(&self, step: &Step) -> String {
         let call = step.calls().first().and_then(|call| call.tool_call_id.as_deref());
@@ -99,8 +104,12 @@ impl<'a> Conversation<'a> {
         let author = out.author(model, effort.as_deref(), self.agent.version.as_deref());
         if step.llm_call_count != Some(0) {
             let usage = step.metrics.as_ref().map(|metrics| self.producer.usage(metrics)).unwrap_or_default();
-            let response =
-                Response { usage, is_output_final: usage.output.is_some(), author: author.clone(), batch: None };
+            let response = Response {
+                usage,
+                is_output_final: usage.output.is_some(),
+                author: author.clone(),
+                ..Response::default()
+            };
             out.response(self.thread, mark, key.to_owned(), response);
         }
         let reasoning = step.reasoning_content.as_deref().unwrap_or_default();

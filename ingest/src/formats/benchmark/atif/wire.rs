@@ -3,7 +3,8 @@
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
-use crate::formats::json::{Count, Parts, Raw, Shape, Str};
+use crate::formats::json::{Parts, Raw, Shape, Str};
+use crate::formats::reported::Reported;
 
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
@@ -80,9 +81,9 @@ pub(super) struct Reference {
 #[derive(Default, Deserialize)]
 #[serde(default, bound(deserialize = "'de: 'a"))]
 pub(super) struct Metrics<'a> {
-    pub(super) prompt_tokens: Option<Count>,
-    pub(super) completion_tokens: Option<Count>,
-    pub(super) cached_tokens: Option<Count>,
+    pub(super) prompt_tokens: Reported,
+    pub(super) completion_tokens: Reported,
+    pub(super) cached_tokens: Reported,
     pub(super) extra: Extra<'a>,
 }
 

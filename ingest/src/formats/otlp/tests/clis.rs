@@ -2,6 +2,7 @@
 
 use tracewheel_store::Channel;
 
+use super::frameworks::pairs;
 use super::*;
 
 #[test]
@@ -49,4 +50,48 @@ fn gemini_cli_adds_thoughts_to_output_and_fails_a_nonzero_exit() {
     assert_eq!(totals(&rows), [1, 1, 2, 6_000, 2_000, 50]);
     assert_eq!(calls(&rows), ["replace edit_mismatch", "run_shell_command nonzero_exit"]);
     assert_eq!((&*rows.sessions[0].agent, rows.sessions[0].agent_version.as_deref()), ("gemini-cli", None));
+}
+
+/// The events of one Codex session, a minute apart.
+fn codex_rows(events: &[(&str, Value)]) -> Derived {
+    let record = |(minute, (name, fields)): (u64, &(&str, Value))| {
+        let mut attributes = fields.clone();
+        attributes["event.name"] = json!(format!("codex.{name}"));
+        attributes["conversation.id"] = json!("c1");
+        json!({"timeUnixNano": minute * 60_000_000_000, "attributes": pairs(&attributes)})
+    };
+    let records = (1..).zip(events).map(record).collect_vec();
+    rows([json!({"resourceLogs": [{"scopeLogs": [{"logRecords": records}]}]}).to_string()])
+}
+
+#[test]
+fn codex_counts_no_prewarm_and_each_broken_stream_once() {
+    let completed = |output: u64| json!({"input_token_count": 900, "output_token_count": output});
+    let failed = |kind: &str| json!({"event.kind": kind, "error.message": "overloaded"});
+    let rows = codex_rows(&[
+        ("websocket_connect", json!({"http.response.status_code": 426, "error.message": "no websockets"})),
+        ("sse_event", completed(0)),
+        ("user_prompt", json!({"prompt": "Name a tea."})),
+        ("websocket_event", failed("response.failed")),
+        ("sse_event", failed("response.completed")),
+        ("sse_event", failed("response.failed")),
+        ("sse_event", failed("response.completed")),
+        ("sse_event", completed(30)),
+    ]);
+    assert_eq!((totals(&rows), rows.events.len()), ([1, 1, 1, 900, 0, 30], 2));
+}
+
+#[test]
+fn codex_calls_with_one_counter_id_each_count_for_the_time_that_they_ran() {
+    let ran = |code: u8| {
+        let output = format!("Exit code: {code}\nWall time: 2 seconds\nOutput:\nbrewed");
+        let arguments = json!({"command": "./brew"});
+        json!({
+            "tool_name": "shell_command", "call_id": "call_0", "duration_ms": 30_000,
+            "arguments": arguments, "output": output,
+        })
+    };
+    let rows = codex_rows(&[("tool_result", ran(3)), ("tool_result", ran(0))]);
+    assert_eq!(calls(&rows), ["shell_command nonzero_exit", "shell_command ok"]);
+    assert!(rows.tool_calls.iter().all(|call| call.duration_ms == Some(2_000)));
 }

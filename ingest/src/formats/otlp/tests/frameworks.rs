@@ -10,7 +10,7 @@ fn any_value(value: &Value) -> Value {
     }
 }
 
-fn pairs(attributes: &Value) -> Value {
+pub(super) fn pairs(attributes: &Value) -> Value {
     attributes.as_object().unwrap().iter().map(|(key, value)| json!({"key": key, "value": any_value(value)})).collect()
 }
 

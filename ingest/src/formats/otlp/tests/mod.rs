@@ -2,6 +2,7 @@
 
 mod clis;
 mod frameworks;
+mod nesting;
 mod transport;
 
 use itertools::Itertools;

@@ -1,3 +1,5 @@
+mod version_2;
+
 use std::fs;
 use std::path::Path;
 
@@ -157,4 +159,17 @@ fn stdout_and_other_databases_are_skipped_with_a_reason() {
     fs::write(folder.path().join("run.jsonl"), r#"{"type":"step_start","sessionID":"ses_1","part":{}}"#).unwrap();
     let (_, skips) = read_with_skips(&[folder.path().to_owned()]);
     assert_eq!(skips.iter().map(|skip| &*skip.reason).collect::<Vec<_>>(), ["not_a_log", "too_lossy"]);
+}
+
+#[test]
+fn a_negative_count_is_a_difference_and_an_odd_one_is_unknown() {
+    for (logged, expected) in [
+        (json!({"total": 110, "input": 10, "output": -20, "reasoning": 120}), (Some(10), Some(100), None)),
+        (json!({"input": -90, "output": 5, "reasoning": 0, "cache": {"read": 100}}), (Some(110), Some(5), Some(0))),
+        (json!({"total": null, "input": 10, "output": null}), (Some(10), None, None)),
+        (json!({"input": 1e300, "output": 5, "reasoning": -1}), (None, Some(5), None)),
+    ] {
+        let usage = tokens::usage(serde_json::from_value(logged).unwrap(), None, None).unwrap();
+        assert_eq!((usage.input, usage.output, usage.reasoning), expected);
+    }
 }

@@ -1,17 +1,23 @@
 //! The messages of one session.
 //!
-//! A fork copies messages under new ids and does not say whose they were, so keys are made of what a
+//! A fork copies messages under new ids and may not say whose they were, so keys are made of what a
 //! copy keeps: times, text, token counts and call ids. Rows change in place, so a record's mark comes
 //! from its own message, and not from how many records were stated before it.
 
+mod breaks;
+
+use std::ops::Range;
+use std::sync::Arc;
+
 use itertools::Itertools;
-use serde_json::Value;
 use tracewheel_store::{EventKind, MessageRole, SessionRole, Time};
 
+use self::breaks::Run;
 use super::wire::{Message, Part, Session, Tokens};
 use super::{AGENT, calls, tokens};
-use crate::evidence::{Call, Head, Mark, PromptKind, Response, session_id};
+use crate::evidence::{Author, Call, Head, Mark, PromptKind, Response, session_id};
 use crate::formats::Unreadable;
+use crate::formats::injected::is_from_harness;
 use crate::read::{Collector, Reason, Thread};
 
 /// Parts that say nothing which the others do not.
@@ -25,9 +31,17 @@ pub(super) struct Conversation {
     messages: u64,
     /// Of the latest prompt, since responses seldom repeat it.
     variant: Option<String>,
-    /// When the latest response and its calls ended.
-    busy_until: Option<Time>,
+    /// Of the latest response.
+    author: Arc<Author>,
+    /// When the latest response and its calls ran.
+    busy: Option<Range<Time>>,
     is_users_command: bool,
+    /// The version that says what the counts mean, or None where they are OpenCode 2's.
+    counted_by: Option<String>,
+    /// Whether the end of each run is logged.
+    logs_idle: bool,
+    /// None before a run's first message, and once its end has been stated.
+    run: Option<Run>,
 }
 
 /// Where a message's records go.
@@ -49,17 +63,37 @@ impl Place {
 }
 
 impl Conversation {
-    pub(super) fn new(session: Session, out: &mut Collector) -> Self {
-        out.set_extent(session.time.updated.map_or(0, |updated| updated.0.0 as u64));
+    pub(super) fn new(mut session: Session, out: &mut Collector) -> Self {
+        out.set_extent(session.time.updated.and_then(|updated| updated.0).map_or(0, |updated| updated.0 as u64));
+        session.directory =
+            session.directory.take().or_else(|| session.location["directory"].as_str().map(str::to_owned));
         let thread = out.thread(Head {
             role: if session.parent_id.is_some() { SessionRole::Subagent } else { SessionRole::Main },
             parent: session.parent_id.as_deref().map(|parent| session_id(AGENT, parent)),
+            copies_from: session.forked_from.iter().map(|original| session_id(AGENT, original)).collect(),
             cwd: session.directory.clone(),
             agent_version: session.version.clone(),
             started_at: session.time.start(),
             ..Head::new(AGENT, &session.id)
         });
-        Self { thread, session, messages: 0, variant: None, busy_until: None, is_users_command: false }
+        let major = session.version.as_deref().and_then(|version| version.split('.').next()?.parse::<u32>().ok());
+        Self {
+            thread,
+            counted_by: session.version.clone(),
+            logs_idle: major >= Some(2),
+            session,
+            messages: 0,
+            variant: None,
+            author: Arc::default(),
+            busy: None,
+            is_users_command: false,
+            run: None,
+        }
+    }
+
+    /// The messages that follow were written by OpenCode 2, whichever version began the session.
+    pub(super) fn upgrade(&mut self) {
+        (self.counted_by, self.run, self.is_users_command) = (None, None, false);
     }
 
     pub(super) fn message(&mut self, message: &Message, out: &mut Collector) {
@@ -73,6 +107,8 @@ impl Conversation {
             "user" => self.user(message, place, out),
             "assistant" if std::mem::take(&mut self.is_users_command) => {}
             "assistant" => self.assistant(message, place, out),
+            "compaction" => self.compaction(message, place, out),
+            "idle" => self.idle(message, place, out),
             role => out.skip_unreadable(&Unreadable::UnknownType(role.to_owned())),
         }
     }
@@ -83,7 +119,10 @@ impl Conversation {
         for (slot, part) in (1..).zip(&message.parts) {
             let mark = place.mark(slot, place.created);
             match &*part.kind {
-                "text" if part.synthetic || part.ignored => {
+                "text" if part.synthetic || part.ignored || is_from_harness(&part.text) => {
+                    if let Some(skill) = &message.name {
+                        out.skill_load(self.thread, mark, place.key(skill), skill, &part.text);
+                    }
                     self.is_users_command |= part.text == RUN_BY_USER;
                     out.message(self.thread, mark, place.key(&part.text), MessageRole::System, &part.text);
                 }
@@ -105,10 +144,12 @@ impl Conversation {
         });
         let Some(first) = typed.first() else { return };
         let (mark, key, text) = (place.mark(0, place.created), place.key(first), typed.join("\n"));
+        let is_calling = self.run.replace(Run::Open) == Some(Run::Calling) && self.logs_idle;
         if self.session.parent_id.is_some() {
             return out.message(self.thread, mark, key, MessageRole::User, &text);
         }
-        let kind = if self.busy_until > Some(place.created) { PromptKind::MidTurn } else { PromptKind::Typed };
+        let is_busy = self.busy.as_ref().is_some_and(|busy| busy.contains(&place.created));
+        let kind = if is_busy || is_calling { PromptKind::MidTurn } else { PromptKind::Typed };
         out.prompt(self.thread, mark, key, kind, Some(&text));
     }
 
@@ -119,6 +160,13 @@ impl Conversation {
         let variant = message.variant.as_deref().or(message.model.variant.as_deref()).or(self.variant.as_deref());
         let author = out.author(model, variant.filter(|variant| *variant != "default"), version);
 
+        self.author = author.clone();
+        self.run = Some(match message.finish.as_deref() {
+            _ if message.parts.iter().any(calls::is_refused) => Run::Refused,
+            Some("tool-calls") => Run::Calling,
+            _ => Run::Open,
+        });
+
         let mut steps = message.parts.split_inclusive(|part| part.kind == "step-finish").collect_vec();
         if steps.is_empty() {
             steps.push(&[]);
@@ -127,18 +175,22 @@ impl Conversation {
         for (index, parts) in steps.into_iter().enumerate() {
             let batch = format!("{}:{index}", place.created.0);
             let logged = parts.last().and_then(|part| part.tokens).or(message.tokens.filter(|_| index == 0));
-            let usage = logged.and_then(|logged| tokens::usage(logged, version, message.provider_id.as_deref()));
+            let usage = logged
+                .and_then(|logged| tokens::usage(logged, self.counted_by.as_deref(), message.provider_id.as_deref()));
             let has = |kinds: &[&str]| parts.iter().any(|part| kinds.contains(&&*part.kind));
             // A response that was cut short has no counts. One that failed before it began is no response.
             let has_ended = has(&["step-finish"]) || message.time.end().is_some();
             if usage.is_some() || (has_ended && has(&["step-start"]) && has(&["text", "reasoning", "tool"])) {
                 let Tokens { input, output, cache, .. } = logged.unwrap_or_default();
-                let key = place.key(&format!("{index} {} {} {}", input.0, cache.read.0, output.0));
+                let [input, read, output] = [input, cache.read, output].map(|count| count.signed().unwrap_or(0));
+                let key = place.key(&format!("{index} {input} {read} {output}"));
+                let usage = usage.unwrap_or_default();
                 let response = Response {
-                    usage: usage.unwrap_or_default(),
-                    is_output_final: usage.is_some(),
+                    usage,
+                    is_output_final: usage.output.is_some(),
                     author: author.clone(),
                     batch: Some(batch.clone()),
+                    ..Response::default()
                 };
                 out.response(thread, place.mark(slot, place.created), key, response);
             }
@@ -169,20 +221,9 @@ impl Conversation {
         }
         if !message.error.is_null() && message.time.end().is_some() {
             self.error(&message.error, place, slot + 1, message.time.end(), out);
+            self.run = None;
         }
-        self.busy_until = message.time.end().filter(|_| message.error.is_null());
-    }
-
-    fn error(&self, error: &Value, place: Place, slot: usize, at: Option<Time>, out: &mut Collector) {
-        let at = at.unwrap_or(place.created);
-        let (mark, key) = (place.mark(slot, at), place.key(&at.0.to_string()));
-        let is_aborted = error["name"] == "MessageAbortedError" || error["type"] == "aborted";
-        if !is_aborted {
-            let status = error["data"]["statusCode"].as_u64().map(|status| status.to_string());
-            out.event(self.thread, mark, key, EventKind::ApiError, status.as_deref());
-        } else if self.session.parent_id.is_none() {
-            out.event(self.thread, mark, key, EventKind::Interrupt, None);
-        }
+        self.busy = message.time.end().filter(|_| message.error.is_null()).map(|end| place.created..end);
     }
 }
 
