@@ -13,6 +13,7 @@ use crate::read::{Reason, write_ahead_log};
 
 /// Folders that hold thousands of files and never a log.
 const IGNORED_FOLDERS: [&str; 2] = [".git", "node_modules"];
+const UNFINISHED_TRIAL: &str = "the trial has no `result.json`, so no verdict: it crashed, or is still running";
 
 #[derive(Clone, Debug)]
 pub struct LogFile {
@@ -71,6 +72,9 @@ pub fn discover(paths: &[PathBuf]) -> io::Result<Found> {
                 Ok((_, entry)) if entry.path().strip_prefix(&root).is_ok_and(formats::is_companion) => {
                     found.companions += 1
                 }
+                Ok((_, entry)) if formats::is_unfinished_trial(entry.path()) => {
+                    found.skip_as(Reason::HalfWritten, entry.path(), UNFINISHED_TRIAL);
+                }
                 Ok((_, entry)) if formats::is_side_file(entry.path(), &root) => found.companions += 1,
                 Ok((metadata, entry)) => found.files.push(LogFile::new(entry.into_path(), &metadata)),
                 Err(error) => {
@@ -90,7 +94,11 @@ pub fn discover(paths: &[PathBuf]) -> io::Result<Found> {
 
 impl Found {
     fn skip(&mut self, path: &Path, detail: &str) {
-        let reason = <&str>::from(Reason::Unreadable).to_owned();
+        self.skip_as(Reason::Unreadable, path, detail);
+    }
+
+    fn skip_as(&mut self, reason: Reason, path: &Path, detail: &str) {
+        let reason = <&str>::from(reason).to_owned();
         self.skips.push(Skip {
             path: path.display().to_string(),
             lines: Vec::new(),

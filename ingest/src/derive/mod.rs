@@ -12,6 +12,7 @@ mod family;
 mod forget;
 mod rows;
 mod stitch;
+mod trials;
 mod turns;
 
 use itertools::Itertools;
@@ -103,6 +104,7 @@ pub fn derive(logs: &mut Logs, rules: &Rules) -> Derived {
 fn derive_cluster(mut members: Vec<Member>, rules: &Rules) -> Derived {
     let mut derived = Derived::default();
     let stitched = stitch::Stitched::apply(&mut members);
+    let joined = trials::Joined::apply(&mut members);
     let cluster = members.iter().map(|member| crate::hash(&member.root)).min().unwrap_or_default();
     let links = members.iter().flat_map(|member| member.log.head.links().map(|id| (&member.root, crate::hash(id))));
     derived.links = links.unique().map(|(root, link)| Link { root_session_id: root.clone(), cluster, link }).collect();
@@ -113,6 +115,7 @@ fn derive_cluster(mut members: Vec<Member>, rules: &Rules) -> Derived {
     for family in members.chunk_by_mut(|a, b| a.root == b.root) {
         family::add_rows(family, rules, &mut derived);
     }
+    joined.restore(&mut members);
     let mut sessions = stitched.restore(&mut members);
     for member in members {
         let fingerprints = member.log.records.iter().filter_map(Record::fingerprint);

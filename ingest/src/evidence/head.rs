@@ -30,7 +30,8 @@ pub(crate) struct Head {
     /// The sender named no session, so this is one trace, which may be part of a session that it has a tie with.
     #[serde(skip_serializing_if = "super::is_default")]
     pub(crate) is_fragment: bool,
-    /// Hashes of the traces, responses and calls by which fragments find their session.
+    /// Hashes of the traces, responses and calls by which fragments find their session. For an agent's
+    /// own log of a benchmark trial, the trial's id.
     #[serde(skip_serializing_if = "super::is_default")]
     pub(crate) ties: BTreeSet<String>,
     pub(crate) user: Option<String>,

@@ -28,7 +28,7 @@ use std::path::Path;
 
 use tracewheel_store::Channel;
 
-pub(crate) use self::benchmark::is_side_file;
+pub(crate) use self::benchmark::{is_side_file, is_unfinished_trial, tie_to_trial};
 use self::json::Shape;
 pub(crate) use self::opencode::read_database;
 pub(crate) use self::side_files::{is_database, is_side_entry};

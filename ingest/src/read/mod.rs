@@ -72,6 +72,7 @@ impl Reader {
             out.skip_file(Reason::Unreadable, error);
         }
         let mut read = out.finish(&file.path.display().to_string());
+        formats::tie_to_trial(&file.path, &mut read.logs);
         read.source.size_bytes = file.bytes as i64;
         // A file that could not be read gets no stamp, so the next run tries it again.
         read.source.stamp = if outcome.is_ok() { self.stamp(file) } else { 0 };

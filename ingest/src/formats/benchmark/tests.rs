@@ -208,3 +208,43 @@ fn a_report_of_the_harness_meets_the_trajectory_of_the_same_run() {
     ]);
     assert_eq!(totals(&rows), [1, 1, 1, 1, 0, 0, 0, 0, 1]);
 }
+
+#[test]
+fn an_odd_count_keeps_its_step() {
+    let steps = json!([{ "source": "agent", "metrics": { "prompt_tokens": 100, "completion_tokens": -1 } }]);
+    let rows = rows_of(&[("t.json", json!({ "schema_version": "ATIF-v1.6", "steps": steps }))]);
+    assert_eq!((rows.model_calls[0].input_tokens, rows.model_calls[0].output_tokens), (Some(100), None));
+}
+
+#[test]
+fn an_agents_own_log_stands_in_for_a_trajectory_until_one_comes() {
+    let job = tempfile::tempdir().unwrap();
+    let write = |below: &str, content: Value| {
+        let path = job.path().join("teas__Ab3dEf7").join(below);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, format!("{content}\n")).unwrap();
+    };
+    let (at, usage) = ("2026-07-10T09:00:00Z", json!({ "input_tokens": 100, "output_tokens": 5 }));
+    let message = json!({ "id": "msg_1", "model": "claude-sonnet-4-5", "content": "Assam.", "usage": usage });
+    let row = json!({ "type": "assistant", "sessionId": "s1", "uuid": "u1", "timestamp": at, "message": message });
+    write("agent/sessions/s1.jsonl", row);
+    write("agent/auth.json", json!({}));
+    write("config.json", json!({ "trial_name": "teas__Ab3dEf7" }));
+    let crashed = discover(&[job.path().to_owned()]).unwrap();
+    assert_eq!(crashed.skips.iter().map(|skip| &*skip.reason).collect_vec(), ["half_written"]);
+    assert_eq!(totals(&ingest(&crashed.files, Labels::default())), [1, 0, 1, 1, 100, 5, 0, 0, 0]);
+
+    let verified = json!({ "rewards": { "reward": 1 } });
+    write("result.json", json!({ "task_name": "teas", "trial_name": "teas__Ab3dEf7", "verifier_result": verified }));
+    let mut seen = files(job.path().to_owned());
+    let judged = ingest(&seen, Labels::default());
+    assert_eq!(totals(&judged), [1, 1, 1, 1, 100, 5, 0, 0, 0]);
+    assert_eq!(judged.sessions[0].case_id.as_deref(), Some("teas"));
+
+    let step =
+        json!({ "source": "agent", "timestamp": at, "metrics": { "prompt_tokens": 101, "completion_tokens": 5 } });
+    write("agent/trajectory.json", json!({ "schema_version": "ATIF-v1.7", "steps": [step] }));
+    assert_eq!(files(job.path().to_owned()).len(), 2);
+    seen.extend(files(job.path().to_owned()));
+    assert_eq!(totals(&ingest(&seen, Labels::default())), [1, 1, 1, 1, 101, 5, 0, 0, 0]);
+}
