@@ -12,9 +12,12 @@ mod codex;
 mod events;
 mod field;
 mod gemini;
+mod ids;
+mod injected;
 mod json;
 mod opencode;
 pub(crate) mod otlp;
+mod reported;
 #[cfg(test)]
 mod scratch;
 mod side_files;
@@ -25,7 +28,7 @@ use std::path::Path;
 
 use tracewheel_store::Channel;
 
-pub(crate) use self::benchmark::is_side_file;
+pub(crate) use self::benchmark::{is_side_file, is_unfinished_trial, tie_to_trial};
 use self::json::Shape;
 pub(crate) use self::opencode::read_database;
 pub(crate) use self::side_files::{is_database, is_side_entry};
