@@ -12,8 +12,18 @@ use tracewheel_store::tables::Price;
 
 /// `checks/update_prices.py` writes the file.
 static LIST: LazyLock<List> = LazyLock::new(|| {
-    serde_json::from_str(include_str!("../prices/prices.json")).expect("a test reads the embedded price list")
+    let mut list: List =
+        serde_json::from_str(include_str!("../prices/prices.json")).expect("a test reads the embedded price list");
+    for (model, factor) in FAST_MODE {
+        let rates = rates_of(&list.models, model).into_iter().flatten().map(|rate| rate.times(factor)).collect();
+        list.models.entry(format!("{model}-fast")).or_insert(Entry::Rates(rates));
+    }
+    list
 });
+
+/// Fast mode multiplies every rate of a model. Its prices stand under the model's name with `-fast` after it.
+const FAST_MODE: [(&str, f64); 4] =
+    [("claude-opus-4-6", 6.0), ("claude-opus-4-7", 6.0), ("claude-opus-4-8", 2.0), ("claude-opus-5", 2.0)];
 
 #[derive(Deserialize)]
 struct List {
@@ -117,6 +127,19 @@ fn rates_of<'a>(entries: &'a BTreeMap<String, Entry>, name: &str) -> Option<&'a 
 }
 
 impl Rate {
+    fn times(&self, factor: f64) -> Self {
+        let [cache_read, cache_write, cache_write_1h] =
+            [self.cache_read, self.cache_write, self.cache_write_1h].map(|price| Some(price? * factor));
+        Self {
+            input: self.input * factor,
+            cache_read,
+            cache_write,
+            cache_write_1h,
+            output: self.output * factor,
+            ..*self
+        }
+    }
+
     fn smallest_input(&self) -> i64 {
         self.above.filter(|size| *size > 0).map_or(0, |size| i64::from(size) + 1)
     }

@@ -1,6 +1,7 @@
 -- One turn with its sub-agents: `model_calls`, `input_tokens`, `output_tokens`, `is_output_final`,
--- `tool_calls` and `failed_calls`. Tokens are null unless every response gives them, and calls where
--- the source leaves some out. Also `duration_ms`, `skill_loads`, `interventions`, `has_prompt_text`, and
+-- `absent_subagents`, `tool_calls` and `failed_calls`. Tokens are null unless every response gives them
+-- and no sub-agent is absent, and calls where the source leaves some out; a sub-agent's own count of its calls
+-- is taken. Also `duration_ms` (working time), `approval_wait_ms`, `skill_loads`, `interventions`, `has_prompt_text`, and
 -- `is_trial` for a benchmark's turn.
 with usage as (
     select
@@ -14,7 +15,13 @@ with usage as (
 ),
 
 calls as (
-    select turn_id, count(*) as tool_calls, count(error_class) as failed_calls from work_calls group by turn_id
+    select
+        turn_id,
+        case when count(unlogged_calls) = count(*) then count(*) + sum(unlogged_calls) end as tool_calls,
+        count(error_class) as failed_calls,
+        count(*) filter (where is_subagent_absent) as absent_subagents
+    from work_calls
+    group by turn_id
 ),
 
 -- One refusal can stop all the calls of a response.
@@ -49,15 +56,15 @@ select
     turns.task_type,
     sessions.run_id,
     coalesce(usage.model_calls, 0) as model_calls,
-    usage.input_tokens,
-    usage.output_tokens,
+    case when coalesce(calls.absent_subagents, 0) = 0 then usage.input_tokens end as input_tokens,
+    case when coalesce(calls.absent_subagents, 0) = 0 then usage.output_tokens end as output_tokens,
     usage.is_output_final,
-    case when sessions.logs_invalid_calls then coalesce(calls.tool_calls, 0) end as tool_calls,
+    coalesce(calls.absent_subagents, 0) as absent_subagents,
+    case when not sessions.logs_invalid_calls then null when calls.turn_id is null then 0 else calls.tool_calls end
+        as tool_calls,
     case when sessions.logs_invalid_calls then coalesce(calls.failed_calls, 0) end as failed_calls,
-    -- A log that gives every record the same time shows no duration.
-    case
-        when turns.ended_at > turns.started_at then cast(turns.ended_at as bigint) - cast(turns.started_at as bigint)
-    end as duration_ms,
+    turns.working_ms as duration_ms,
+    turns.approval_wait_ms,
     case when coverage.shows_skills then coalesce(happened.skill_loads, 0) end as skill_loads,
     -- A refusal that ends the turn is logged as a denied call and as an interrupt too.
     case

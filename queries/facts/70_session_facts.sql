@@ -28,7 +28,12 @@ steered as (
 ),
 
 calls as (
-    select root_session_id, count(*) as tool_calls from work_calls group by root_session_id
+    select
+        root_session_id,
+        case when count(unlogged_calls) = count(*) then count(*) + sum(unlogged_calls) end as tool_calls,
+        count(*) filter (where is_subagent_absent) as absent_subagents
+    from work_calls
+    group by root_session_id
 ),
 
 prompts as (
@@ -56,12 +61,14 @@ select
     sessions.dataset,
     sessions.case_id,
     prompts.turns,
-    usage.input_tokens,
-    usage.output_tokens,
+    case when coalesce(calls.absent_subagents, 0) = 0 then usage.input_tokens end as input_tokens,
+    case when coalesce(calls.absent_subagents, 0) = 0 then usage.output_tokens end as output_tokens,
     usage.is_output_final,
+    coalesce(calls.absent_subagents, 0) as absent_subagents,
     case
-        when sessions.logs_invalid_calls and coalesce(usage.root_session_id, calls.root_session_id) is not null
-            then coalesce(calls.tool_calls, 0)
+        when not sessions.logs_invalid_calls then null
+        when calls.root_session_id is not null then calls.tool_calls
+        when usage.root_session_id is not null then 0
     end as tool_calls,
     own_usage.requests,
     own_usage.opening_tokens,

@@ -1,5 +1,5 @@
 -- title: Tool calls per turn
--- definition: The calls of a turn, its sub-agents' included.
+-- definition: The calls of a turn, its sub-agents' included. For a sub-agent without a log, its own count is taken.
 -- unit: count
 -- worse: higher
 -- across_agents: no

@@ -4,9 +4,10 @@
 -- worse: higher
 -- across_agents: yes
 -- counts: turns
--- limits: It is no bill: subscriptions, discounts, faster service tiers, hosted tools and requests that the
---   log omits are not seen. A turn with an unpriced response is left out. Placeholder output counts make it
---   too low and missing cache counts too high; a warning says when.
-select turn_facts.*, turn_costs.cost_usd as value, turn_costs.warnings
+-- limits: It is no bill: subscriptions, discounts, hosted tools and requests that the log omits are not seen.
+--   A turn is left out if its own model is unpriced or a sub-agent left no log; an unpriced helper model
+--   is left out of the turn. Output is estimated where its count is a placeholder, and missing cache counts
+--   make the cost too high. A warning says when.
+select turn_facts.*, turn_costs.cost_usd as value, turn_costs.estimated_usd as estimated, turn_costs.warnings
 from turn_facts
 left join turn_costs on turn_costs.turn_id = turn_facts.turn_id

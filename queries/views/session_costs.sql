@@ -1,7 +1,35 @@
 -- One main session with its sub-agents and helpers, with the columns of `turn_costs`.
+with parts as (
+    select
+        root_session_id, model, warning, sum(cost_usd) as cost_usd, sum(estimated_usd) as estimated_usd,
+        count(*) - count(cost_usd) as unpriced
+    from response_costs
+    group by root_session_id, model, warning
+),
+
+sums as (
+    select
+        facts.root_session_id,
+        sum(parts.cost_usd) as priced_usd,
+        sum(parts.estimated_usd) as estimated_usd,
+        sum(parts.unpriced) as unpriced_responses,
+        bool_or(parts.unpriced > 0 and (parts.model is not distinct from facts.model or parts.warning is null)) as has_gap,
+        max(facts.absent_subagents) as absent_subagents,
+        string_agg(distinct parts.warning, chr(10)) as warnings
+    from parts
+    inner join session_facts as facts on facts.root_session_id = parts.root_session_id
+    group by facts.root_session_id
+)
+
 select
     root_session_id,
-    case when count(cost_usd) = count(*) then sum(cost_usd) end as cost_usd,
-    string_agg(distinct warning, chr(10)) as warnings
-from response_costs
-group by root_session_id
+    case when not has_gap and absent_subagents = 0 then priced_usd end as cost_usd,
+    priced_usd,
+    estimated_usd,
+    unpriced_responses,
+    absent_subagents,
+    case
+        when absent_subagents = 0 then warnings
+        else concat_ws(chr(10), warnings, 'A sub-agent left no log, so the cost is unknown')
+    end as warnings
+from sums

@@ -1,14 +1,37 @@
--- One turn with its sub-agents: `cost_usd`, null unless every response has one, and their `warnings`, one a line.
+-- One turn with its sub-agents: `priced_usd`, the cost of its responses that have one, of which `estimated_usd`
+-- is estimated; what that lacks, in `unpriced_responses` and `absent_subagents`; and `warnings`, one a line.
+-- `cost_usd` is the same sum where only a helper model lacks a price, and null where more is missing.
+with parts as (
+    select
+        turn_id, model, warning, sum(cost_usd) as cost_usd, sum(estimated_usd) as estimated_usd,
+        count(*) - count(cost_usd) as unpriced
+    from response_costs
+    group by turn_id, model, warning
+),
+
+sums as (
+    select
+        facts.turn_id,
+        sum(parts.cost_usd) as priced_usd,
+        sum(parts.estimated_usd) as estimated_usd,
+        sum(parts.unpriced) as unpriced_responses,
+        bool_or(parts.unpriced > 0 and (parts.model is not distinct from facts.model or parts.warning is null)) as has_gap,
+        max(facts.absent_subagents) as absent_subagents,
+        string_agg(distinct parts.warning, chr(10)) as warnings
+    from parts
+    inner join turn_facts as facts on facts.turn_id = parts.turn_id
+    group by facts.turn_id
+)
+
 select
     turn_id,
-    case when bool_and(is_priced) then sum(cost_usd) end as cost_usd,
-    case when bool_and(is_priced) then string_agg(warning, chr(10)) else string_agg(gap, chr(10)) end as warnings
-from (
-    select
-        turn_id, warning, cost_usd is not null as is_priced, sum(cost_usd) as cost_usd,
-        case when count(cost_usd) = 0 then warning end as gap
-    from response_costs
-    where turn_id is not null
-    group by turn_id, warning, cost_usd is not null
-)
-group by turn_id
+    case when not has_gap and absent_subagents = 0 then priced_usd end as cost_usd,
+    priced_usd,
+    estimated_usd,
+    unpriced_responses,
+    absent_subagents,
+    case
+        when absent_subagents = 0 then warnings
+        else concat_ws(chr(10), warnings, 'A sub-agent left no log, so the cost is unknown')
+    end as warnings
+from sums

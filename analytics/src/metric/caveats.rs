@@ -7,8 +7,23 @@ use crate::slice::Selection;
 use crate::{Result, View};
 
 const COLUMN: &str = "warnings";
+/// The part of a row's `value` that is estimated.
+const ESTIMATED: &str = "estimated";
 
 impl View {
+    /// The share of the values' sum that is estimated, for a metric that says.
+    pub(super) async fn estimated_share(&self, selection: &Selection<'_>) -> Result<Option<f64>> {
+        if ![ESTIMATED, "value"].iter().all(|name| selection.columns.iter().any(|column| column == name)) {
+            return Ok(None);
+        }
+        let sql = format!(
+            "select sum(case when rows.value is not null then cast(rows.{ESTIMATED} as double) end)
+                / nullif(sum(cast(rows.value as double)), 0) as share {}",
+            selection.clauses()
+        );
+        Ok(self.answer(&sql, &selection.parameters).await?.rows.first().and_then(|row| row["share"].as_f64()))
+    }
+
     /// Each sentence once, with the number of rows that give it.
     pub(super) async fn caveats(&self, metric: &Metric, selection: &Selection<'_>) -> Result<Vec<String>> {
         if !selection.columns.iter().any(|column| column == COLUMN) {

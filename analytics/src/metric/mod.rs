@@ -63,6 +63,11 @@ impl View {
         answer.summary = metric.describe(&selection.columns)?;
         answer.warnings = warnings(metric, shape, &wholes.values().collect_vec());
         answer.warnings.extend(self.caveats(metric, &selection).await?);
+        if let Some(share) = self.estimated_share(&selection).await? {
+            answer.summary.insert("estimated_share".to_owned(), share.into());
+            let sentence = format!("{:.1}% of the total is estimated.", 100.0 * share);
+            answer.warnings.extend((share > 0.0).then_some(sentence));
+        }
         if has_timeless {
             answer.warnings.push("Logs without times are left out of days and weeks.".to_owned());
         }

@@ -170,8 +170,10 @@ impl<'a> Pair<'a> {
                 notes.extend((units < shared).then(|| format!("{} more left out as unknown or zero", shared - units)));
                 notes.extend(interval.is_none().then(|| "too little shared work for an interval".to_owned()));
                 let placeholder = |work: &Work| value(work).filter(|_| work.is_output_final == Some(false));
-                let is_understated = is_cost && !self.observe(work, pairing, placeholder).is_empty();
-                notes.extend(is_understated.then(|| "some costs rest on placeholder output counts".to_owned()));
+                let is_estimated = is_cost && !self.observe(work, pairing, placeholder).is_empty();
+                notes.extend(
+                    is_estimated.then(|| "some costs rest on estimates for placeholder output counts".to_owned()),
+                );
                 notes.extend(agents_differ.then(|| "the agent differs too".to_owned()));
             }
         }

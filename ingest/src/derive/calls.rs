@@ -128,6 +128,7 @@ impl<'a> CallRows<'a> {
                 .and_then(|reply| reply.spawned.as_deref())
                 .or(self.spawned.get(&*record.key).copied())
                 .map(str::to_owned),
+            ..ToolCall::default()
         };
 
         let first_edit = rows.file_edits.len();

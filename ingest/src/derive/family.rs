@@ -9,7 +9,7 @@ use tracewheel_store::{EventKind, SessionRole};
 use super::calls::CallRows;
 use super::rows::{model_call, outcome, session, turn};
 use super::turns::{self, Start};
-use super::{Derived, Id, Member, Spot};
+use super::{Derived, Id, Member, Spot, output, subagents, waits};
 use crate::evidence::{Author, Body, Head, PromptKind, Record};
 use crate::meaning::model_name;
 use crate::{HashMap, Rules};
@@ -94,7 +94,8 @@ pub(super) fn add_rows(members: &mut [Member], rules: &Rules, rows: &mut Derived
     );
     assign_turns(&mut timeline, &starts, &family);
 
-    let first_event = rows.events.len();
+    let (first_event, first_call, first_response, first_turn) =
+        (rows.events.len(), rows.tool_calls.len(), rows.model_calls.len(), rows.turns.len());
     let mut calls = CallRows::new(&timeline, &family);
     let mut spots = Vec::with_capacity(timeline.len());
     for entry in &timeline {
@@ -126,6 +127,10 @@ pub(super) fn add_rows(members: &mut [Member], rules: &Rules, rows: &mut Derived
         let entries = by_turn.get(&timeline[start.seq].turn).map_or(&[][..], Vec::as_slice);
         rows.turns.push(turn(start, index, entries, &family));
     }
+    let calls = &mut rows.tool_calls[first_call..];
+    waits::apply(&timeline, &family, calls, &mut rows.turns[first_turn..]);
+    subagents::mark_absent(&timeline, calls);
+    output::estimate(&timeline, &mut rows.model_calls[first_response..]);
     let by_session = timeline.iter().into_group_map_by(|entry| &entry.head.id);
     for head in heads.values() {
         let entries = by_session.get(&head.id).map_or(&[][..], Vec::as_slice);

@@ -10,10 +10,14 @@ mod copies;
 mod evidence;
 mod family;
 mod forget;
+mod output;
+mod plans;
 mod rows;
 mod stitch;
+mod subagents;
 mod trials;
 mod turns;
+mod waits;
 
 use itertools::Itertools;
 use rayon::prelude::*;
@@ -112,6 +116,7 @@ fn derive_cluster(mut members: Vec<Member>, rules: &Rules) -> Derived {
     members.sort_by(|a, b| a.root.cmp(&b.root));
     members.chunk_by_mut(|a, b| a.root == b.root).for_each(channels::choose);
     copies::remove(&mut members);
+    plans::approve(&mut members);
     for family in members.chunk_by_mut(|a, b| a.root == b.root) {
         family::add_rows(family, rules, &mut derived);
     }

@@ -33,6 +33,8 @@ pub(super) fn model_call(entry: &Entry, family: &Family) -> Option<ModelCall> {
         output_tokens: usage.output,
         reasoning_tokens: usage.reasoning,
         is_output_final: response.is_output_final,
+        estimated_output_tokens: None,
+        is_fast: response.is_fast,
     })
 }
 
@@ -64,6 +66,8 @@ pub(super) fn turn(start: &Start, index: usize, entries: &[&Entry], family: &Fam
         turn_number: index as i64 + 1,
         started_at: own.clone().find_map(Record::time),
         ended_at: own.filter(is_work).filter_map(|record| record.mark.at).max(),
+        working_ms: None,
+        approval_wait_ms: None,
         model: author.and_then(|author| family.model(family.main, author)),
         effort: author.and_then(|author| author.effort.clone()),
         agent_version: family.version(author.unwrap_or(&Author::default())),

@@ -36,6 +36,9 @@ pub(crate) struct Head {
     /// own log of a benchmark trial, the trial's id.
     #[serde(skip_serializing_if = "super::is_default")]
     pub(crate) ties: BTreeSet<String>,
+    /// The session whose approved plan this one began with.
+    #[serde(skip_serializing_if = "super::is_default")]
+    pub(crate) plan_from: Option<String>,
     pub(crate) user: Option<String>,
     pub(crate) cwd: Option<String>,
     /// The remote's address, or just a name.
@@ -123,7 +126,8 @@ impl Head {
 
     /// The ids by which this session belongs with others.
     pub(crate) fn links(&self) -> impl Iterator<Item = &String> {
-        [&self.id].into_iter().chain(&self.parent).chain(&self.root).chain(&self.copies_from).chain(&self.ties)
+        let named = [&self.parent, &self.root, &self.plan_from].into_iter().flatten();
+        [&self.id].into_iter().chain(named).chain(&self.copies_from).chain(&self.ties)
     }
 
     /// Adds what `newer` knows. Only labels depend on the order: the ones given last hold.
@@ -137,6 +141,7 @@ impl Head {
             (&mut self.parent, newer.parent),
             (&mut self.root, newer.root),
             (&mut self.spawned_by, newer.spawned_by),
+            (&mut self.plan_from, newer.plan_from),
             (&mut self.user, newer.user),
             (&mut self.cwd, newer.cwd),
             (&mut self.repository, newer.repository),

@@ -20,6 +20,9 @@ pub(crate) struct Record {
     /// Higher for a record read from a longer log, or by a newer reader.
     pub(crate) revision: u64,
     pub(crate) body: Body,
+    /// The bytes that the model wrote for it, whether or not its text is kept.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) written_bytes: Option<u32>,
     #[serde(skip)]
     pub(crate) text: Option<Text>,
 }
@@ -101,6 +104,12 @@ pub(crate) struct Response {
     /// A hash of the log's id for its turn. Two responses with one key are no copies if these differ.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) turn: Option<u64>,
+    /// It was served in fast mode, at a higher price.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) is_fast: bool,
+    /// How long the agent says that it worked, without waits, from when it was last idle to this response.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) worked_ms: Option<u32>,
 }
 
 /// A call as the model asked for it. The record's text is its arguments.
@@ -135,6 +144,9 @@ pub(crate) struct Reply {
     /// The id of the session that the call started.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) spawned: Option<String>,
+    /// How many calls that session made, by its own report.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) spawned_calls: Option<u32>,
     /// Filled in by the collector; None where the log has no output.
     pub(crate) signals: Option<Signals>,
 }
@@ -190,6 +202,10 @@ impl Body {
             Self::Reply(_) => "reply",
             Self::Event(_) => "event",
         }
+    }
+
+    pub(crate) fn is_written_by_model(&self) -> bool {
+        matches!(self, Self::Call(_) | Self::Message(MessageRole::Assistant | MessageRole::Reasoning))
     }
 
     /// The paths, commands and details that were taken from the log's text.

@@ -10,7 +10,7 @@ const NOON_MS: i64 = 1_772_452_800_000;
 fn record(key: &str, second: i64, body: Body, (reader, extent): (u64, u64)) -> Record {
     let at = Some(Time(NOON_MS + 1000 * second));
     let mark = Mark { clock: at, position: second as u64, at };
-    Record { key: key.to_owned(), mark, revision: revision(reader, extent), body, text: None }
+    Record { key: key.to_owned(), mark, revision: revision(reader, extent), body, written_bytes: None, text: None }
 }
 
 fn response(output: i64) -> Body {

@@ -101,6 +101,12 @@ impl Collector<'_> {
         }
     }
 
+    /// Reasoning that the log holds only in encrypted form, and that had about this size.
+    pub(crate) fn hidden_reasoning(&mut self, thread: Thread, mark: Mark, key: String, bytes: usize) {
+        let (body, written_bytes) = (Body::Message(MessageRole::Reasoning), bytes.try_into().ok());
+        self.logs[thread.0].records.push(Record { key, mark, revision: 0, body, written_bytes, text: None });
+    }
+
     pub(crate) fn notice(&mut self, thread: Thread, mark: Mark, key: String, text: &str) {
         self.push(thread, mark, key, Body::Notice, Some(text));
     }
@@ -158,7 +164,8 @@ impl Collector<'_> {
             self.source.impossible_times +=
                 i64::from(self.last_impossible.replace((self.line, at)) != Some((self.line, at)));
         }
-        let mut record = Record { key, mark, revision: 0, body, text: None };
+        let written_bytes = text.filter(|_| body.is_written_by_model()).and_then(|text| text.len().try_into().ok());
+        let mut record = Record { key, mark, revision: 0, body, written_bytes, text: None };
         match self.reader.text {
             TextMode::Full => record.text = text.map(|text| self.spool.keep(text)),
             TextMode::None => record.drop_text(),

@@ -40,6 +40,10 @@ table! {
         reasoning_tokens: Option<i64>,
         /// False where the output count may be a placeholder from the start of the stream.
         is_output_final: bool,
+        /// What a placeholder stands for, from the size of what the response wrote. Null where the logged count holds.
+        estimated_output_tokens: Option<i64>,
+        /// Whether it was served in fast mode, which has prices of its own.
+        is_fast: bool,
     }
 }
 
@@ -66,8 +70,10 @@ table! {
         response_number: i64,
         /// When it was asked for.
         started_at: Option<Time>,
-        /// As the log reports it, else the time to its result, which includes any wait for approval.
+        /// How long it ran: as the log reports it, else the time to its result less any waits. Null where a wait hides it.
         duration_ms: Option<i64>,
+        /// How long it waited for a person to approve or answer it, as far as the log shows.
+        approval_wait_ms: Option<i64>,
         /// The model that asked for it.
         model: Option<String>,
         /// That model's reasoning effort.
@@ -114,6 +120,10 @@ table! {
         last_line: Option<i64>,
         /// The sub-agent that the call started.
         spawned_session_id: Option<String>,
+        /// Whether it started a sub-agent that has no log in the store.
+        is_subagent_absent: bool,
+        /// The calls that its sub-agent reports and that no log holds. Null if the sub-agent is absent and reports none.
+        unlogged_calls: Option<i64>,
     }
 }
 

@@ -76,6 +76,10 @@ table! {
         started_at: Option<Time>,
         /// The time of the turn's last response, result or interrupt.
         ended_at: Option<Time>,
+        /// The time between the two, less waits for a person and the time that the agent was idle.
+        working_ms: Option<i64>,
+        /// The time in which it stood still until a person approved or answered. Null for an agent that is not known to ask.
+        approval_wait_ms: Option<i64>,
         /// The model that gave most of the turn's responses, sub-agents aside.
         model: Option<String>,
         /// That model's reasoning effort.

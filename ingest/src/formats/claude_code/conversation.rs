@@ -1,16 +1,31 @@
 //! The `assistant` and `user` rows.
 
-use tracewheel_store::{ErrorClass, EventKind, MessageRole, SessionRole};
+use tracewheel_store::{ErrorClass, EventKind, MessageRole, SessionRole, Time};
 
+use super::responses::{is_fast, state_iterations, usage};
 use super::user_text::{UserText, classify};
-use super::wire::{self, Block, Detail, Message, Row};
-use super::{Transcript, subagent_id};
-use crate::evidence::{Call, Ending, LOCAL_KEY, Mark, Reply, Response, Usage};
-use crate::formats::json::{Content, Str, count, parse};
+use super::wire::{Block, Detail, Message, Row};
+use super::{AGENT, Transcript, subagent_id};
+use crate::evidence::{Call, Ending, LOCAL_KEY, Mark, Reply, Response, session_id};
+use crate::formats::json::{Content, Str, parse};
 use crate::meaning::Fault;
 use crate::read::{Collector, Reason, Thread};
 
 const SHELLS: [&str; 2] = ["Bash", "PowerShell"];
+/// The other tools whose results have details that are needed. The rest repeat whole files there.
+const DETAILED: [&str; 4] = ["Task", "Agent", "WebFetch", "WebSearch"];
+/// A signature is Base64 of the encrypted reasoning and of about this much else.
+const SIGNATURE_HEADER_BYTES: usize = 200;
+const PLAN_OPENING: &str = "Implement the following plan:";
+const PLAN_SOURCE: &str = "read the full transcript at: ";
+
+/// A call that has no result yet.
+#[derive(Default)]
+pub(super) struct Running {
+    tool: String,
+    /// When it began to run, after any approval, where a progress record shows that.
+    pub(super) since: Option<Time>,
+}
 
 /// Where a row's records go.
 pub(super) struct Place {
@@ -54,16 +69,20 @@ impl Transcript {
         let thread = place.thread;
         let effort = parse::<Str>(row.effort);
         let author = out.author(message.model.as_deref(), effort.as_deref(), self.version.as_deref());
-        let batch = message.id.as_deref().or(row.request_id.as_deref()).unwrap_or(&place.key);
-        let response = Response {
-            usage: message.usage.as_ref().map(usage).unwrap_or_default(),
-            // Without a stop reason, the count is often the one from the start of the stream.
-            is_output_final: message.stop_reason.is_some() && message.usage.is_some() && !self.is_stream,
-            author: author.clone(),
-            ..Response::default()
-        };
+        let batch = self.responses.key(row, message, place);
         if !is_synthetic {
-            out.response(thread, place.mark, batch.to_owned(), response);
+            let logged = message.usage.as_ref();
+            let response = Response {
+                usage: logged.map(usage).unwrap_or_default(),
+                // Without a stop reason, the count is often the one from the start of the stream.
+                is_output_final: message.stop_reason.is_some() && logged.is_some() && !self.is_stream,
+                author: author.clone(),
+                is_fast: logged.is_some_and(is_fast),
+                ..Response::default()
+            };
+            let place = Place { key: batch.clone(), ..*place };
+            logged.inspect(|logged| state_iterations(logged, &author, &place, out));
+            self.responses.state(place, response, out);
         }
 
         let blocks = match &message.content {
@@ -77,14 +96,18 @@ impl Transcript {
             let text = block.text.as_deref().unwrap_or_default();
             match &*block.kind {
                 "text" => out.message(thread, mark, key, MessageRole::Assistant, text),
-                "thinking" => out.message(thread, mark, key, MessageRole::Reasoning, text),
+                "thinking" if !text.is_empty() => out.message(thread, mark, key, MessageRole::Reasoning, text),
+                "thinking" | "redacted_thinking" => {
+                    let encoded = block.signature.map_or(0, |signature| signature.get().len());
+                    out.hidden_reasoning(thread, mark, key, (encoded * 3 / 4).saturating_sub(SIGNATURE_HEADER_BYTES));
+                }
                 "tool_use" => {
                     let key = block.id.as_deref().map_or(key, str::to_owned);
                     let tool = block.name.as_deref().unwrap_or_default().to_owned();
-                    self.tools.insert(key.clone(), tool.clone());
+                    self.running.insert(key.clone(), Running { tool: tool.clone(), since: None });
                     let call = Call {
                         tool,
-                        batch: batch.to_owned(),
+                        batch: batch.clone(),
                         author: author.clone(),
                         cwd: self.cwd.clone(),
                         ..Call::default()
@@ -98,7 +121,7 @@ impl Transcript {
 
     pub(super) fn user(&mut self, row: &Row, message: &Message, place: &Place, out: &mut Collector) {
         let blocks = match &message.content {
-            Content::Text(text) => return user_text(row, text, false, place, out),
+            Content::Text(text) => return self.user_text(row, text, false, place, out),
             Content::Blocks(blocks) => blocks,
         };
         let results = blocks.iter().filter(|block| &*block.kind == "tool_result");
@@ -115,7 +138,7 @@ impl Transcript {
             texts.push("[image]");
         }
         if !texts.is_empty() {
-            user_text(
+            self.user_text(
                 row,
                 &texts.join("\n"),
                 has_result,
@@ -125,19 +148,53 @@ impl Transcript {
         }
     }
 
+    fn user_text(&mut self, row: &Row, text: &str, has_result: bool, place: &Place, out: &mut Collector) {
+        let (thread, mark, key) = (place.thread, place.mark, place.key.clone());
+        let is_main = out.head(thread).parent.is_none();
+        let origin = parse::<Detail>(row.origin).and_then(|origin| origin.kind);
+        let is_injected = [row.is_meta, row.is_compact_summary, row.is_synthetic].contains(&Some(true))
+            || parse::<Str>(row.prompt_source).as_deref() == Some("system")
+            || origin.is_some_and(|kind| &*kind != "human");
+        match classify(text) {
+            UserText::Interrupt { is_refusal } if is_main => {
+                place.event(EventKind::Interrupt, is_refusal.then_some("refusal"), out)
+            }
+            UserText::Skill(name) => {
+                out.skill_load(thread, mark, key.clone(), name, text);
+                out.message(thread, mark, key, MessageRole::System, text);
+            }
+            UserText::Notice => out.notice(thread, mark, key, text),
+            UserText::Prompt(kind, typed) if is_main && !is_injected && !has_result => {
+                self.responses.seen(thread).prompts += 1;
+                if let Some(planner) = plan_source(&typed) {
+                    out.head(thread).plan_from = Some(session_id(AGENT, planner));
+                }
+                out.prompt(thread, mark, key, kind, Some(&typed))
+            }
+            _ if !is_main && text == "Warmup" => out.head(thread).role = SessionRole::Warmup,
+            UserText::Prompt(..) if !is_injected => out.message(thread, mark, key, MessageRole::User, text),
+            _ => out.message(thread, mark, key, MessageRole::System, text),
+        }
+    }
+
     /// `row` is None where it holds several results, so that its fields cannot be told to one.
     fn result(&mut self, row: Option<&Row>, block: &Block, place: &Place, out: &mut Collector) {
         let Some(key) = block.id.as_deref() else {
             return out.skip(Reason::BadRecord, "a tool result has no `tool_use_id`");
         };
-        let tool = self.tools.remove(key).unwrap_or_default();
-        // These are the only results whose details are needed. Others repeat whole files.
-        let has_detail = SHELLS.contains(&&*tool) || matches!(&*tool, "Task" | "Agent");
+        self.responses.seen(place.thread).results += 1;
+        let Running { tool, since } = self.running.remove(key).unwrap_or_default();
+        let has_detail = SHELLS.contains(&&*tool) || DETAILED.contains(&&*tool);
         let detail =
             row.filter(|_| has_detail).and_then(|row| parse::<Detail>(row.tool_use_result)).unwrap_or_default();
 
         let text = block.content.text();
         let (mut reply, output) = read_result(&tool, &text, block.is_error == Some(true), row, &detail);
+        let by_progress = place.mark.at.zip(since).map(|(end, start)| end.0 - start.0);
+        let in_seconds = parse::<f64>(detail.duration_seconds).map(|seconds| (seconds * 1000.0) as i64);
+        reply.duration_ms =
+            by_progress.or(detail.duration_ms.count()).or(in_seconds).filter(|ms| u32::try_from(*ms).is_ok());
+        reply.spawned_calls = detail.total_tool_use_count.count().and_then(|calls| calls.try_into().ok());
         let head = out.head(place.thread);
         reply.spawned = detail.agent_id.map(|agent| subagent_id(head.parent.as_ref().unwrap_or(&head.id), &agent));
 
@@ -184,18 +241,6 @@ pub(crate) fn converted_result<'a>(
     read_result(tool, text, is_error, None, &detail.unwrap_or_default())
 }
 
-fn usage(logged: &wire::Usage) -> Usage {
-    let (cache_read, cache_write) = (count(logged.cache_read_input_tokens), count(logged.cache_creation_input_tokens));
-    Usage {
-        input: count(logged.input_tokens).map(|uncached| uncached + cache_read.unwrap_or(0) + cache_write.unwrap_or(0)),
-        cache_read,
-        cache_write,
-        cache_write_1h: logged.cache_creation.as_ref().and_then(|detail| count(detail.ephemeral_1h_input_tokens)),
-        output: count(logged.output_tokens),
-        reasoning: logged.output_tokens_details.as_ref().and_then(|detail| count(detail.thinking_tokens)),
-    }
-}
-
 /// The code and the output of a failed command. Versions before 2.0 give no code.
 pub(crate) fn exit_code(text: &str) -> Option<(i64, &str)> {
     let rest = text.strip_prefix("Error: ").unwrap_or(text).strip_prefix("Exit code ")?;
@@ -203,27 +248,8 @@ pub(crate) fn exit_code(text: &str) -> Option<(i64, &str)> {
     Some((code.trim().parse().ok()?, output))
 }
 
-fn user_text(row: &Row, text: &str, has_result: bool, place: &Place, out: &mut Collector) {
-    let (thread, mark, key) = (place.thread, place.mark, place.key.clone());
-    let is_main = out.head(thread).parent.is_none();
-    let origin = parse::<Detail>(row.origin).and_then(|origin| origin.kind);
-    let is_injected = [row.is_meta, row.is_compact_summary, row.is_synthetic].contains(&Some(true))
-        || parse::<Str>(row.prompt_source).as_deref() == Some("system")
-        || origin.is_some_and(|kind| &*kind != "human");
-    match classify(text) {
-        UserText::Interrupt { is_refusal } if is_main => {
-            place.event(EventKind::Interrupt, is_refusal.then_some("refusal"), out)
-        }
-        UserText::Skill(name) => {
-            out.skill_load(thread, mark, key.clone(), name, text);
-            out.message(thread, mark, key, MessageRole::System, text);
-        }
-        UserText::Notice => out.notice(thread, mark, key, text),
-        UserText::Prompt(kind, typed) if is_main && !is_injected && !has_result => {
-            out.prompt(thread, mark, key, kind, Some(&typed))
-        }
-        _ if !is_main && text == "Warmup" => out.head(thread).role = SessionRole::Warmup,
-        UserText::Prompt(..) if !is_injected => out.message(thread, mark, key, MessageRole::User, text),
-        _ => out.message(thread, mark, key, MessageRole::System, text),
-    }
+/// Approving a plan with "clear context" opens a new session, whose first prompt names the planning one's log.
+fn plan_source(prompt: &str) -> Option<&str> {
+    let (_, rest) = prompt.strip_prefix(PLAN_OPENING)?.rsplit_once(PLAN_SOURCE)?;
+    rest.lines().next()?.trim().strip_suffix(".jsonl")?.rsplit(['/', '\\']).next().filter(|id| id.len() <= 64)
 }

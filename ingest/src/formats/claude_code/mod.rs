@@ -1,17 +1,22 @@
 //! Claude Code's transcripts, and its `--output-format stream-json`, which wraps the same messages.
 
 mod conversation;
+mod responses;
+#[cfg(test)]
+mod tests;
 pub(super) mod user_text;
 mod wire;
 
 use std::path::Path;
 
-use tracewheel_store::{Channel, EventKind, SessionRole};
+use tracewheel_store::{Channel, EventKind, SessionRole, Time};
 
-use self::conversation::Place;
+use self::conversation::{Place, Running};
 pub(super) use self::conversation::{converted_result, exit_code};
+use self::responses::Responses;
+use self::user_text::{UserText, classify};
 use self::wire::{Attachment, Detail, IGNORED_TYPES, READ_TYPES, Row, Typed};
-use super::json::{Shape, parse, rfc3339};
+use super::json::{Shape, Str, parse, rfc3339};
 use super::{Adapter, Format, LineAdapter, Unreadable};
 use crate::HashMap;
 use crate::evidence::{Head, PromptKind, session_id};
@@ -58,8 +63,8 @@ struct Transcript {
     nameless_agents: HashMap<String, String>,
     version: Option<String>,
     cwd: Option<String>,
-    /// The tool of each call that has no result yet.
-    tools: HashMap<String, String>,
+    running: HashMap<String, Running>,
+    responses: Responses,
 }
 
 impl LineAdapter for Transcript {
@@ -92,6 +97,7 @@ impl Transcript {
         let agent = self.agent_of(row);
         let echo = row.data.as_ref().filter(|data| matches!(&*data.kind, "agent_progress" | "skill_progress"));
         if &*row.kind == "progress" && echo.is_none() {
+            self.progress(row);
             return Ok(());
         }
         self.follow(row, out);
@@ -119,6 +125,19 @@ impl Transcript {
             }
         }
         self.content(row, thread, out)
+    }
+
+    /// The first progress record of a call shows when it began to run.
+    fn progress(&mut self, row: &Row) -> Option<()> {
+        let data = row.data.as_ref()?;
+        let seconds = match &*data.kind {
+            "bash_progress" | "powershell_progress" => parse::<u32>(data.elapsed_time_seconds)?,
+            "mcp_progress" => 0,
+            _ => return None,
+        };
+        let call = self.running.get_mut(row.parent_tool_use_id.as_deref()?).filter(|call| call.since.is_none())?;
+        call.since = Some(Time(rfc3339(row.timestamp.as_deref()?)?.0 - 1000 * i64::from(seconds)));
+        Some(())
     }
 
     /// Keeps what later rows may leave unsaid.
@@ -197,6 +216,14 @@ impl Transcript {
                 place(out).event(EventKind::Compaction, trigger.as_deref(), out);
             }
             ("system", Some("api_error" | "api_retry"), _) => place(out).api_error(row, out),
+            ("system", Some("turn_duration"), _) => self.responses.end_work(parse(row.duration_ms), out),
+            ("system", Some("local_command"), _) => {
+                let text = parse::<Str>(row.content).unwrap_or_default();
+                if matches!(classify(&text), UserText::Notice) {
+                    let place = place(out);
+                    out.notice(thread, place.mark, place.key, &text);
+                }
+            }
             // The stream has no prompts. Each run starts with this record.
             ("system", Some("init"), _) => {
                 let place = place(out);

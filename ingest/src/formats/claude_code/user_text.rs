@@ -6,7 +6,7 @@ use crate::evidence::PromptKind;
 use crate::formats::json::between;
 
 /// Starts of the agent's own output.
-const NOTICES: [&str; 9] = [
+const NOTICES: &[&str] = &[
     "<local-command-stdout>",
     "<local-command-stderr>",
     "<task-notification>",
@@ -16,9 +16,15 @@ const NOTICES: [&str; 9] = [
     "<bash-notification>",
     "<teammate-message",
     "<user-memory-input>",
+    "Another Claude session sent a message",
+    "<cross-session-message",
+    "Operation stopped by hook:",
 ];
 /// Starts of context for the model, which old versions do not flag.
-const CONTEXT: [&str; 4] = [
+const CONTEXT: &[&str] = &[
+    // Unlike the output of other commands, this does not mean that the model has nothing to do.
+    "<local-command-stdout>Goal set",
+    "Stop hook feedback:",
     "<local-command-caveat>",
     "<user-prompt-submit-hook>",
     "Caveat: The messages below were generated",
@@ -53,10 +59,10 @@ pub(crate) fn classify(text: &str) -> UserText<'_> {
         UserText::Interrupt { is_refusal: rest.starts_with(" for tool use") }
     } else if let Some(folder) = text.strip_prefix("Base directory for this skill:") {
         UserText::Skill(folder.lines().next().unwrap_or_default().trim().rsplit(['/', '\\']).next().unwrap_or_default())
-    } else if starts_with_any(&NOTICES) {
-        UserText::Notice
-    } else if text.is_empty() || starts_with_any(&CONTEXT) {
+    } else if text.is_empty() || starts_with_any(CONTEXT) {
         UserText::Context
+    } else if starts_with_any(NOTICES) {
+        UserText::Notice
     } else if let Some(name) =
         between(text, "<command-name>", "</command-name>").filter(|_| text.starts_with("<command-"))
     {

@@ -2,7 +2,8 @@
 
 use serde::Deserialize;
 
-use crate::formats::json::{Content, Count, Parts, Present, Raw, Str};
+use crate::formats::json::{Content, Parts, Present, Raw, Str};
+use crate::formats::reported::Reported;
 
 /// Record types that say nothing about the work, or repeat what other records say.
 pub(super) const IGNORED_TYPES: &[&str] = &[
@@ -88,6 +89,8 @@ pub(super) struct Row<'a> {
     #[serde(alias = "compact_metadata")]
     pub(super) compact_metadata: Raw<'a>,
     pub(super) attachment: Raw<'a>,
+    pub(super) content: Raw<'a>,
+    pub(super) duration_ms: Raw<'a>,
     pub(super) data: Option<Progress<'a>>,
     #[serde(rename = "parentToolUseID", alias = "parent_tool_use_id")]
     pub(super) parent_tool_use_id: Option<Str<'a>>,
@@ -107,7 +110,7 @@ pub(super) struct Message<'a> {
     pub(super) model: Option<Str<'a>>,
     pub(super) content: Content<'a, Block<'a>>,
     pub(super) stop_reason: Present,
-    pub(super) usage: Option<Usage>,
+    pub(super) usage: Option<Usage<'a>>,
 }
 
 #[derive(Default, Deserialize)]
@@ -123,24 +126,33 @@ pub(super) struct Block<'a> {
     pub(super) input: Raw<'a>,
     pub(super) content: Parts<'a>,
     pub(super) is_error: Option<bool>,
+    /// Reasoning in encrypted form.
+    #[serde(alias = "data")]
+    pub(super) signature: Raw<'a>,
 }
 
 #[derive(Default, Deserialize)]
-#[serde(default)]
-pub(super) struct Usage {
-    pub(super) input_tokens: Option<Count>,
-    pub(super) cache_read_input_tokens: Option<Count>,
-    pub(super) cache_creation_input_tokens: Option<Count>,
+#[serde(default, bound = "'de: 'a")]
+pub(super) struct Usage<'a> {
+    pub(super) input_tokens: Reported,
+    pub(super) cache_read_input_tokens: Reported,
+    pub(super) cache_creation_input_tokens: Reported,
     pub(super) cache_creation: Option<UsageDetail>,
-    pub(super) output_tokens: Option<Count>,
+    pub(super) output_tokens: Reported,
     pub(super) output_tokens_details: Option<UsageDetail>,
+    pub(super) speed: Raw<'a>,
+    /// The requests that the server made for this one, each with the fields above and the two below.
+    pub(super) iterations: Raw<'a>,
+    #[serde(rename = "type")]
+    pub(super) kind: Raw<'a>,
+    pub(super) model: Raw<'a>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(super) struct UsageDetail {
-    pub(super) ephemeral_1h_input_tokens: Option<Count>,
-    pub(super) thinking_tokens: Option<Count>,
+    pub(super) ephemeral_1h_input_tokens: Reported,
+    pub(super) thinking_tokens: Reported,
 }
 
 /// The `data` of a progress record. That of a sub-agent embeds one of its rows.
@@ -151,6 +163,7 @@ pub(super) struct Progress<'a> {
     pub(super) kind: Str<'a>,
     pub(super) agent_id: Option<Str<'a>>,
     pub(super) message: Raw<'a>,
+    pub(super) elapsed_time_seconds: Raw<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -175,4 +188,7 @@ pub(super) struct Detail<'a> {
     pub(super) interrupted: Option<bool>,
     pub(super) return_code_interpretation: Present,
     pub(super) status: Raw<'a>,
+    pub(super) total_tool_use_count: Reported,
+    pub(super) duration_ms: Reported,
+    pub(super) duration_seconds: Raw<'a>,
 }

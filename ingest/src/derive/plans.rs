@@ -1,0 +1,48 @@
+//! Plans that were approved with "clear context". The planning session logs that as a refusal and an
+//! interrupt, and only the session that then begins with the plan shows what happened.
+
+use itertools::Itertools;
+use tracewheel_store::{EventKind, Time};
+
+use super::Member;
+use crate::evidence::{Body, Reply};
+use crate::meaning::{Signals, submits_plan};
+
+/// The new session begins at once, unless its hooks are slow.
+const WITHIN_MS: i64 = 60_000;
+
+pub(super) fn approve(members: &mut [Member]) {
+    let successors = members.iter().filter_map(|member| {
+        let prompts = member.log.records.iter().filter(|record| matches!(record.body, Body::Prompt(_)));
+        Some((member.log.head.plan_from.clone()?, prompts.filter_map(|record| record.mark.at).min()?))
+    });
+    for (planner, began) in successors.collect_vec() {
+        members
+            .iter_mut()
+            .filter(|member| member.log.head.id == planner)
+            .for_each(|member| _ = approve_at(member, began));
+    }
+}
+
+/// The evidence keeps the mended result, and reading the log again only leads here again.
+fn approve_at(member: &mut Member, began: Time) -> Option<()> {
+    let records = &mut member.log.records;
+    let plan = records.iter().rfind(|record| {
+        record.mark.at <= Some(began) && matches!(&record.body, Body::Call(call) if submits_plan(&call.tool))
+    })?;
+    let place = records.iter().position(|record| record.identity() == ("reply", &plan.key))?;
+    records[place].mark.at.filter(|answered| (began.0 - answered.0).abs() <= WITHIN_MS)?;
+    if let Body::Reply(reply) = &mut records[place].body {
+        let signals = reply.signals.take().map(|Signals { hash, bytes, lines, .. }| Signals {
+            hash,
+            bytes,
+            lines,
+            ..Signals::default()
+        });
+        **reply = Reply { signals, ..Reply::flagged(false) };
+    }
+    if matches!(&records.get(place + 1)?.body, Body::Event(event) if event.kind == EventKind::Interrupt) {
+        member.counts[place + 1] = false;
+    }
+    Some(())
+}

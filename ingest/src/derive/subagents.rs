@@ -1,0 +1,48 @@
+//! What is missing of the sub-agents that calls started. An absent one did not do nothing.
+
+use tracewheel_store::tables::ToolCall;
+use tracewheel_store::{Kind, SessionRole};
+
+use super::family::Entry;
+use crate::HashMap;
+use crate::evidence::Body;
+
+/// `calls` are the rows of the timeline's calls, in its order.
+pub(super) fn mark_absent(timeline: &[Entry], calls: &mut [ToolCall]) {
+    calls.iter_mut().for_each(|call| call.unlogged_calls = Some(0));
+    if !calls.iter().any(|call| call.kind == Kind::Subagent) {
+        return;
+    }
+    // By sub-agent: the logged calls that no report has accounted for yet.
+    let mut logged: HashMap<&str, i64> = HashMap::default();
+    let mut by_spawner: HashMap<&str, &str> = HashMap::default();
+    let mut reported: HashMap<(&str, &str), i64> = HashMap::default();
+    for Entry { head, record, .. } in timeline {
+        if head.role == SessionRole::Subagent && matches!(record.body, Body::Response(_) | Body::Call(_)) {
+            *logged.entry(&head.id).or_default() += i64::from(matches!(record.body, Body::Call(_)));
+            by_spawner.extend(head.spawned_by.as_deref().map(|call| (call, &*head.id)));
+        }
+        if let Body::Reply(reply) = &record.body {
+            reported.extend(reply.spawned_calls.map(|count| ((&*head.id, &*record.key), count.into())));
+        }
+    }
+    let entries = timeline.iter().filter(|entry| matches!(entry.record.body, Body::Call(_)));
+    for (entry, call) in entries.zip(calls).filter(|(_, call)| call.kind == Kind::Subagent) {
+        let count = reported.get(&(&*entry.head.id, &*entry.record.key)).copied();
+        let session = by_spawner.get(&*entry.record.key).copied().or(call.spawned_session_id.as_deref());
+        match session.map(|session| logged.get_mut(session)) {
+            Some(Some(left)) => {
+                let matched = count.unwrap_or(0).min(*left);
+                *left -= matched;
+                call.unlogged_calls = Some(count.unwrap_or(0) - matched);
+            }
+            Some(None) => (call.is_subagent_absent, call.unlogged_calls) = (true, count),
+            // Old versions do not name the sub-agent, so any logged one can be it.
+            None => {
+                if count.is_some() && logged.is_empty() {
+                    (call.is_subagent_absent, call.unlogged_calls) = (true, count);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,9 @@
+-- title: Approval wait per turn
+-- definition: The time in which a turn stood still until a person approved a call or a plan, or answered a question.
+-- unit: ms
+-- across_agents: no
+-- counts: turns
+-- limits: It describes people and permission settings, not the model, and one lunch break moves the mean, so
+--   read the median too. A command's wait shows only where the log has its running time: in Codex, and
+--   mostly in Claude Code. Benchmark trials and other agents than the four interactive ones are left out.
+select *, approval_wait_ms as value from turn_facts
