@@ -1,27 +1,38 @@
 //! Replaces secrets in text with `[masked]`.
 //!
 //! Nearly all text holds none, so a vectorised search for short literals does most of the work,
-//! and a rule runs only where its literal occurs. A rule that finds nothing reads a bounded
-//! stretch, or one that it will not read again, which keeps the whole linear.
+//! and a rule runs only where its literal occurs. Vendors' prefixes have a search of their own.
+//! A rule that finds nothing reads a bounded stretch, or one that it will not read again, which
+//! keeps the whole linear.
 //!
 //! The text may be JSON, or JSON inside a JSON string. No secret starts or ends inside an escape
 //! or spans the end of a string, so what parsed before still parses.
 
 mod assignment;
+mod manifest;
+mod names;
+mod pattern;
 mod private_key;
+mod random;
 mod rules;
+mod stand_in;
 #[cfg(test)]
 mod tests;
+mod tokens;
 mod value;
+mod vendors;
+mod words;
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::{LazyLock, OnceLock};
+use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
-use regex::bytes::{Regex, RegexBuilder};
+use itertools::Itertools;
 
+use pattern::Pattern;
 use rules::{RULES, Rule};
+use stand_in::{is_label, is_placeholder};
 use value::Value;
 
 const MASK: &str = "[masked]";
@@ -31,13 +42,19 @@ const COMMAND_BYTES: usize = 256;
 /// a crafted chain of those would take quadratic time.
 const MAX_PASSES: usize = 4;
 
-static SCANNER: LazyLock<Scanner> = LazyLock::new(Scanner::new);
+/// A search tells literals apart by their first four bytes, or three if any is that short. Together
+/// they cause so many false starts that two searches are three times as fast as one.
+static SCANNERS: LazyLock<[Scanner; 2]> = LazyLock::new(|| {
+    let literals = RULES.iter().flat_map(|(literals, _)| literals.iter().copied()).unique();
+    let (short, long): (Vec<&str>, Vec<&str>) = literals.partition(|literal| literal.len() < 4);
+    [short, long].map(Scanner::new)
+});
 
 /// `text` with its secrets replaced, borrowed when it has none.
 pub fn mask(text: &str) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(text);
     for _ in 0..MAX_PASSES {
-        let secrets = SCANNER.secrets(&text);
+        let secrets = secrets(&text);
         if secrets.is_empty() {
             break;
         }
@@ -61,108 +78,87 @@ fn replace(text: &str, mut secrets: Vec<Range<usize>>) -> String {
     masked
 }
 
-/// Some of the literals in [`RULES`].
-struct Literals {
-    searcher: AhoCorasick,
-    /// For each literal, the place of its rule.
-    rule_of: Vec<usize>,
+fn secrets(text: &str) -> Vec<Range<usize>> {
+    let mut secrets = Vec::new();
+    for scanner in &*SCANNERS {
+        scanner.find(text, &mut secrets);
+    }
+    tokens::find(text, &mut secrets);
+    secrets
 }
 
-impl Literals {
-    fn new(literals: Vec<(usize, &str)>) -> Self {
-        let (rule_of, literals): (Vec<usize>, Vec<&str>) = literals.into_iter().unzip();
+/// Some of the literals in [`RULES`].
+struct Scanner {
+    searcher: AhoCorasick,
+    /// For each literal, its rules.
+    rules: Vec<Vec<&'static Rule>>,
+}
+
+impl Scanner {
+    fn new(literals: Vec<&'static str>) -> Self {
+        let rules = literals
+            .iter()
+            .map(|literal| RULES.iter().filter(|(of, _)| of.contains(literal)).map(|(_, rule)| rule).collect())
+            .collect();
         let searcher = AhoCorasick::builder()
             .match_kind(MatchKind::LeftmostFirst)
             .kind(Some(AhoCorasickKind::DFA))
             .build(literals)
             .expect("the table is far below the automaton's size limit");
-        Self { searcher, rule_of }
-    }
-}
-
-struct Scanner {
-    /// The search tells literals apart by their first four bytes, or three if any is that short.
-    /// Together they cause so many false starts that two searches are faster than one.
-    groups: [Literals; 2],
-    /// For each rule, its pattern. Most are never needed, so each is compiled at its first use.
-    patterns: Vec<OnceLock<Regex>>,
-}
-
-impl Scanner {
-    fn new() -> Self {
-        let (short, long): (Vec<_>, Vec<_>) = RULES
-            .iter()
-            .enumerate()
-            .flat_map(|(rule, (literals, _))| literals.iter().map(move |literal| (rule, *literal)))
-            .partition(|(rule, literal)| literal.len() < 4 || matches!(RULES[*rule].1, Rule::Name));
-        let patterns = RULES.iter().map(|_| OnceLock::new()).collect();
-        Self { groups: [short, long].map(Literals::new), patterns }
+        Self { searcher, rules }
     }
 
-    fn secrets(&self, text: &str) -> Vec<Range<usize>> {
-        let mut secrets: Vec<Range<usize>> = Vec::new();
-        for Literals { searcher, rule_of } in &self.groups {
-            let mut from = 0;
-            while let Some(hit) = searcher.find(Input::new(text).range(from..)) {
-                if let Some(secret) = secrets.last().filter(|secret| secret.contains(&hit.start())) {
-                    from = secret.end;
-                } else {
-                    self.apply(rule_of[hit.pattern().as_usize()], text, hit.start(), &mut secrets);
-                    from = hit.start() + 1;
+    fn find(&self, text: &str, secrets: &mut Vec<Range<usize>>) {
+        let mut from = 0;
+        while let Some(hit) = self.searcher.find(Input::new(text).range(from..)) {
+            if let Some(secret) = secrets.last().filter(|secret| secret.contains(&hit.start())) {
+                from = secret.end;
+            } else {
+                for rule in &self.rules[hit.pattern().as_usize()] {
+                    apply(rule, text, hit.start(), secrets);
                 }
-            }
-        }
-        secrets
-    }
-
-    fn apply(&self, rule: usize, text: &str, at: usize, secrets: &mut Vec<Range<usize>>) {
-        let compiled = |pattern: &str| self.patterns[rule].get_or_init(|| compile(&format!("^(?:{pattern})")));
-        let (before, rest) = text.as_bytes().split_at(at);
-        match RULES[rule].1 {
-            Rule::Token(pattern) => {
-                if starts_word(before) {
-                    secrets.extend(compiled(pattern).find(rest).map(|token| at..at + token.end()));
-                }
-            }
-            Rule::Part(pattern) => {
-                let pattern = compiled(pattern);
-                // Finding groups allocates, and most URLs hold no password.
-                if pattern.is_match(rest) {
-                    let part = pattern.captures(rest).and_then(|groups| groups.get(1));
-                    let part = part.map(|part| at + part.start()..at + part.end());
-                    secrets.extend(part.filter(|part| !value::is_placeholder(&text[part.clone()])));
-                }
-            }
-            Rule::Flag(pattern) => {
-                let flag = compiled(pattern).find(&rest[..rest.len().min(COMMAND_BYTES)]);
-                secrets.extend(flag.and_then(|flag| Value::at(text, at + flag.end())).map(|value| value.range()));
-            }
-            Rule::Name => secrets.extend(assignment::secret(text, at)),
-            Rule::PrivateKey(pattern) => {
-                if let Some(header) = compiled(pattern).find(rest) {
-                    secrets.extend(private_key::lines(text, at + header.end()));
-                }
+                from = hit.start() + 1;
             }
         }
     }
 }
 
-/// Classes are ASCII, which compiles many times faster than Unicode.
-fn compile(pattern: &str) -> Regex {
-    RegexBuilder::new(pattern).unicode(false).build().expect("the tests compile every pattern")
-}
-
-/// Whether a word can start after `before`. The letter that ends an escape is no part of a word,
-/// and neither is the lone `-` of a diff line.
-fn starts_word(before: &[u8]) -> bool {
-    match before.strip_suffix(b"-").unwrap_or(before) {
-        [] | [.., b'\\', b'n' | b'r' | b't'] | [.., b'\\', b'u', _, _, _, _] | [.., b'%', b'2' | b'3', _] => true,
-        // The end of a terminal colour.
-        [.., b'[' | b';', b'0'..=b'9', b'm'] | [.., b'[' | b';', b'0'..=b'9', b'0'..=b'9', b'm'] => true,
-        [.., last] => !is_word(*last) && *last != b'\\',
+fn apply(rule: &Rule, text: &str, at: usize, secrets: &mut Vec<Range<usize>>) {
+    let end_of = |pattern: &Pattern| pattern.get().find(&text.as_bytes()[at..]).map(|found| at + found.end());
+    match rule {
+        Rule::Name => secrets.extend(assignment::secret(text, at)),
+        Rule::Part(pattern) => secrets.extend(group(pattern, text, at..text.len())),
+        Rule::Before(pattern) => secrets.extend(group(pattern, text, at - stretch_before(text, at).len()..at)),
+        Rule::Lead(lead) => secrets.extend(end_of(lead).and_then(|end| Value::after(text, at..end)?.literal())),
+        Rule::Flag { program, lead } => {
+            let end = end_of(lead).filter(|_| program.get().is_match(stretch_before(text, at)));
+            secrets.extend(end.and_then(|end| Value::after(text, at..end)?.literal()));
+        }
+        Rule::PrivateKey(header) => {
+            secrets.extend(end_of(header).into_iter().flat_map(|end| private_key::lines(text, end)));
+        }
+        Rule::Manifest => secrets.extend(manifest::values(text, at)),
     }
 }
 
-fn is_word(byte: u8) -> bool {
+/// The group of `pattern` that matches within `range`, unless it is a stand-in.
+fn group(pattern: &Pattern, text: &str, range: Range<usize>) -> Option<Range<usize>> {
+    let (pattern, stretch) = (pattern.get(), &text.as_bytes()[range.clone()]);
+    // Finding groups allocates, and most URLs hold no password.
+    if !pattern.is_match(stretch) {
+        return None;
+    }
+    let group = pattern.captures(stretch)?.iter().skip(1).flatten().next()?.range();
+    let group = range.start + group.start..range.start + group.end;
+    // A bounded group can end within a character.
+    let secret = text.get(group.clone())?;
+    (!is_placeholder(secret) && !is_label(secret)).then_some(group)
+}
+
+fn stretch_before(text: &str, at: usize) -> &[u8] {
+    &text.as_bytes()[at.saturating_sub(COMMAND_BYTES)..at]
+}
+
+const fn is_word(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
 }

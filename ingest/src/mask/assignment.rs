@@ -1,134 +1,197 @@
 //! Secrets that are known by their names: variables, fields, headers, flags and query parameters.
 //!
-//! Code gives the same names to expressions and types, so the value has to look like data too.
+//! Code gives the same names to expressions and types, so the value has to look like data too. The
+//! less its name and its place say, the more random it has to be.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::bytes::Regex;
-
-use super::rules::{Holds, NAMES};
+use super::names::{Holds, Name};
+use super::random::{is_random, is_surely_random, looks_chosen, reads_as_words};
+use super::stand_in::{is_expression, is_label, is_placeholder, is_reference};
 use super::value::Value;
-use super::{compile, is_word};
+use super::{Pattern, is_word, stretch_before};
 
-/// How far a name is followed, to either side of the literal that was found in it.
-const NAME_BYTES: usize = 48;
-/// A shorter value with a digit is a count or a switch.
-const MIN_NUMBER_BYTES: usize = 4;
-const MIN_RANDOM_BYTES: usize = 16;
+/// How far a value may stand from its name.
+const LINK_BYTES: usize = 256;
+/// A shorter value is a count or a switch.
+const MIN_BYTES: usize = 4;
+const MIN_TOKEN_BYTES: usize = 8;
+/// The least for a value that only its randomness gives away.
+const MIN_RANDOM_BYTES: usize = 12;
+const MIN_KEY_BYTES: usize = 16;
 
-/// From the end of a name to its value: a closing quote, then a sign, or a type and a sign.
-static SIGN: LazyLock<Regex> = LazyLock::new(|| compile(r#"^(?:\\*["']\]?)? *(?:: *&?[A-Za-z]+ = |:=|=>|[:=]) *"#));
-static SCHEME: LazyLock<Regex> = LazyLock::new(|| compile(r"^(?i:basic|bearer|token|bot|apikey|negotiate) +"));
-/// A call, an index, a generic type, a path of fields, or arithmetic.
-static EXPRESSION: LazyLock<Regex> = LazyLock::new(|| {
-    compile(
-        r"^[!@]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)*[(\[{]|^[!@]?[A-Za-z_]\w*(?:(?:\??\.|::|->)[A-Za-z_]\w*)+[!?:.]?$",
-    )
-});
+/// What stands between a name and its value.
+#[derive(Clone, Copy, PartialEq)]
+enum Link {
+    /// The value is a field or an element of its own.
+    Field,
+    /// The value is an argument, a default, or on the next line.
+    Near,
+    Sign,
+    Space,
+}
+
+/// The first that fits decides.
+static LINKS: [(Link, Pattern); 6] = [
+    (
+        Link::Field,
+        Pattern::new(
+            r"^‹quote›?(?:,| \{)?‹gap›*(?:‹quote›?[Tt]ype‹quote›? *[:=] *‹quote›?\w+‹quote›?,?‹gap›*)?(?:[+>]‹gap›+|\d+(?:→|‹gap›)‹gap›*)?‹quote›?(?:Parameter)?(?:[Vv]alue|default)‹quote›? *[:=] *",
+        ),
+    ),
+    (
+        Link::Field,
+        Pattern::new(r"^(?:</\w+>‹gap›*<(?:value|string)|‹quote›?(?: \w+=‹quote›\w*‹quote›)*)>(?:<!\[CDATA\[)?"),
+    ),
+    (
+        Link::Near,
+        Pattern::new(
+            r"^(?:‹quote›,‹gap›*|\(‹at-quote›|(?:‹quote›[)\]])? *(?:\|\||\?\?|[=!]==?| or ) *‹at-quote›|:(?: [|>]-?)?(?:\r?\n|(?:\\+r)?\\+n) +|‹quote›? *[:=] *\[‹gap›*‹at-quote›)",
+        ),
+    ),
+    (Link::Near, Pattern::new(r"^ *[:=] *(?:new )?[\w:.]{1,32}\(‹at-quote›")),
+    (
+        Link::Sign,
+        Pattern::new(
+            r"^(?:‹quote›\]?|\*\*|\[\d*\]| string)?‹space›*(?:: *&?(?:'static )?[A-Za-z][\w\[\]]* = |:=|=>|\?=|:-|:\*\* |[:=])‹space›*(?:[bru@]‹at-quote›)?",
+        ),
+    ),
+    (Link::Space, Pattern::new(r"^‹space›+(?:(?:is:?|to|\|) +)?")),
+];
+/// What a name, a space and a password follow: a netrc entry, SQL, a Dockerfile, or a command that sets something.
+static SETTER: Pattern = Pattern::new(
+    r"(?:(?:machine|default) .*login +\S+|(?:machine|login) +\S+(?:\n|\\+n)|(?:USER|ROLE) .*|ENV|(?:config|configure) set|setx|setenv)‹space›*$",
+);
+static LINE_END: Pattern = Pattern::new(r#"^(?: *(?:$|[\r\n]|\\+[rn]|\\*"(?:$|[,}\]]))| +#)"#);
+static SCHEME: Pattern = Pattern::new(r"^(?i:basic|bearer|token|bot|api-?key|key|negotiate|ntlm|ssws|splunk|oauth) +");
 
 /// The secret given to the name that byte `at` is part of.
 pub(super) fn secret(text: &str, at: usize) -> Option<Range<usize>> {
-    let bytes = text.as_bytes();
-    let end = at + word_length(bytes[at..].iter());
-    if !matches!(bytes.get(end), Some(b'=' | b':' | b' ' | b'"' | b'\'' | b'\\')) {
-        return None;
-    }
-    let start = at - word_length(bytes[..at].iter().rev());
-    let name = match &text[start..end] {
-        escaped if text[..start].ends_with('\\') => &escaped[1..],
-        name => name,
-    };
-    let is_flag = name.starts_with("--");
-    let sign_bytes = match SIGN.find(&bytes[end..]) {
-        Some(sign) => sign.end(),
-        None if is_flag && bytes[end] == b' ' => 1,
-        None => return None,
-    };
-    let holds = holds(name)?;
-    let sign = &text[end..end + sign_bytes];
-    let value = Value::at(text, end + sign_bytes)?;
+    let name = Name::at(text, at)?;
+    let (before, after) = (&text[..name.start], &text[name.end()..]);
+    let (link, sign) = link(after)?;
+    let value = Value::at(text, name.end() + sign.len())?;
     // After a quoted name, a bare value is code, or a JSON number that a mask would make invalid.
-    if sign.contains(['"', '\'']) && !value.is_quoted() {
+    let is_element = link == Link::Field && sign.ends_with(['>', '[']);
+    let is_outside = sign.contains('"') && !is_element && !sign.trim_end().ends_with("alue:");
+    if (is_outside && !value.is_quoted()) || (is_element && !value.after_sample().starts_with(['<', ']'])) {
         return None;
     }
-    let is_variable = !name.contains(char::is_lowercase);
-    let is_parameter = sign == "=" && text[..start].ends_with(['?', '&', ';']);
-    let is_environment = is_variable && sign == "=" && !is_parameter;
+    let holds = name.holds(before)?;
+    match holds {
+        Holds::Authorization if !name.has_suffix() => return credentials(value),
+        Holds::Cookie if value.sample().contains('=') => return cookies(value, sign),
+        _ => {}
+    }
+    let sample = value.sample();
+    // In a line of a log, the next pair follows a space.
+    let is_pair = link == Link::Space && !value.is_quoted() && sample.trim_end_matches('=').contains('=');
+    if sample.len() < MIN_BYTES
+        || (is_pair && !name.text.starts_with('-') && !is_surely_random(sample.split('=').next()?))
+    {
+        return None;
+    }
+    let is_flag = name.text.starts_with('-') && (name.text.starts_with("--") || before.ends_with(' '));
+    let is_variable = !name.text.contains(char::is_lowercase);
+    let is_parameter = sign == "=" && before.ends_with(['?', '&', ';']);
     // In these places a bare word is data. Elsewhere it may be an identifier.
-    let is_data = value.is_quoted() || is_flag || is_parameter || is_environment;
+    let is_setting = match link {
+        Link::Field => true,
+        Link::Near => is_flag && value.is_quoted() && sign.contains(','),
+        Link::Sign => is_parameter || (sign == "=" && (is_flag || is_variable)),
+        Link::Space => sign == " " && (is_flag || (holds == Holds::Password && follows_setter(&name, before))),
+    };
+    let is_assigned = is_setting || link == Link::Sign;
+    let is_generated = |bytes: usize| sample.len() >= bytes && !sample.contains(' ') && is_random(sample);
     let is_secret = match holds {
-        Holds::Nothing => false,
-        Holds::Authorization => return credentials(value),
-        Holds::Cookie => return cookies(value, sign),
-        _ if is_reference(value) => false,
-        Holds::Key => (is_variable || is_parameter) && looks_random(value.sample()),
-        Holds::MaybeSecret if !(is_environment && name.contains('_')) => looks_random(value.sample()),
-        Holds::Secret | Holds::MaybeSecret => is_plausible(value, sign, is_data),
+        Holds::Password if !is_assigned => {
+            // The argument in `password = text.encode("latin1")` is no password.
+            let is_converted = sign.len() > 1 && sign.ends_with('(');
+            let is_given = !name.has_suffix() && !is_converted && (value.is_quoted() || sign.contains("is"));
+            is_generated(MIN_RANDOM_BYTES) || (is_given && looks_chosen(sample))
+        }
+        Holds::Password if name.has_suffix() => {
+            is_generated(MIN_TOKEN_BYTES) || is_surely_random(sample) || (is_setting && looks_chosen(sample))
+        }
+        Holds::Password => is_setting || value.is_quoted() || is_random(sample) || is_bare_password(value, sign),
+        Holds::Token if !is_assigned || name.has_suffix() => is_generated(MIN_RANDOM_BYTES),
+        Holds::Token => {
+            let is_word = is_setting && link == Link::Sign && is_variable && name.text.contains('_');
+            // A lexer's `token` can be anything, but an `api_token` is not a lexer's.
+            let is_chosen = name.has_prefix() && (is_setting || value.is_quoted()) && looks_chosen(sample);
+            is_generated(MIN_TOKEN_BYTES) || is_chosen || (is_word && sample.contains(char::is_alphabetic))
+        }
+        // Commits, hashes and ids are keys too, and they are in one case.
+        Holds::Key if !(is_variable || is_parameter || is_flag) => {
+            is_assigned && is_generated(MIN_KEY_BYTES) && has_both_cases(sample)
+        }
+        _ => (link != Link::Space || is_flag) && is_generated(MIN_KEY_BYTES),
     };
-    is_secret.then(|| if is_environment { value.range_to_space() } else { value.range() })
+    let is_code = || !value.is_quoted() && is_expression(sample) && (!is_setting || reads_as_words(sample));
+    (is_secret && !is_placeholder(sample) && !is_reference(sample) && !is_label(sample) && !is_code())
+        .then(|| if holds == Holds::Password { value.range_with_words() } else { value.range() })
 }
 
-fn word_length<'a>(bytes: impl Iterator<Item = &'a u8>) -> usize {
-    bytes.take(NAME_BYTES).take_while(|byte| is_word(**byte)).count()
+/// The link that `after` starts with, and its text up to the value or the value's opening quote.
+fn link(after: &str) -> Option<(Link, &str)> {
+    let bytes = &after.as_bytes()[..after.len().min(LINK_BYTES)];
+    // Most names are followed by prose or by more code, which shows without a pattern.
+    let (link, length) = match bytes {
+        [b' ', rest @ ..] if starts_with_plain_word(rest) => (Link::Space, 1),
+        [b' ' | b'\t' | b'\r' | b'\n' | b'=' | b':' | b'"' | b'\'' | b'`' | b'\\', ..]
+        | [b'(' | b'<' | b'>' | b'[' | b'*' | b'?', ..]
+        | [b',', b'P' | b'V' | b'v', ..] => {
+            LINKS.iter().find_map(|(link, pattern)| Some((*link, pattern.get().find(bytes)?.end())))?
+        }
+        _ => return None,
+    };
+    // A pattern cannot look ahead, so one that needs a quote to follow has taken it.
+    let sign = &after[..length];
+    Some((link, sign.strip_suffix(['"', '\'']).map_or(sign, |sign| sign.trim_end_matches('\\'))))
 }
 
-fn holds(name: &str) -> Option<Holds> {
-    let has_ending = |ending: &&str| {
-        let letters = name.bytes().rev().filter(u8::is_ascii_alphanumeric);
-        letters.map(|letter| letter.to_ascii_lowercase()).take(ending.len()).eq(ending.bytes().rev())
-    };
-    NAMES.iter().find(|(_, endings)| endings.iter().any(has_ending)).map(|(holds, _)| *holds)
+/// Whether `bytes` start with a word that is part of no link.
+fn starts_with_plain_word(bytes: &[u8]) -> bool {
+    let (word, rest) = bytes.split_at(bytes.iter().take_while(|byte| byte.is_ascii_alphanumeric()).count());
+    !matches!(word, b"" | b"is" | b"to" | b"or" | b"string") && !matches!(rest.first(), Some(b'=' | b':'))
+}
+
+fn follows_setter(name: &Name<'_>, before: &str) -> bool {
+    matches!(name.text, "requirepass" | "masterauth") || SETTER.get().is_match(stretch_before(before, before.len()))
+}
+
+/// Whether a bare value that is not random is a password. In YAML, INI and properties files it ends its line.
+fn is_bare_password(value: Value<'_>, sign: &str) -> bool {
+    let sample = value.sample();
+    let is_word = sign == ": " && sample.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
+    let is_type = sample.ends_with("Array") || sample.ends_with("[]");
+    let is_chosen = looks_chosen(sample) && !is_type;
+    let after = value.after_sample();
+    let is_in_prose = sign == ": " && after.strip_prefix(' ').is_some_and(|next| next.starts_with(char::is_alphabetic));
+    (is_chosen && (sign == "=" || is_in_prose)) || ((is_word || is_chosen) && LINE_END.is_match(after))
+}
+
+fn has_both_cases(value: &str) -> bool {
+    value.contains(char::is_lowercase) && value.contains(char::is_uppercase)
 }
 
 fn credentials(value: Value<'_>) -> Option<Range<usize>> {
-    let scheme = SCHEME.find(value.whole_line().sample().as_bytes());
-    let value = value.skip(scheme.map_or(0, |scheme| scheme.end()))?.first_word();
+    let scheme = SCHEME.get().find(value.whole_line()?.sample().as_bytes()).map(|scheme| scheme.end());
+    let value = value.skip(scheme.unwrap_or(0))?.first_word()?;
     let sample = value.sample();
-    let is_prose = sample.bytes().skip(1).all(|byte| byte.is_ascii_lowercase() || byte == b'.');
-    let is_secret = if scheme.is_some() { !is_prose } else { looks_random(sample) && !is_reference(value) };
-    is_secret.then(|| value.range())
+    let is_secret = match scheme {
+        Some(_) => is_random(sample) || looks_chosen(sample),
+        None => sample.len() >= MIN_RANDOM_BYTES && is_random(sample) && !sample.starts_with("AWS4-"),
+    };
+    if is_secret && !is_reference(sample) && !is_expression(sample) { value.literal() } else { None }
 }
 
 fn cookies(value: Value<'_>, sign: &str) -> Option<Range<usize>> {
-    let (name, first) = value.sample().split_once('=')?;
-    let is_header = sign.contains(':') && !first.is_empty() && name.bytes().all(|byte| is_word(byte) || byte == b'.');
-    is_header.then(|| value.whole_line().range())
-}
-
-/// Whether the value says where the secret is: an expression, a path, a URL or a variable's name.
-fn is_reference(value: Value<'_>) -> bool {
-    let sample = value.sample();
-    let is_path = sample.starts_with(['/', '~']) && !looks_random(sample);
-    let is_name = sample.contains('_') && sample.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
-    let is_code = !value.is_quoted() && EXPRESSION.is_match(sample.as_bytes());
-    is_path || is_name || is_code || sample.contains("://")
-}
-
-/// Whether a value that is named as a secret is one, rather than a label or an identifier.
-fn is_plausible(value: Value<'_>, sign: &str, is_data: bool) -> bool {
-    let sample = value.sample();
-    let is_label = sample.contains(' ') && !sample.starts_with(|c: char| c.is_ascii_lowercase() || c.is_ascii_digit());
-    let is_count = sample.len() < MIN_NUMBER_BYTES && sample.contains(|c: char| c.is_ascii_digit());
-    let after = value.after_sample();
-    let is_type = !is_data && sample.starts_with(char::is_uppercase) && after.starts_with([';', ',', ')', '<']);
-    if is_label || is_count || is_type {
-        return false;
-    }
-    if is_data || sample.contains(|c: char| c.is_ascii_digit() || "!@#$%^+/".contains(c)) {
-        return true;
-    }
-    // YAML, where a plain word is all there is on the rest of the line.
-    sign == ": "
-        && sample.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
-        && (after.is_empty() || after.starts_with(['\n', '\r', '\\']))
-}
-
-/// Whether `value` is long, and has a stretch that mixes letters with digits as no word does.
-fn looks_random(value: &str) -> bool {
-    let changes = value
-        .as_bytes()
-        .windows(2)
-        .filter(|pair| pair.iter().any(u8::is_ascii_digit) && pair.iter().any(u8::is_ascii_alphabetic));
-    value.len() >= MIN_RANDOM_BYTES && !value.contains(' ') && changes.count() >= 3
+    let line = value.whole_line()?;
+    let (name, rest) = line.sample().split_once('=')?;
+    let first = rest.split(';').next()?;
+    let is_header = sign.contains(':') && !first.is_empty() && !is_placeholder(first);
+    let is_secret = is_header || rest.split([';', '=', ' ']).any(is_surely_random);
+    let is_pair = name.bytes().all(|byte| is_word(byte) || byte == b'.');
+    (is_pair && is_secret).then(|| if sign.contains(':') { line.range() } else { value.range() })
 }

@@ -4,26 +4,22 @@
 //! lines: escapes, line numbers, diff marks, or the quotes of an array.
 
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::bytes::Regex;
-
-use super::compile;
+use super::Pattern;
 
 const MIN_LINE_BYTES: usize = 32;
 /// A key that was cut off ends where this much passes without a line. An encrypted key's headers fit.
 const MAX_GAP_BYTES: usize = 160;
 
 /// A run of base64, or an escape, whose letters would otherwise join the next run.
-static RUN: LazyLock<Regex> =
-    LazyLock::new(|| compile(r"(?:[[:alnum:]+/=]|\\+/|\\+u00(?:2[bB]|3[dD]))+|\\+(?:u[[:xdigit:]]{4}|[bfnrt])?"));
+static RUN: Pattern = Pattern::new(r"(?:[[:alnum:]+/=]|\\+/|\\+u00(?:2[bB]|3[dD]))+|\\+(?:u[[:xdigit:]]{4}|[bfnrt])?");
 
 /// The lines of the key whose header ends at `from`.
 pub(super) fn lines(text: &str, from: usize) -> Vec<Range<usize>> {
     let mut lines: Vec<Range<usize>> = Vec::new();
     // The last line can be as short as a word, so it counts only if the key is seen to end there.
     let mut short: Option<Range<usize>> = None;
-    for run in RUN.find_iter(&text.as_bytes()[from..]) {
+    for run in RUN.get().find_iter(&text.as_bytes()[from..]) {
         let range = from + run.start()..from + run.end();
         let run = &text[range.clone()];
         if run == "END" {

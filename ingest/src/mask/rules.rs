@@ -1,66 +1,44 @@
-//! What secrets look like, and what they are called.
+//! The literals that the search looks for, and what each may be a sign of.
 
-/// What to do where a literal occurs. A pattern is matched from the literal's first byte.
-#[derive(Clone, Copy)]
+use super::Pattern;
+
+/// What to do where a literal occurs.
 pub(super) enum Rule {
-    /// The whole match is a secret, if it starts a word.
-    Token(&'static str),
-    /// The first group is a secret.
-    Part(&'static str),
-    /// The value after the match is a secret.
-    Flag(&'static str),
-    /// The literal may be part of a name in [`NAMES`].
+    /// The literal may be part of a secret's name.
     Name,
-    /// Lines of a key follow the match.
-    PrivateKey(&'static str),
+    /// The pattern starts at the literal, and the group that matches is a secret.
+    Part(Pattern),
+    /// The pattern ends at the literal, and its group is a secret.
+    Before(Pattern),
+    /// The value after the pattern, which starts at the literal, is a secret.
+    Lead(Pattern),
+    /// As `Lead`, if `program` ends at the literal.
+    Flag { program: Pattern, lead: Pattern },
+    /// Lines of a key follow the pattern.
+    PrivateKey(Pattern),
+    /// The literal is the kind of a Kubernetes manifest.
+    Manifest,
 }
 
-/// The vectorised search takes at most 64 literals, and slows down if one has under three bytes.
-pub(super) const RULES: &[(&[&str], Rule)] = &[
-    // Anthropic, OpenAI, OpenRouter, Langfuse, and the many that copy the plain form.
-    (&["sk-"], Rule::Token(r"sk-(?:(?:ant|proj|svcacct|admin|or|lf|None)-[\w-]{20,}|[[:alnum:]]{20}[\w-]*)")),
-    // Stripe.
-    (&["sk_", "rk_live", "whsec_"], Rule::Token(r"(?:[sr]k_(?:live|test|prod)|whsec)_[[:alnum:]]{16,}")),
-    // GitHub.
-    (
-        &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"],
-        Rule::Token(r"(?:gh._[[:alnum:]]{20}|github_pat_\w{30})\w*"),
-    ),
-    // GitLab.
-    (&["glpat-", "glrt-", "gldt-"], Rule::Token(r"gl[a-z]+-[\w-]{20,}(?:\.\w+)*")),
-    // AWS.
-    (&["AKIA", "ASIA"], Rule::Token(r"A.IA[A-Z0-9]{16}\b")),
-    // Google.
-    (&["AIza", "ya29.", "GOCSPX-"], Rule::Token(r"(?:AIza|ya29\.(?:c\.)?|GOCSPX-)[\w-]{24,}")),
-    // Slack.
-    (&["xox", "xapp-"], Rule::Token(r"(?:xox[a-z]|xapp)-\d[\w-]{10,}")),
-    // npm, Hugging Face, Groq, xAI, Tracewheel.
-    (&["npm_", "hf_", "gsk_", "xai-", "twt_"], Rule::Token(r"[a-z]+[_-][[:alnum:]]{30,}")),
-    (&["pypi-Ag"], Rule::Token(r"pypi-Ag[\w-]{30,}")),
-    // SendGrid.
-    (&["SG."], Rule::Token(r"SG\.[\w-]{20,}\.[\w-]{20,}")),
-    // Vault, Docker Hub.
-    (&["hvs.", "dckr_pat_"], Rule::Token(r"(?:hvs\.|dckr_pat_)[\w-]{24,}")),
-    // JSON Web Tokens.
-    (&["eyJ"], Rule::Token(r"eyJ[\w-]{8,}\.[\w-]{8,}(?:\.[\w-]+)*")),
-    // A password in a URL; Slack's and Discord's webhooks.
-    (&["://"], Rule::Part(r#"://[\w.%+@$-]*:([^\s/\\"'`<>,]+)@[\w\[$]"#)),
-    (
-        &["slack.com/", "/webhooks/"],
-        Rule::Part(r"(?:slack\.com/(?:services|workflows|triggers)/T|/webhooks/\d{16,}/)([\w/-]{20,128})"),
-    ),
-    (&["earer "], Rule::Part(r"earer ([\w.~+/-]{20,}=*)")),
-    // curl. A user that is a number belongs to `docker run`.
-    (
-        &[" -u ", "--user"],
-        Rule::Part(r#"(?: -u |--user[ =])(?:\\*["'])?[A-Za-z$][\w.@${}-]*:([\w!#$%*+@^][!#-&(-\[\]-_a-~]{0,128})"#),
-    ),
-    (&["mysql", "mariadb"], Rule::Flag(r#"[a-z-]+(?: +(?:[^\s|;&\\]|\\+")+)*? +-p"#)),
-    (
-        &["sshpass", " login -", "redis-cli"],
-        Rule::Flag(r#"(?:sshpass| login|redis-cli)(?: +(?:[^\s|;&\\]|\\+")+)*? +-[pa] +"#),
-    ),
-    (&["BEGIN "], Rule::PrivateKey(r"BEGIN (?:[A-Z0-9]+ ){0,2}PRIVATE KEY(?: BLOCK)?-")),
+const fn part(pattern: &'static str) -> Rule {
+    Rule::Part(Pattern::new(pattern))
+}
+
+const fn before(pattern: &'static str) -> Rule {
+    Rule::Before(Pattern::new(pattern))
+}
+
+const fn lead(pattern: &'static str) -> Rule {
+    Rule::Lead(Pattern::new(pattern))
+}
+
+const fn flag(program: &'static str, lead: &'static str) -> Rule {
+    Rule::Flag { program: Pattern::new(program), lead: Pattern::new(lead) }
+}
+
+/// A vectorised search takes at most 64 literals, and slows down if one has under three bytes. So a
+/// command is found by its flag, which many programs share. No literal may be the start of another.
+pub(super) static RULES: [(&[&str], Rule); 26] = [
     (
         &[
             "pass",
@@ -69,6 +47,8 @@ pub(super) const RULES: &[(&[&str], Rule)] = &[
             "pwd",
             "Pwd",
             "PWD",
+            "_pw",
+            "_PW",
             "ecret",
             "ECRET",
             "oken",
@@ -79,101 +59,77 @@ pub(super) const RULES: &[(&[&str], Rule)] = &[
             "auth",
             "Auth",
             "AUTH",
+            "redential",
+            "REDENTIAL",
+            "creds",
+            "CREDS",
             "ookie",
+            "OOKIE",
             "sig=",
-            "Signature=",
+            "ignature=",
+            "_PAT",
         ],
         Rule::Name,
     ),
-];
-
-/// What a name says about its value.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Holds {
-    /// A secret, however plain it looks.
-    Secret,
-    /// A secret if it looks random: lexers have tokens too.
-    MaybeSecret,
-    /// As `MaybeSecret`, but only for an environment variable or a query parameter: maps have keys.
-    Key,
-    /// A scheme, then a secret.
-    Authorization,
-    /// Pairs, to the end of the line.
-    Cookie,
-    Nothing,
-}
-
-/// Endings of names, lower-cased and without `_` and `-`. The first that fits decides.
-pub(super) const NAMES: &[(Holds, &[&str])] = &[
-    (Holds::Nothing, &["bypass", "compass", "publickey", "pagetoken", "nexttoken"]),
+    // A URL's password, which may hold `@` or, if it is no port, `/`.
+    (&["://"], part(r#"^://[\w.%+@$-]*:(?:([^\s/\\"'`<>]+)|(\d*[^\d\s/\\"'`<>@$?#{,)][^\s\\"'`<>@]{1,64}))@[\w\[$]"#)),
+    // A token in place of a URL's user, and the webhooks whose address is their password.
     (
-        Holds::Secret,
-        &[
-            "password",
-            "passwd",
-            "passphrase",
-            "dbpass",
-            "smtppass",
-            "adminpass",
-            "secret",
-            "apikey",
-            "secretkey",
-            "secretkeybase",
-            "accesskey",
-            "privatekey",
-            "accountkey",
-            "signingkey",
-            "masterkey",
-            "encryptionkey",
-            "accesstoken",
-            "authtoken",
-            "apitoken",
-            "refreshtoken",
-        ],
+        &["://"],
+        part(concat!(
+            r"^://(?:([[:alnum:]]{24,})(?::x-oauth-basic|:)?@",
+            r"|[\w.-]+\.office\.com/webhook\w*/([\w@/-]{40,})",
+            r"|[\w.-]+/open-apis/bot/v2/hook/([\w-]{20,})",
+            r"|hooks\.zapier\.com/hooks/catch/\d+/(\w+)",
+            r"|[\w.:-]+/hooks/([[:alnum:]]{26,}|[[:alnum:]]{17}/[[:alnum:]]{40,})",
+            r"|[\w.-]+\.azurewebsites\.net/[\w/-]*\?code=([\w%=-]{30,}))",
+        )),
     ),
-    (Holds::MaybeSecret, &["token", "pass", "pwd", "auth", "sig", "signature", "keydata"]),
-    (Holds::Key, &["key"]),
-    (Holds::Authorization, &["authorization"]),
-    (Holds::Cookie, &["cookie"]),
+    (&["slack.com/"], part(r"^slack\.com/(?:services|workflows|triggers)/T?([\w/+-]{20,})")),
+    (&["/webhooks/"], part(r"^/webhooks/\d{16,}/([\w-]{20,256})")),
+    // Azure's client secrets, whose dots can leave no long word.
+    (&["7Q~", "8Q~"], part(r"^\dQ~([\w~.-]{31,40})")),
+    (&["earer "], part(r"^earer ([\w.~+/-]{20,}=*)")),
+    // Go's MySQL driver, Oracle, and Bundler's login for Sidekiq.
+    (&["@tcp("], before(r#"\w:([^\s\\"'`:]+)$"#)),
+    (&["sqlplus", ":thin:"], part(r#"^(?:sqlplus(?: -\w+){0,4} |:thin:)\w+/([^\s\\"'`@]{1,64})"#)),
+    (&["SYS__COM"], lead(r"^SYS__COM(?:=|: )")),
+    (&["IDENTIFIED "], lead(r"^IDENTIFIED (?:WITH \w+ )?BY (?:PASSWORD )?")),
+    (&[" -p"], flag(r"(?:mysql|mariadb|7z)[a-z-]*‹arguments›$", r"^ -p")),
+    (
+        &[" -p"],
+        flag(
+            r"(?:sshpass(?: -[a-zA-Z])*|(?:(?:docker|podman|buildah|skopeo|nerdctl|oras|registry|oc|az|cf|acr) login|mongo(?:sh|dump|restore|export|import)?|cqlsh|cypher-shell|twine upload|security unlock-keychain)‹arguments›)$",
+            r"^ -p *",
+        ),
+    ),
+    (&[" -P"], flag(r"(?:sqlcmd|bcp|mosquitto_[ps]ub|ipmitool|zip|security import)‹arguments›$", r"^ -P *")),
+    (&[" -a"], flag(r"(?:redis|valkey|keydb)-(?:cli|benchmark)‹arguments›$", r"^ -a +")),
+    (&[" -w"], flag(r"(?:ldap[a-z]+|security add-[a-z]+-password)‹arguments›$", r"^ -w +")),
+    (&[" -k"], flag(r"(?:openssl (?:enc|aes[\w-]*)|nuget push)‹arguments›$", r"^ -k +")),
+    (
+        &[" -u", " -U", " -a", "-user"],
+        flag(
+            r"(?:(?:curl|smbclient|lftp|\b(?:https?|xh))‹arguments›)(?: +-(?:-proxy)?)?$",
+            r"^(?: -[uUa] *|-user[ =])‹quote›?[\w.@${}+-]*[:%,]",
+        ),
+    ),
+    // A key as the user, with no password.
+    (&[" -u"], part(r#"^ -u ‹quote›?(\w{20,}):(?:$|[\s\\"'])"#)),
+    (&[" -b"], flag(r"curl‹arguments›$", r"^ -b +‹quote›?[\w.-]+=")),
+    (
+        &[" -b", "-body", "-value"],
+        flag(r"(?:secrets? (?:set|create|put)|ssm put-parameter)‹arguments›(?: +-)?$", r"^(?: -b|-body|-value)[ =]"),
+    ),
+    (&["htpasswd -"], lead(r"^htpasswd -(?:[a-zA-Z]*(?:nB?b|bB?n)[a-zA-Z]*|[a-zA-Z]*b[a-zA-Z]* [\w./-]+) [\w.@-]+ ")),
+    // A password that is piped to the program.
+    (
+        &["-stdin", "-with-token", "sudo -S", "chpasswd"],
+        before(
+            r#"(?:echo|printf) (?:-n )?‹quote›?(?:\w+:)?([^\s\\"'`|]+)‹quote›? *\| *(?:sudo |[^|;&\n\\]*(?:-password|login -))?$"#,
+        ),
+    ),
+    (&["rabbitmqctl "], lead(r"^rabbitmqctl (?:add_user|change_password) [\w.@-]+ ")),
+    (&["BEGIN "], Rule::PrivateKey(Pattern::new(r"^BEGIN (?:[A-Z0-9]+ ){0,3}PRIVATE KEY(?: BLOCK)?-"))),
+    (&["d: Secret"], Rule::Manifest),
 ];
-
-/// Whole values that are types, keywords or stand-ins.
-pub(super) const NON_VALUES: &[&str] = &[
-    "string",
-    "str",
-    "bytes",
-    "text",
-    "bool",
-    "boolean",
-    "int",
-    "number",
-    "any",
-    "object",
-    "true",
-    "false",
-    "yes",
-    "no",
-    "on",
-    "off",
-    "flag",
-    "option",
-    "none",
-    "null",
-    "nil",
-    "undefined",
-    "required",
-    "optional",
-    "inherit",
-    "read",
-    "write",
-    "password",
-    "pass",
-    "secret",
-    "token",
-    "key",
-    "value",
-];
-
-/// Pieces of a value that show it to be a stand-in.
-pub(super) const STAND_INS: &[&str] =
-    &["...", "…", "***", "xxxx", "${", "$(", "{{", "your", "redacted", "placeholder", "[masked"];
