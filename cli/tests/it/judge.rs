@@ -104,3 +104,42 @@ fn the_budget_or_a_failing_server_stops_the_work_and_keeps_what_was_done() {
     assert_eq!(requests.try_iter().count(), 7);
     assert_eq!(scratch.sql("select count(*), count(passed) from judgements"), json!([[2, 2]]));
 }
+
+#[test]
+fn a_failure_replaces_no_verdict_and_a_run_of_refusals_fails() {
+    let scratch = Scratch::with(["a", "b"].map(|name| trial(name, None, prompt())));
+    let _requests = serve(&scratch, "", vec![verdict(true, &[]); 2]);
+    judge(&scratch, "");
+    let stored =
+        || scratch.sql("select count(j.passed), count(o.passed) from judgements j join outcomes o using (session_id)");
+
+    // Another size of transcript makes both judgements stale.
+    let changed = "transcript_characters = 30000";
+    let in_body = |code: u16| (200, json!({"error": {"code": code, "message": "no such model"}}));
+    for refusal in [(400, json!({"error": "no such model"})), in_body(400), in_body(402), in_body(502)] {
+        let _requests = serve(&scratch, changed, vec![refusal; 5]);
+        let (status, message) = scratch.refusal(&["outcomes", "judge"]);
+        assert!(status == 1 && message.contains("no such model"), "{message}");
+    }
+    assert_eq!(stored(), json!([[2, 2]]));
+
+    let _requests = serve(&scratch, changed, vec![in_body(429), verdict(false, &[]), says("It went well!")]);
+    let partly = judge(&scratch, "");
+    assert!(partly["warnings"][0].as_str().unwrap().ends_with("earlier one: 1."), "{partly}");
+    assert_eq!(stored(), json!([[2, 2]]));
+}
+
+#[test]
+fn a_prompt_that_the_server_cut_gets_no_verdict() {
+    let long = json!({"kind": "prompt", "text": "fix a b c ".repeat(750)});
+    let scratch = Scratch::with(["a", "b"].map(|name| trial(name, None, long.clone())));
+    let reading = |tokens: u32| {
+        let (status, mut reply) = verdict(true, &[]);
+        reply["usage"]["prompt_tokens"] = tokens.into();
+        (status, reply)
+    };
+    let _requests = serve(&scratch, "", vec![reading(2048), reading(2048), reading(2048), reading(3600)]);
+    assert!(scratch.refusal(&["outcomes", "judge"]).1.contains("cut the prompt to 2048 tokens"));
+    assert_eq!(fields(&judge(&scratch, "")["summary"], "sent judged unjudged"), json!([2, 1, 1]));
+    assert_eq!(scratch.sql("select count(passed), count(problem) from judgements"), json!([[1, 1]]));
+}

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use tracewheel_evals::judge::{INSTRUCTIONS, schema};
 
 use super::JudgeSettings;
+use super::reply::{Reply, Said, true_status};
 use crate::{Error, Result};
 
 const ATTEMPTS: u32 = 5;
@@ -24,13 +25,6 @@ pub(super) struct Client<'a> {
     http: reqwest::Client,
     url: Url,
     key: Option<String>,
-}
-
-pub(super) struct Reply {
-    /// The model's text, or why there is none.
-    pub(super) answer: Result<String, String>,
-    /// As the server counted them.
-    pub(super) tokens: Option<u64>,
 }
 
 impl<'a> Client<'a> {
@@ -63,27 +57,20 @@ impl<'a> Client<'a> {
         ];
         let mut complaint = String::new();
         for body in &bodies {
-            let (status, text) = self.post(body).await?;
+            let (status, whole) = self.post(body).await?;
             if status.is_success() {
-                let reply: Value = serde_json::from_str(&text).unwrap_or_default();
-                let choice = &reply["choices"][0];
-                let answer = match choice["message"]["content"].as_str() {
-                    _ if choice["finish_reason"] == "length" => Err(format!(
-                        "the answer was cut off at {answer_tokens} tokens; raise `answer_tokens`, then use --retry-unjudged"
-                    )),
-                    Some(text) => Ok(text.to_owned()),
-                    None => Err("the reply holds no message".to_owned()),
-                };
-                return Ok(Reply { answer, tokens: reply["usage"]["total_tokens"].as_u64() });
+                return Ok(Reply::of(&whole, &format!("{INSTRUCTIONS}\n{transcript}"), *answer_tokens));
             }
-            let text = self.key.as_ref().map_or_else(|| text.clone(), |key| text.replace(key, "[masked]"));
+            let text = self.key.as_ref().map_or_else(|| whole.clone(), |key| whole.replace(key, "[masked]"));
             let text: String = text.trim().chars().take(COMPLAINT_CHARACTERS).collect();
             complaint = format!("the server answered {status}: {text}");
-            if !REFUSALS.contains(&status) {
+            // OpenRouter's moderation objects to one transcript, not to the key.
+            let is_flagged = status == StatusCode::FORBIDDEN && whole.contains("flagged_input");
+            if !REFUSALS.contains(&status) && !is_flagged {
                 return Err(complaint);
             }
         }
-        Ok(Reply { answer: Err(complaint), tokens: Some(0) })
+        Ok(Reply { said: Said::Refused(complaint), tokens: Some(0) })
     }
 
     /// Tries again after 429 and 5xx, as late as the server asks.
@@ -93,12 +80,14 @@ impl<'a> Client<'a> {
             let request = self.http.post(self.url.clone()).json(body);
             let request = self.key.iter().fold(request, |request, key| request.bearer_auth(key));
             let response = request.send().await.map_err(unreachable)?;
-            let status = response.status();
+            let asked = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse::<u64>().ok());
+            let sent = response.status();
+            let text = response.text().await.map_err(unreachable)?;
+            let status = true_status(sent, &text);
             attempt += 1;
             if attempt == ATTEMPTS || !(status == StatusCode::TOO_MANY_REQUESTS || status.is_server_error()) {
-                return Ok((status, response.text().await.map_err(unreachable)?));
+                return Ok((status, text));
             }
-            let asked = response.headers().get(RETRY_AFTER).and_then(|value| value.to_str().ok()?.parse().ok());
             tokio::time::sleep(Duration::from_secs(asked.unwrap_or(1 << (attempt - 1)).min(LONGEST_WAIT_SECONDS)))
                 .await;
         }

@@ -1,6 +1,7 @@
 //! Has a model judge sessions, the newest first. Each judgement is committed as it arrives.
 
 mod client;
+mod reply;
 mod settings;
 
 use std::collections::HashMap;
@@ -14,6 +15,7 @@ use tracewheel_store::{Row, Time};
 use xxhash_rust::xxh3::xxh3_64;
 
 use client::Client;
+use reply::Said;
 pub(crate) use settings::JudgeSettings;
 
 use crate::eval_set::ByRules;
@@ -35,7 +37,7 @@ pub struct JudgeOptions {
 
 impl Engine {
     /// A row for each session of the slice that has a current judgement. The summary's `error` is set if the
-    /// server ended the work early.
+    /// server ended the work early, or refused every request.
     pub async fn judge(&self, options: &JudgeOptions, mut tell: impl FnMut(&Judgement)) -> Result<Answer> {
         let off = "the judge is off; set `url` and `model` under `[judge]` in the settings";
         let settings = self.settings.judge.as_ref().ok_or_else(|| Error::Refused(off.to_owned()))?;
@@ -47,7 +49,8 @@ impl Engine {
             view.judgeable(&options.slice).await?.into_iter().partition(|found: &Candidate| found.texts > 0);
 
         let budget = options.budget_tokens.unwrap_or(settings.budget_tokens);
-        let (mut judged, mut sent, mut spent, mut is_spent, mut error) = (Vec::new(), 0, 0u64, false, None);
+        let (mut judged, mut sent, mut spent, mut is_spent, mut error) = (Vec::new(), 0, 0u64, false, None::<String>);
+        let (mut refusals, mut kept) = (Vec::<Judgement>::new(), 0);
         for candidate in &candidates {
             let Candidate { session_id, texts, .. } = candidate;
             let stamp = xxh3_64(
@@ -55,7 +58,9 @@ impl Engine {
             );
             let is_current =
                 |old: &Judgement| old.stamp == stamp && (old.problem.is_none() || !options.retries_unjudged);
-            if let Some(cached) = stored.remove(session_id).filter(is_current) {
+            let old = stored.remove(session_id);
+            let has_verdict = old.as_ref().is_some_and(|old| old.problem.is_none());
+            if let Some(cached) = old.filter(is_current) {
                 judged.push((candidate, cached));
                 continue;
             }
@@ -72,7 +77,11 @@ impl Engine {
             }
             let Ok(reply) = client.ask(&transcript.text).await.map_err(|cause| error = Some(cause)) else { continue };
             (sent, spent) = (sent + 1, spent.saturating_add(reply.tokens.unwrap_or(most)));
-            let verdict = reply.answer.and_then(|answer| read_verdict(&answer, &transcript));
+            let is_refused = matches!(reply.said, Said::Refused(_));
+            let verdict = match reply.said {
+                Said::Text(answer) => read_verdict(&answer, &transcript),
+                Said::Unusable(problem) | Said::Refused(problem) => Err(problem),
+            };
             let judgement = Judgement {
                 session_id: session_id.clone(),
                 root_session_id: session_id.clone(),
@@ -81,9 +90,24 @@ impl Engine {
                 stamp,
                 ..verdict.unwrap_or_else(|problem| Judgement { problem: Some(problem), ..Judgement::default() })
             };
-            self.writer.lock().await.add_judgement(&judgement).await?;
+            kept += usize::from(has_verdict && judgement.problem.is_some());
+            if is_refused {
+                refusals.push(judgement.clone());
+            } else {
+                self.writer.lock().await.add_judgement(&judgement).await?;
+            }
             tell(&judgement);
             judged.push((candidate, judgement));
+        }
+
+        // Only a server that answers other requests shows that a refusal is about its session. Stored, the refusals
+        // of any other would let the next run pass on its cache.
+        if refusals.len() < sent {
+            for refusal in &refusals {
+                self.writer.lock().await.add_judgement(refusal).await?;
+            }
+        } else if let Some(problem) = refusals.first().and_then(|first| first.problem.as_ref()) {
+            error = error.or_else(|| Some(format!("every request was refused: {problem}")));
         }
 
         let mut answer = table(&judged);
@@ -95,6 +119,9 @@ impl Engine {
         };
         let pairs = judged.iter().filter_map(|(candidate, judgement)| judgement.passed.zip(candidate.passed));
         answer.summary.extend(agreement(&pairs.collect::<Vec<_>>()));
+        if kept > 0 {
+            answer.warnings.push(format!("Sessions that got no new verdict and keep their earlier one: {kept}."));
+        }
         if is_spent {
             answer
                 .warnings

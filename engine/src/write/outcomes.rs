@@ -22,7 +22,7 @@ impl Writer {
         }
     }
 
-    /// Replaces the session's judgement and the judge's verdict on it, in one commit.
+    /// Replaces the session's judgement and the judge's verdict on it, in one commit. A failure replaces no verdict.
     pub(crate) async fn add_judgement(&self, judgement: &Judgement) -> Result<()> {
         let mut attempts = Attempts::new(&self.store);
         loop {
@@ -49,6 +49,10 @@ impl Writer {
     async fn with_judgement(&self, mut manifest: Manifest, judgement: &Judgement) -> Result<(Manifest, Changes)> {
         if !self.tombstones(&manifest).await?.has_session(&judgement.root_session_id) {
             let mut rows: Vec<Judgement> = self.store.rows(manifest.tables.get(Judgement::TABLE)).await?;
+            let is_verdict = |row: &Judgement| row.session_id == judgement.session_id && row.problem.is_none();
+            if judgement.problem.is_some() && rows.iter().any(is_verdict) {
+                return Ok((manifest, Changes::default()));
+            }
             rows.retain(|row| row.session_id != judgement.session_id);
             rows.push(judgement.clone());
             manifest.tables.insert(Judgement::TABLE.to_owned(), self.store.put(Encoded::from_rows(&rows)?).await?);
