@@ -160,10 +160,7 @@ fn query_file(path: PathBuf) -> Option<QueryFile> {
         _ if name.starts_with('.') || !path.is_file() => return None,
         // Notepad adds the ending, and Explorer hides it.
         _ if name.ends_with(".sql.txt") => Err("the name ends in .txt; rename the file".to_owned()),
-        _ if name.ends_with(".sql") => read_text(&path).map_err(|error| match error.kind() {
-            std::io::ErrorKind::InvalidData => "the text is not Unicode; save the file as UTF-8".to_owned(),
-            _ => error.to_string(),
-        }),
+        _ if name.ends_with(".sql") => read_text(&path).map_err(|error| error.to_string()),
         _ => return None,
     };
     Some(QueryFile { path, text })

@@ -44,7 +44,10 @@ pub fn local_agent_folders() -> Vec<PathBuf> {
     for root in folders("CODEX_HOME", &[".codex"]) {
         found.extend([root.join("sessions"), root.join("archived_sessions")]);
     }
-    found.extend(folders("GEMINI_CLI_HOME", &[""]).iter().map(|root| root.join(".gemini/tmp")));
+    for root in folders("GEMINI_CLI_HOME", &[""]) {
+        // The macOS sandbox may not write to the first, so its runs log to the second.
+        found.extend([root.join(".gemini/tmp"), root.join(".cache/.gemini/tmp")]);
+    }
     // OpenCode uses this folder on every system.
     found.extend(folders("XDG_DATA_HOME", &[".local/share"]).iter().map(|root| root.join("opencode")));
     found

@@ -165,10 +165,13 @@ fn encodings_and_compression_read_like_the_clean_file() {
     fn utf16(text: &str, unit: fn(u16) -> [u8; 2]) -> Vec<u8> {
         format!("\u{feff}{}", text.replace('\n', "\r\n")).encode_utf16().flat_map(unit).collect()
     }
-    let spellings: [(&str, Spelling); 10] = [
+    let spellings: [(&str, Spelling); 13] = [
         ("clean.jsonl", |text| text.into()),
         ("bom.jsonl", |text| format!("\u{feff}{text}").into()),
         ("crlf.jsonl", |text| text.replace('\n', "\r\n").into()),
+        ("cr.jsonl", |text| text.replace('\n', "\r").into()),
+        ("two-on-a-line.jsonl", |text| text.replacen('\n', "", 1).into()),
+        ("one-line.jsonl", |text| text.replace('\n', "").into()),
         ("blank-lines.jsonl", |text| format!("\n{}", text.replace('\n', "\n \t\n\n")).into()),
         ("no-last-line-break.jsonl", |text| text.trim_end().into()),
         ("utf-16le.jsonl", |text| utf16(text, u16::to_le_bytes)),
@@ -194,4 +197,16 @@ fn encodings_and_compression_read_like_the_clean_file() {
         ));
         assert_eq!(counts, json!([[spellings.len()]]), "{table}");
     }
+}
+
+#[test]
+fn the_logs_of_gemini_clis_sandbox_are_found_with_no_path() {
+    let scratch = Scratch::new();
+    for (folder, id) in [(".gemini", "plain"), (".cache/.gemini", "sandboxed")] {
+        let at = "2026-11-02T12:00:00Z";
+        let prompt = json!({"id": id, "timestamp": at, "type": "user", "content": "Fix the cart total"});
+        let log = json!({"sessionId": id, "projectHash": "shop", "startTime": at, "messages": [prompt]});
+        scratch.write(format!("home/{folder}/tmp/shop/chats/session-{id}.json"), log.to_string());
+    }
+    assert_eq!(fields(&scratch.run(&["ingest"])["summary"], "files_read sessions"), json!([2, 2]));
 }

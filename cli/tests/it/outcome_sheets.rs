@@ -178,6 +178,23 @@ fn a_sheet_that_cannot_be_used_is_refused_with_the_cause() {
 }
 
 #[test]
+fn a_sheet_in_another_encoding_is_refused_with_its_row() {
+    let scratch = two_sessions();
+    let sheet = b"branch,passed,note\r\nfix/cart,yes,\"two\r\nlines\"\r\nfix/login,no,gepr\xfcft\r\n";
+    for (bytes, cause) in [
+        (sheet.to_vec(), "row 3 is not UTF-8"),
+        ([&b"\xef\xbb\xbf"[..], &sheet[..]].concat(), "row 3 is not UTF-8"),
+        (b"{\"branch\":\"fix/cart\",\"passed\":true}\n{\"branch\":\"caf\xe9\"}".to_vec(), "line 2 is not UTF-8"),
+        ("branch,passed\nfix/cart,yes".encode_utf16().flat_map(u16::to_le_bytes).collect(), "UTF-16 without"),
+    ] {
+        scratch.write("sheet", bytes);
+        let (_, message) = scratch.refusal(&["outcomes", "import", "sheet"]);
+        assert!(message.contains(cause), "{message}");
+    }
+    assert_eq!(scratch.sql("select count(*) from outcomes"), json!([[0]]));
+}
+
+#[test]
 fn each_review_of_a_generated_team_finds_its_session() {
     let scratch = Scratch::new();
     let team = tracewheel_samples::Team::new("2026-11-02".parse().unwrap());

@@ -5,7 +5,9 @@ use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use memchr::{memchr, memmem};
+use memchr::{memchr2, memmem};
+
+use super::records::line_breaks;
 
 /// The limit on one line, and on one whole-document log.
 pub(crate) const LIMIT_BYTES: usize = 256 << 20;
@@ -23,9 +25,18 @@ pub(crate) fn open(path: &Path) -> io::Result<impl Read + use<>> {
     Ok(DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(plain))
 }
 
-/// A small file's text, decoded as a log would be.
+/// The text of a small file that a person wrote. It is decoded as a log would be, but no letter is ever replaced.
 pub fn read_text(path: &Path) -> io::Result<String> {
-    io::read_to_string(open(path)?)
+    let mut bytes = Vec::new();
+    open(path)?.read_to_end(&mut bytes)?;
+    let refused = |cause: &str| io::Error::new(io::ErrorKind::InvalidData, format!("{cause}; save the file as UTF-8"));
+    if matches!(bytes[..], [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..]) {
+        return Err(refused("it is UTF-16 without a byte-order mark"));
+    }
+    String::from_utf8(bytes).map_err(|error| {
+        let line = 1 + line_breaks(&error.as_bytes()[..error.utf8_error().valid_up_to()]);
+        refused(&format!("line {line} is in another encoding, such as Windows-1252"))
+    })
 }
 
 /// A line that is not blank, without the white space around it.
@@ -61,6 +72,8 @@ pub(super) struct Lines<R> {
     line: Vec<u8>,
     repaired: String,
     number: u64,
+    /// Whether the last line ended in CR, so that an LF after it ends no other.
+    is_after_return: bool,
 }
 
 impl<R: Read> Lines<R> {
@@ -71,6 +84,7 @@ impl<R: Read> Lines<R> {
             line: Vec::new(),
             repaired: String::new(),
             number: 0,
+            is_after_return: false,
         }
     }
 
@@ -99,10 +113,15 @@ impl<R: Read> Lines<R> {
     fn fill(&mut self) -> io::Result<(bool, bool)> {
         self.line.clear();
         self.input.consume(std::mem::take(&mut self.buffered));
+        if std::mem::take(&mut self.is_after_return) && self.input.fill_buf()?.starts_with(b"\n") {
+            self.input.consume(1);
+        }
         let mut is_too_long = false;
         loop {
             let available = self.input.fill_buf()?;
-            let end = memchr(b'\n', available);
+            // JSON has no bare CR inside a string, so one can only end a line.
+            let end = memchr2(b'\n', b'\r', available);
+            self.is_after_return = end.is_some_and(|end| available[end] == b'\r');
             if let Some(end) = end.filter(|_| self.line.is_empty() && !is_too_long) {
                 self.buffered = end + 1;
                 return Ok((true, false));

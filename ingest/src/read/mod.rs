@@ -1,11 +1,15 @@
 //! Reads one file into evidence. Whatever is wrong with it costs only itself, and is reported.
 
 mod collector;
+mod feed;
 mod lines;
 mod receive;
+mod records;
 mod repository;
 mod skips;
 mod sqlite;
+#[cfg(test)]
+mod tests;
 
 use std::io::{self, Read};
 use std::path::Path;
@@ -98,7 +102,7 @@ fn read_into(path: &Path, out: &mut Collector) -> io::Result<()> {
             out.skip_file(Reason::NotALog, "it is binary");
             return Ok(());
         }
-        let format = line.text.and_then(|text| formats::detect(text, path));
+        let format = line.text.and_then(|text| detect_in_line(text, path));
         first_bytes += line.text.map_or(0, str::len);
         first_lines.push(line.to_owned());
         // One line of a pretty-printed document can look like anything.
@@ -106,11 +110,11 @@ fn read_into(path: &Path, out: &mut Collector) -> io::Result<()> {
         match format.filter(|_| !is_inside_document) {
             Some(format @ Format { adapter: Adapter::Lines(start), .. }) => {
                 out.start(format);
-                return read_lines(start(path), &first_lines, &mut lines, out);
+                return read_lines(start(path), true, &first_lines, &mut lines, out);
             }
             Some(format @ Format { adapter: Adapter::Documents(read), .. }) => {
                 out.start(format);
-                return read_lines(Box::new(*read), &first_lines, &mut lines, out);
+                return read_lines(Box::new(*read), false, &first_lines, &mut lines, out);
             }
             Some(Format { name, adapter: Adapter::Refused(why), .. }) => {
                 out.skip_file(Reason::TooLossy, format!("{name}: {why}"));
@@ -129,26 +133,31 @@ fn read_into(path: &Path, out: &mut Collector) -> io::Result<()> {
     Ok(())
 }
 
-fn opens_document(first: &Line<String>) -> bool {
-    matches!(first.text.as_deref(), Some("{" | "[" | "[{"))
+fn detect_in_line(text: &str, path: &Path) -> Option<&'static Format> {
+    formats::detect(text, path).or_else(|| {
+        // An object and a comma are a line of a document, not of a log.
+        let parts = records::glued(text).filter(|parts| parts.iter().all(|part| part.starts_with('{')))?;
+        parts.into_iter().find_map(|part| formats::detect(part, path))
+    })
 }
 
+fn opens_document(first: &Line<String>) -> bool {
+    let Some(text) = first.text.as_deref() else { return false };
+    let opens_objects = text.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with('{'));
+    matches!(text, "{" | "[") || (opens_objects && text.ends_with(['{', ',']))
+}
+
+/// With `unpacks_arrays`, a line that is an array holds several records, and is not itself one.
 fn read_lines(
     mut adapter: Box<dyn LineAdapter>,
+    unpacks_arrays: bool,
     first_lines: &[Line<String>],
     lines: &mut Lines<impl Read>,
     out: &mut Collector,
 ) -> io::Result<()> {
-    let mut feed = |line: Line<&str>| {
-        out.next_line(line.number, line.is_repaired);
-        match line.text.map(|text| adapter.line(text, out)) {
-            None => out.skip(Reason::TooLarge, lines::TOO_LARGE),
-            Some(Err(Unreadable::Json(error))) if error.is_eof() && !line.is_complete => {
-                out.skip(Reason::HalfWritten, "it will be read once it is complete");
-            }
-            Some(Err(unreadable)) => out.skip_unreadable(&unreadable),
-            Some(Ok(())) => {}
-        }
+    let mut feed = |line: Line<&str>| match line.text.filter(|_| unpacks_arrays).and_then(records::of_array) {
+        Some(items) => feed::items(&mut *adapter, &line, items, out),
+        None => feed::line(&mut *adapter, &line, out),
     };
     first_lines.iter().for_each(|line| feed(line.borrowed()));
     // What came before a damaged part of a compressed file is kept.
@@ -188,7 +197,16 @@ fn read_document(path: &Path, out: &mut Collector) -> io::Result<()> {
             out.next_line(1, is_repaired);
             read(text, out).unwrap_or_else(|unreadable| out.skip_document(&unreadable));
         }
-        Some(Format { name, .. }) => out.skip_file(Reason::NotALog, format!("{name} needs one record a line")),
+        Some(format) => match (&format.adapter, records::of_array(text)) {
+            (Adapter::Lines(start), Some(items)) => {
+                out.start(format);
+                let mut adapter = start(path);
+                let array = Line { number: 1, text: Some(text), is_repaired, is_complete: true };
+                feed::items(&mut *adapter, &array, items, out);
+                adapter.finish(out);
+            }
+            _ => out.skip_file(Reason::NotALog, format!("{} needs one record a line", format.name)),
+        },
         None => match serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>().next() {
             Some(Err(error)) => out.skip_document(&Unreadable::Json(error)),
             _ => out.skip_file(Reason::NotALog, "it is JSON, but in no format that Tracewheel reads"),

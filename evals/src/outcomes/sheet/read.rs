@@ -59,12 +59,13 @@ impl Sheet {
 pub(super) fn sheet(path: &Path, tab: Option<&str>) -> Result<Sheet, String> {
     let mut bytes = Vec::new();
     // Only what has a byte-order mark is decoded, so a workbook passes unchanged.
-    let decoded = File::open(path).map(|file| DecodeReaderBytesBuilder::new().strip_bom(true).build(file));
+    let decoded =
+        File::open(path).map(|file| DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(file));
     decoded.and_then(|mut file| file.read_to_end(&mut bytes)).map_err(|error| error.to_string())?;
     let sheet = if WORKBOOK_MARKS.iter().any(|mark| bytes.starts_with(mark)) {
         workbook(&bytes, tab)?
     } else {
-        let text = String::from_utf8_lossy(&bytes).replace("\r\n", "\n").replace('\r', "\n");
+        let text = unicode(&bytes)?;
         if text.trim().is_empty() {
             return Err("it is empty".to_owned());
         }
@@ -75,6 +76,24 @@ pub(super) fn sheet(path: &Path, tab: Option<&str>) -> Result<Sheet, String> {
         Some(name) => Err(format!("two columns are named `{name}`; rename the one that is not meant")),
         None => Ok(sheet),
     }
+}
+
+/// The text, with LF for every line end. A code page cannot be told from its bytes, so none is guessed.
+fn unicode(bytes: &[u8]) -> Result<String, String> {
+    const REMEDY: &str = "save the sheet as \"CSV UTF-8\" or as xlsx";
+    if matches!(bytes, [1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, ..]) {
+        return Err(format!("it is UTF-16 without a byte-order mark; {REMEDY}"));
+    }
+    let Some(start) = bytes.utf8_chunks().next() else { return Ok(String::new()) };
+    let text = start.valid().replace("\r\n", "\n").replace('\r', "\n");
+    let Some(byte) = start.invalid().first() else { return Ok(text) };
+    let place = if text.trim_start().starts_with(['{', '[']) {
+        format!("line {}", 1 + text.matches('\n').count())
+    } else {
+        // A line break between quotation marks is inside a cell.
+        format!("row {}", 1 + text.split('"').step_by(2).map(|part| part.matches('\n').count()).sum::<usize>())
+    };
+    Err(format!("{place} is not UTF-8 but in another encoding, such as Windows-1252 (byte 0x{byte:02X}); {REMEDY}"))
 }
 
 fn workbook(bytes: &[u8], tab: Option<&str>) -> Result<Option<Sheet>, String> {
