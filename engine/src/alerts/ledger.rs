@@ -6,7 +6,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 /// One test's result: of a metric against its baseline, or against a fixed limit.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Finding {
     /// What was tested, which is the same in every week.
     pub(super) test: String,
@@ -43,6 +43,24 @@ pub(super) struct Notice {
     pub(super) findings: Vec<Finding>,
     /// The hashes of the webhooks that have it.
     pub(super) delivered: BTreeSet<String>,
+    /// Each is a webhook's hash, and a test of which that webhook already has later news.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    overtaken: BTreeSet<(String, String)>,
+}
+
+impl Notice {
+    pub(super) fn new(number: u64, event: Event, findings: Vec<Finding>) -> Self {
+        Self { number, event, findings, delivered: BTreeSet::new(), overtaken: BTreeSet::new() }
+    }
+
+    fn news_for(&self, webhook: &str) -> Vec<Finding> {
+        let is_news = |finding: &&Finding| !self.overtaken.contains(&(webhook.to_owned(), finding.test.clone()));
+        self.findings.iter().filter(is_news).cloned().collect()
+    }
+
+    fn is_owed_to(&self, webhook: &str) -> bool {
+        !self.delivered.contains(webhook) && !self.news_for(webhook).is_empty()
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -89,25 +107,30 @@ impl Ledger {
         findings.sort_by(|a, b| a.incident.cmp(&b.incident));
         for findings in findings.chunk_by(|a, b| a.incident == b.incident) {
             self.notices += 1;
-            self.outbox.push(Notice {
-                number: self.notices,
-                event,
-                findings: findings.to_vec(),
-                delivered: BTreeSet::new(),
-            });
+            self.outbox.push(Notice::new(self.notices, event, findings.to_vec()));
         }
     }
 
-    pub(super) fn mark_delivered(&mut self, number: u64, webhook: String) {
-        if let Some(notice) = self.outbox.iter_mut().find(|notice| notice.number == number) {
-            notice.delivered.insert(webhook);
+    /// What a webhook still lacks, oldest first.
+    pub(super) fn owed_to(&self, webhook: &str) -> Vec<Notice> {
+        let owed = self.outbox.iter().filter(|notice| notice.is_owed_to(webhook));
+        owed.map(|notice| Notice::new(notice.number, notice.event, notice.news_for(webhook))).collect()
+    }
+
+    /// A notice can pass one that was refused, which must then not undo its news by coming later.
+    pub(super) fn mark_delivered(&mut self, number: u64, webhook: &str) {
+        let Some(place) = self.outbox.iter().position(|notice| notice.number == number) else { return };
+        self.outbox[place].delivered.insert(webhook.to_owned());
+        let told: BTreeSet<String> = self.outbox[place].findings.iter().map(|finding| finding.test.clone()).collect();
+        for earlier in self.outbox[..place].iter_mut().filter(|earlier| !earlier.delivered.contains(webhook)) {
+            let shared = earlier.findings.iter().filter(|finding| told.contains(&finding.test));
+            earlier.overtaken.extend(shared.map(|finding| (webhook.to_owned(), finding.test.clone())));
         }
     }
 
     /// With no webhook yet, notices wait for the first.
     pub(super) fn drop_delivered(&mut self, webhooks: &[String]) {
-        self.outbox
-            .retain(|notice| webhooks.is_empty() || !webhooks.iter().all(|hook| notice.delivered.contains(hook)));
+        self.outbox.retain(|notice| webhooks.is_empty() || webhooks.iter().any(|hook| notice.is_owed_to(hook)));
     }
 
     /// Silences findings, what is still to be sent of them included.
@@ -162,6 +185,21 @@ mod tests {
             ledger.record(&Seen { bad: Vec::new(), well: vec![finding("b", "")] });
         }
         assert_eq!(told(&ledger), [(Event::Finding, 2), (Event::Finding, 1), (Event::Recovery, 1)]);
+    }
+
+    #[test]
+    fn a_finding_that_was_refused_is_not_told_after_its_recovery() {
+        let mut ledger = Ledger::default();
+        ledger.record(&Seen { bad: vec![finding("a", "edits"), finding("b", "edits")], well: Vec::new() });
+        ledger.record(&Seen { bad: Vec::new(), well: vec![finding("a", "")] });
+        ledger.mark_delivered(2, "chat");
+        assert_eq!(ledger.owed_to("chat"), [Notice::new(1, Event::Finding, vec![finding("b", "edits")])]);
+        assert_eq!(ledger.owed_to("other")[0].findings.len(), 2);
+
+        ledger.record(&Seen { bad: Vec::new(), well: vec![finding("b", "")] });
+        ledger.mark_delivered(3, "chat");
+        ledger.drop_delivered(&["chat".to_owned()]);
+        assert_eq!(told(&ledger), []);
     }
 
     #[test]

@@ -3,6 +3,7 @@
 
 mod findings;
 mod ledger;
+mod message;
 mod settings;
 mod webhook;
 
@@ -17,6 +18,7 @@ use crate::{Engine, QueryError, Result};
 pub(crate) use findings::Scan;
 use ledger::Ledger;
 pub(crate) use settings::AlertSettings;
+use webhook::Failure;
 
 pub(crate) const SECTION: &str = "alerts";
 const FIRST_RETRY: Duration = Duration::from_secs(5);
@@ -71,24 +73,26 @@ impl Engine {
         Ok(Answer { warnings, ..self.alerts().await? })
     }
 
-    /// Each webhook gets its notices in order, and none after one that failed.
+    /// Each webhook gets its notices in order. One that is refused stays for the next try, and holds up no other.
     async fn deliver(&self) -> Result<Vec<String>> {
         let webhooks = &self.settings.alerts.webhooks;
         let mut failures = Vec::new();
         for webhook in webhooks {
-            for notice in
-                self.ledger().await?.outbox.iter().filter(|notice| !notice.delivered.contains(&webhook.hash()))
-            {
-                if let Err(failure) = webhook.post(notice).await {
-                    failures.push(failure);
+            let hash = webhook.hash();
+            for notice in self.ledger().await?.owed_to(&hash) {
+                let Err(failure) = webhook.post(&notice).await else {
+                    self.change_ledger(|ledger| ledger.mark_delivered(notice.number, &hash)).await?;
+                    continue;
+                };
+                failures.push(webhook.warning(&failure));
+                if matches!(failure, Failure::OfWebhook(_)) {
                     break;
                 }
-                self.change_ledger(|ledger| ledger.mark_delivered(notice.number, webhook.hash())).await?;
             }
         }
         let hashes = webhooks.iter().map(settings::Webhook::hash).collect_vec();
         self.change_ledger(|ledger| ledger.drop_delivered(&hashes)).await?;
-        Ok(failures)
+        Ok(failures.into_iter().unique().collect())
     }
 
     /// Silences a finding or a whole incident. With `accepts`, its new level becomes the baseline.

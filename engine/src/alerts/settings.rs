@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 
 use reqwest::Url;
-use serde::Deserialize;
+use serde::{Deserialize, Deserializer, de};
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -11,6 +11,7 @@ pub(crate) struct AlertSettings {
     pub(super) every_minutes: NonZeroU32,
     /// The weeks that each check pools.
     pub(super) window: NonZeroU32,
+    #[serde(deserialize_with = "checked_webhooks")]
     pub(super) webhooks: Vec<Webhook>,
     pub(super) limits: Vec<Limit>,
 }
@@ -28,6 +29,16 @@ pub(super) struct Webhook {
     pub(super) url: Address,
     #[serde(default)]
     pub(super) format: Dialect,
+    /// The name of the environment variable that holds a Feishu bot's signing secret.
+    pub(super) secret_env: Option<String>,
+}
+
+fn checked_webhooks<'de, D: Deserializer<'de>>(section: D) -> Result<Vec<Webhook>, D::Error> {
+    let webhooks = Vec::<Webhook>::deserialize(section)?;
+    if webhooks.iter().any(|webhook| webhook.secret_env.is_some() && !matches!(webhook.format, Dialect::Feishu)) {
+        return Err(de::Error::custom("`secret_env` signs for Feishu only, and needs `format = \"feishu\"`"));
+    }
+    Ok(webhooks)
 }
 
 /// A webhook's path is its password, so only its host is ever shown, and only its hash stored.
