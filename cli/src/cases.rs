@@ -9,7 +9,7 @@ use clap::{Args, Subcommand};
 use strum::VariantNames;
 use tracewheel_engine::cases::{self, CASES_LISTED, CaseLabels, Choice, ExportOptions, Mining, Target};
 use tracewheel_engine::set::{Cause, DEFAULT_PATH, Difficulty, EvalSet};
-use tracewheel_engine::{Answer, Engine, Error, TaskType, mine_cases};
+use tracewheel_engine::{Answer, ByRules, Engine, Error, TaskType, mine_cases};
 
 use crate::flags::SliceFlags;
 use crate::print::{Printer, with_warnings};
@@ -156,7 +156,7 @@ pub(crate) async fn run(engine: impl AsyncFn() -> Result<Engine>, printer: Print
             added(printer, &engine().await?.add_cases(choice, &labels.into()).await?)
         }
         Command::Label { ids, labels } => {
-            printer.plain(&cases::label(&set, &ids, &labels.into()).map_err(Error::from)?)
+            printer.plain(&cases::label(&set, &ids, &labels.into(), &ByRules::default()).map_err(Error::from)?)
         }
         Command::Status { blind } => printer.set_status(&engine().await?.set_status(blind).await?),
         Command::Mine { repository, branch, check, limit, add } => {
@@ -166,7 +166,7 @@ pub(crate) async fn run(engine: impl AsyncFn() -> Result<Engine>, printer: Print
         }
         Command::Export { to, out, blind, incomplete, image } => {
             let options = ExportOptions { with_blind: blind, with_incomplete: incomplete, image: image.as_deref() };
-            let export = cases::export(&EvalSet::read(&set)?, to, options)?;
+            let export = cases::export(&EvalSet::read(&set)?, to, options, &ByRules::default())?;
             let remedies = [
                 (!incomplete, " `cases label` fills in what a case lacks, and --incomplete exports it as it is."),
                 (!blind, " --blind exports the blind cases too."),

@@ -106,6 +106,7 @@ export interface Case extends Required<Labels> {
   source: { session_id: string | null; turn_id: string | null };
   added_at: string | null;
   needs_person: string[];
+  masked?: string[];
 }
 
 export interface SetTotals {

@@ -13,8 +13,9 @@ use tracewheel_store::TaskType;
 use crate::settings::Recipe;
 use crate::{Engine, Result};
 
+/// Reads text as logs are read. The default has the built-in rules.
 #[derive(Default)]
-pub(crate) struct ByRules(Rules);
+pub struct ByRules(Rules);
 
 impl Reading for ByRules {
     fn mask_secrets(&self, text: &str) -> String {

@@ -42,7 +42,7 @@ impl Printer {
 
     pub(crate) fn added(self, answer: &Answer) -> Result<()> {
         let about = |name| field(&answer.summary, name);
-        let columns = ["case_id", "result", "split", "cause", "needs_person"].map(Column::text);
+        let columns = ["case_id", "result", "split", "cause", "needs_person", "masked"].map(Column::text);
         self.print(answer, |page| {
             let (added, cases) = (counted(about("added"), "case"), count(about("cases")));
             page.lines(&format!("Added {added} to {}, which holds {cases}.", raw(about("set"))));
@@ -90,6 +90,9 @@ impl Printer {
             if answer.rows.is_empty() {
                 return;
             }
+            if about("masked") != 0 {
+                page.lines(&format!("Text was masked in {}.", counted(about("masked"), "case")));
+            }
             if !about("newest_age_days").is_null() {
                 page.lines(&format!("The newest was added on {}.", raw(about("newest_added_at"))));
             }
@@ -107,7 +110,7 @@ impl Printer {
                 rows_in(&answer.summary, "task_types"),
             );
             page.lines(&latest_run(about("latest_run")));
-            let columns = ["case_id", "split", "difficulty", "task_type", "passed", "needs_person"];
+            let columns = ["case_id", "split", "difficulty", "task_type", "passed", "needs_person", "masked"];
             page.table(&columns.map(Column::text), &answer.rows);
         })
     }

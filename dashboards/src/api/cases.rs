@@ -9,7 +9,7 @@ use serde_json::Value;
 use tokio::task::block_in_place;
 use tracewheel_engine::cases::{self, CASES_LISTED, CaseLabels, Choice, ExportOptions, Target};
 use tracewheel_engine::set::EvalSet;
-use tracewheel_engine::{Engine, Record};
+use tracewheel_engine::{ByRules, Engine, Record};
 
 use super::asked::Kind::{Flag, Text, Texts};
 use super::asked::{Asked, Parameter, SLICE, download};
@@ -81,13 +81,14 @@ async fn add(engine: Arc<Engine>, Request { ids, labels }: Request) -> Reply {
 
 async fn label(engine: Arc<Engine>, Request { ids, labels }: Request) -> Reply {
     let labels = labels_in(labels)?;
-    Ok(block_in_place(|| cases::label(engine.eval_set(), &ids, &labels))?)
+    Ok(block_in_place(|| cases::label(engine.eval_set(), &ids, &labels, &ByRules::default()))?)
 }
 
 async fn export(asked: Asked) -> Reply<Response> {
     let target = word(&asked, "to", FORMATS)?.ok_or_else(|| Failure::bad_request(format!("give `to`: {FORMATS}")))?;
     let options = ExportOptions { with_blind: with_blind(&asked)?, ..ExportOptions::default() };
-    let text = cases::export(&EvalSet::read(asked.engine.eval_set())?, target, options)?.text()?.to_owned();
+    let set = EvalSet::read(asked.engine.eval_set())?;
+    let text = cases::export(&set, target, options, &ByRules::default())?.text()?.to_owned();
     Ok(match target {
         Target::Csv => download("text/csv; charset=utf-8", "attachment; filename=cases.csv", text),
         _ => download("application/x-ndjson", "attachment; filename=cases.jsonl", text),

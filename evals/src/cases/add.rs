@@ -9,6 +9,7 @@ use tracewheel_analytics::{Answer, Error as QueryError, Slice, record};
 
 use super::draft::Replay;
 use super::list::spread;
+use super::secrets::without_secrets;
 use super::{CaseLabels, Finder, Reading};
 use crate::Result;
 use crate::set::{Admission, Case, EvalSet};
@@ -28,7 +29,7 @@ pub(super) type Draft = (String, Result<Case, String>);
 impl Finder<'_> {
     /// `labels` go on the new cases only. An id that names nothing keeps all out.
     pub async fn add(&self, path: &Path, choice: Choice, labels: &CaseLabels, reading: &dyn Reading) -> Result<Answer> {
-        let set = EvalSet::read(path)?;
+        let (set, labels) = (EvalSet::read(path)?, labels.without_secrets(reading)?);
         let mut replays = Vec::new();
         let candidates = match choice {
             Choice::Top(count, slice) => {
@@ -58,7 +59,8 @@ impl Finder<'_> {
             let turn = replay.turn_named(id).or_else(|| Some(worst()?.id())).or_else(|| replay.turns().next());
             let candidate = candidates.iter().find(|candidate| Some(candidate.id()) == turn);
             let case = turn.and_then(|turn| replay.draft(turn, candidate, reading));
-            (turn.unwrap_or(id).to_owned(), case.map(|case| labels.on(case)).ok_or_else(|| NO_TEXT.to_owned()))
+            let case = case.map(|case| without_secrets(labels.on(case), reading));
+            (turn.unwrap_or(id).to_owned(), case.ok_or_else(|| NO_TEXT.to_owned()))
         });
         let drafts = drafts.collect_vec();
         EvalSet::change(path, |set| admit_all(set, drafts))
@@ -85,6 +87,7 @@ pub(super) fn admit_all(set: &mut EvalSet, drafts: Vec<Draft>) -> Result<Answer>
                 ("skipped", None)
             }
         };
+        warnings.extend(case.and_then(masking_note));
         rows.push(vec![
             json!(case.map(|case| &case.id)),
             json!(result),
@@ -92,13 +95,24 @@ pub(super) fn admit_all(set: &mut EvalSet, drafts: Vec<Draft>) -> Result<Answer>
             json!(case.and_then(|case| case.cause)),
             json!(case.and_then(|case| case.difficulty)),
             json!(case.map(Case::still_needed)),
+            json!(case.map(Case::masked_fields)),
             json!(case.and_then(|case| case.source.session_id.as_ref())),
             json!(case.and_then(|case| case.source.turn_id.as_ref())),
             json!(source),
         ]);
     }
-    let columns =
-        ["case_id", "result", "split", "cause", "difficulty", "needs_person", "session_id", "turn_id", "source"];
+    let columns = [
+        "case_id",
+        "result",
+        "split",
+        "cause",
+        "difficulty",
+        "needs_person",
+        "masked",
+        "session_id",
+        "turn_id",
+        "source",
+    ];
     let mut answer = Answer { warnings, ..Answer::table(columns, rows) };
     let [added, present, skipped] =
         ["added", "present", "skipped"].map(|result| answer.texts("result").filter(|found| *found == result).count());
@@ -107,4 +121,10 @@ pub(super) fn admit_all(set: &mut EvalSet, drafts: Vec<Draft>) -> Result<Answer>
         "added": added, "present": present, "skipped": skipped,
     };
     Ok(answer)
+}
+
+fn masking_note(case: &Case) -> Option<String> {
+    let fields = case.masked_fields().join(", ");
+    (!fields.is_empty())
+        .then(|| format!("Text was masked in {} ({fields}); see that the task can still be done.", case.id))
 }

@@ -8,6 +8,8 @@ use serde_json::{Value, json};
 use tracewheel_analytics::{Answer, Error as QueryError, record};
 use tracewheel_store::TaskType;
 
+use super::Reading;
+use super::secrets::{mask_call, refuse_secret};
 use super::status::table_of;
 use crate::Result;
 use crate::set::{Case, Cause, Difficulty, EvalSet, ExpectedCall};
@@ -29,6 +31,18 @@ pub struct CaseLabels {
 }
 
 impl CaseLabels {
+    pub(super) fn without_secrets(&self, reading: &dyn Reading) -> Result<Self> {
+        for (field, typed) in [("repository", &self.repository), ("commit", &self.commit), ("check", &self.check)] {
+            refuse_secret(field, typed.as_deref(), reading)?;
+        }
+        let mut labels = self.clone();
+        for text in labels.expected.iter_mut().chain(labels.pitfalls.iter_mut().flatten()) {
+            *text = reading.mask_secrets(text);
+        }
+        labels.expected_calls.iter_mut().flatten().for_each(|call| mask_call(call, reading));
+        Ok(labels)
+    }
+
     pub(super) fn on(&self, case: Case) -> Case {
         let labels = self.clone();
         Case {
@@ -52,7 +66,8 @@ impl CaseLabels {
 }
 
 /// An id is a case's, or that of the turn that it came from. One that names no case keeps all unchanged.
-pub fn label(path: &Path, ids: &[String], labels: &CaseLabels) -> Result<Answer> {
+pub fn label(path: &Path, ids: &[String], labels: &CaseLabels, reading: &dyn Reading) -> Result<Answer> {
+    let labels = labels.without_secrets(reading)?;
     let given = labels.given();
     if ids.is_empty() || given.is_empty() {
         return Err(QueryError::Usage("give a case's id and a label, such as its difficulty".to_owned()).into());
@@ -67,8 +82,9 @@ pub fn label(path: &Path, ids: &[String], labels: &CaseLabels) -> Result<Answer>
                 set.get(id).or_else(from_turn).or_else(|| by_start().filter(|_| !id.is_empty())).ok_or_else(missing)?;
             let mut new = labels.on(old.clone());
             new.needs_person.retain(|field| !given.contains(field));
+            new.masked = new.masked_fields();
             let (before, after) = (json!(old), json!(new));
-            for field in given.iter().map(String::as_str).chain(["needs_person"]) {
+            for field in given.iter().map(String::as_str).chain(["needs_person", "masked"]) {
                 if before[field] != after[field] {
                     set.put(&new.id, field, &after[field])?;
                 }

@@ -11,6 +11,7 @@ use tracewheel_analytics::{Answer, record};
 
 use super::add::admit_all;
 use super::redact::Redactor;
+use super::secrets::{refuse_secret, without_secrets};
 use super::{Reading, pattern};
 use crate::Result;
 use crate::outcomes::Repository;
@@ -60,6 +61,7 @@ struct Miner<'a> {
 
 /// The latest changes that the set lacks. The repository is only read.
 pub fn mine(path: &Path, mining: &Mining, reading: &dyn Reading) -> Result<Answer> {
+    refuse_secret("check", mining.test_command, reading)?;
     let set = EvalSet::read(path)?;
     let (git, redactor) = (Repository(mining.repository), Redactor::new(reading, None));
     let (branch, tip) = git.main_branch(mining.branch)?;
@@ -77,7 +79,7 @@ pub fn mine(path: &Path, mining: &Mining, reading: &dyn Reading) -> Result<Answe
         }
         let is_known = set.cases().iter().any(|case| case.source.commit.as_deref() == Some(commit));
         match if is_known { Err("already in the set") } else { miner.case(commit, parent)? } {
-            Ok(case) => cases.push(Case { repository: repository.clone(), ..case }),
+            Ok(case) => cases.push(without_secrets(Case { repository: repository.clone(), ..case }, reading)),
             Err(reason) => *passed_over.entry(reason).or_default() += 1,
         }
     }

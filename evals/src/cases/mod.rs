@@ -8,6 +8,7 @@ mod label;
 mod list;
 mod mine;
 mod redact;
+mod secrets;
 mod status;
 
 use regex::Regex;

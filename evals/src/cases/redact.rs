@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::{Captures, Regex};
 
 use super::{Reading, pattern};
+use crate::set::{MAIL_MARK, SECRET_MARK};
 
 static MAIL: LazyLock<Regex> = LazyLock::new(|| pattern(r"\w[\w.%+-]*@(?:[\w-]+\.)+\p{Alphabetic}{2,}"));
 /// The first group is what stands before the path: `src/home/page` is no home folder.
@@ -49,15 +50,15 @@ impl<'a> Redactor<'a> {
         let text = FLATTENED_HOME.replace_all(&text, "/~");
         let mail = |found: &Captures| {
             let is_other = found[0].starts_with("git@") || ["@2x.", "@3x."].iter().any(|size| found[0].contains(size));
-            if is_other { found[0].to_owned() } else { "[mail]".to_owned() }
+            if is_other { found[0].to_owned() } else { MAIL_MARK.to_owned() }
         };
         MAIL.replace_all(&text, mail).into_owned()
     }
 
-    /// A command or an address that masking would change could no longer be used.
+    /// A command or an address that masking would change, or has changed, could no longer be used.
     pub(super) fn intact(&self, text: &str) -> Option<String> {
         let relative = self.relative(&SIGN_IN.replace(text, "$1"));
-        (self.text(&relative) == relative).then_some(relative)
+        (self.text(&relative) == relative && !relative.contains(SECRET_MARK)).then_some(relative)
     }
 }
 
@@ -100,5 +101,6 @@ mod tests {
         assert_eq!(redactor.text(code), code);
         assert_eq!(redactor.intact("https://ann:pw@example.com/a.git").unwrap(), "https://example.com/a.git");
         assert_eq!(redactor.intact("pytest /home/ann/other"), None);
+        assert_eq!(redactor.intact("API_KEY=[masked] pytest"), None);
     }
 }

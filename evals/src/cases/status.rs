@@ -16,13 +16,23 @@ const TARGET_MIX: [(Difficulty, f64); 3] =
 const STALE_DAYS: i64 = 30;
 /// A task type with this share of the work should have a case.
 const COMMON_SHARE: f64 = 0.1;
-const COLUMNS: [&str; 7] = ["case_id", "split", "difficulty", "task_type", "cause", "added_at", "needs_person"];
+const COLUMNS: [&str; 8] =
+    ["case_id", "split", "difficulty", "task_type", "cause", "added_at", "needs_person", "masked"];
 
 pub(super) fn table_of(cases: &[Case]) -> Answer {
     let row = |case: &Case| {
         let Case { id, split, difficulty, task_type, cause, added_at, .. } = case;
-        let needed = case.still_needed();
-        vec![json!(id), json!(split), json!(difficulty), json!(task_type), json!(cause), json!(added_at), json!(needed)]
+        let (needed, masked) = (case.still_needed(), case.masked_fields());
+        vec![
+            json!(id),
+            json!(split),
+            json!(difficulty),
+            json!(task_type),
+            json!(cause),
+            json!(added_at),
+            json!(needed),
+            json!(masked),
+        ]
     };
     Answer::table(COLUMNS, cases.iter().map(row))
 }
@@ -30,7 +40,11 @@ pub(super) fn table_of(cases: &[Case]) -> Answer {
 /// Whole cases, the blind ones only if asked for.
 pub fn contents(set: &EvalSet, with_blind: bool) -> Answer {
     let shown = set.cases().iter().filter(|case| with_blind || !case.is_blind());
-    let whole = |case: &Case| json!(Case { needs_person: case.still_needed(), ..case.clone() }).as_object().cloned();
+    let whole = |case: &Case| {
+        json!(Case { needs_person: case.still_needed(), masked: case.masked_fields(), ..case.clone() })
+            .as_object()
+            .cloned()
+    };
     Answer { rows: shown.filter_map(whole).collect(), summary: totals(set), ..Answer::default() }
 }
 
@@ -42,6 +56,7 @@ fn totals(set: &EvalSet) -> Record {
         "blind": count(Case::is_blind),
         "adversarial": count(|case| case.difficulty == Some(Difficulty::Adversarial)),
         "unlabelled": count(|case| case.difficulty.is_none() || !case.still_needed().is_empty()),
+        "masked": count(|case| !case.masked_fields().is_empty()),
     }
 }
 

@@ -4,6 +4,10 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use tracewheel_analytics::Record;
 
+/// What stands in place of a secret, and of a mail address.
+pub(crate) const SECRET_MARK: &str = "[masked]";
+pub(crate) const MAIL_MARK: &str = "[mail]";
+
 macro_rules! words {
     ($(#[$meta:meta])* $name:ident { $($(#[$word_meta:meta])* $word:ident,)+ }) => {
         $(#[$meta])*
@@ -79,6 +83,9 @@ pub struct Case {
     /// The fields that the source could not supply.
     #[serde(default, deserialize_with = "or_default")]
     pub needs_person: Vec<String>,
+    /// The fields in which something was masked, so that the task may no longer be the one that was done.
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub masked: Vec<String>,
     /// The change that was merged, for a case from a commit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reference_diff: Option<String>,
@@ -145,6 +152,20 @@ impl Case {
     /// Those of `needs_person` that nobody has filled in since.
     pub fn still_needed(&self) -> Vec<String> {
         self.empty_fields().into_iter().filter(|field| self.needs_person.contains(field)).collect()
+    }
+
+    /// It goes by the text and not by `masked`, so that it follows a person's edits.
+    pub fn masked_fields(&self) -> Vec<String> {
+        let fields = [
+            ("prompt", std::slice::from_ref(&self.prompt)),
+            ("earlier_prompts", self.earlier_prompts.as_slice()),
+            ("repository", self.repository.as_slice()),
+            ("check", self.check.as_slice()),
+            ("expected", self.expected.as_slice()),
+            ("reference_diff", self.reference_diff.as_slice()),
+        ];
+        let is_masked = |text: &String| text.contains(SECRET_MARK) || text.contains(MAIL_MARK);
+        fields.into_iter().filter(|(_, texts)| texts.iter().any(is_masked)).map(|(name, _)| name.to_owned()).collect()
     }
 
     pub fn is_blind(&self) -> bool {

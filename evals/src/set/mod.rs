@@ -13,6 +13,7 @@ use std::{fs, io};
 
 pub(crate) use admit::Admission;
 pub use case::{Case, Cause, Difficulty, ExpectedCall, Source, Split};
+pub(crate) use case::{MAIL_MARK, SECRET_MARK};
 pub(crate) use likeness::Words;
 
 use crate::{Error, Result};
@@ -40,7 +41,7 @@ impl EvalSet {
             read => read.map_err(|error| set.failure(error))?,
         };
         for (index, line) in bytes.split_inclusive(|byte| *byte == b'\n').enumerate() {
-            let line = str::from_utf8(line).map_err(|_| "it is not UTF-8".to_owned());
+            let line = str::from_utf8(line).map_err(|_| "it is not UTF-8; save the file as UTF-8".to_owned());
             let pushed = line.and_then(|line| set.push_line(line));
             pushed.map_err(|reason| set.failure(format!("line {}: {reason}", index + 1)))?;
         }

@@ -111,6 +111,7 @@ function Browser({ rows, set, route }) {
     Task: chosen.task_type && words(chosen.task_type),
     Added: chosen.added_at,
     "Needs a person for": words(chosen.needs_person.join(", ")),
+    "Text was masked in": words((chosen.masked ?? []).join(", ")),
   };
   const pick = (/** @type {Case} */ row) => setId(row.id);
   return html`<div class="card flush panes narrow-list below-tiles">

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::set::Case;
+use crate::set::{Case, SECRET_MARK};
 
 const IMAGE: &str = "buildpack-deps:bookworm";
 const NO_CHECK: &str = "#!/bin/bash\necho 'This case has no check yet.' >&2\nexit 1\n";
@@ -16,7 +16,8 @@ fn start(case: &Case) -> Option<(&str, &str)> {
 }
 
 pub(super) fn is_complete(case: &Case) -> bool {
-    start(case).is_some() && case.check.is_some()
+    let is_usable = |text: Option<&str>| text.is_some_and(|text| !text.contains(SECRET_MARK));
+    is_usable(start(case).map(|(repository, _)| repository)) && is_usable(case.check.as_deref())
 }
 
 pub(super) fn task(case: &Case, image: Option<&str>) -> Vec<(PathBuf, String)> {

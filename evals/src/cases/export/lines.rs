@@ -29,7 +29,7 @@ fn metadata(case: &Case) -> Value {
     json!({
         "case_id": case.id, "repository": case.repository, "commit": case.commit, "check": case.check,
         "expected_calls": case.expected_calls, "task_type": case.task_type, "difficulty": case.difficulty,
-        "cause": case.cause, "pitfalls": case.pitfalls, "split": case.split,
+        "cause": case.cause, "pitfalls": case.pitfalls, "split": case.split, "masked": case.masked,
         "session_id": case.source.session_id, "turn_id": case.source.turn_id,
     })
 }

@@ -10,6 +10,8 @@ use itertools::Itertools;
 use serde_json::json;
 use tracewheel_analytics::{Answer, Error as QueryError, record};
 
+use super::Reading;
+use super::secrets::without_secrets;
 use crate::set::{Case, EvalSet};
 use crate::{Error, Result};
 
@@ -44,17 +46,20 @@ pub struct Export {
     pub answer: Answer,
 }
 
-pub fn export(set: &EvalSet, target: Target, options: ExportOptions) -> Result<Export> {
+/// Secrets are masked here too, since people write cases by hand.
+pub fn export(set: &EvalSet, target: Target, options: ExportOptions, reading: &dyn Reading) -> Result<Export> {
     if set.cases().is_empty() {
         return Err(QueryError::NotFound(format!("{} holds no cases", set.path().display())).into());
     }
-    let mut cases = set.cases().iter().filter(|case| options.with_blind || !case.is_blind()).collect_vec();
+    let all = set.cases().iter().map(|case| without_secrets(case.clone(), reading)).collect_vec();
+    let mut cases = all.iter().filter(|case| options.with_blind || !case.is_blind()).collect_vec();
     let blind = set.cases().len() - cases.len();
     let mut warnings = Vec::from_iter((blind > 0).then(|| format!("Blind cases left out: {blind}.")));
     let mut warn_of = |test: fn(&Case) -> bool, what: &str| {
         let ids = cases.iter().filter(|case| test(case)).map(|case| &case.id).join(", ");
         warnings.extend((!ids.is_empty()).then(|| format!("{what}: {ids}.")));
     };
+    warn_of(|case| !case.masked.is_empty(), "Text is masked in these, which may change the task");
     let dataset = set.path().file_stem().unwrap_or_default().to_string_lossy();
     let each = |line: &dyn Fn(&Case) -> serde_json::Value| {
         Content::File(cases.iter().map(|case| format!("{}\n", line(case))).collect())
@@ -72,7 +77,7 @@ pub fn export(set: &EvalSet, target: Target, options: ExportOptions) -> Result<E
             let fate = if options.with_incomplete { "cannot pass" } else { "were left out" };
             warn_of(
                 |case| !harbor::is_complete(case),
-                &format!("These lack a repository, commit or check, and {fate}"),
+                &format!("These lack a usable repository, commit or check, and {fate}"),
             );
             cases.retain(|case| options.with_incomplete || harbor::is_complete(case));
             Content::Folder(cases.iter().flat_map(|case| harbor::task(case, options.image)).collect())

@@ -1,0 +1,49 @@
+//! The last step before text enters a case or an export, whether it came from a log, a commit or a person.
+
+use serde_json::Value;
+use tracewheel_analytics::Error as QueryError;
+
+use super::Reading;
+use crate::Result;
+use crate::set::{Case, ExpectedCall, SECRET_MARK};
+
+/// A command or an address would not work once masked, so a typed one with a secret is refused.
+pub(super) fn refuse_secret(field: &str, typed: Option<&str>, reading: &dyn Reading) -> Result<()> {
+    if typed.is_some_and(|text| reading.mask_secrets(text) != text) {
+        return Err(QueryError::Usage(format!(
+            "the {field} holds a secret, and an eval set is shared; leave it out, or have it read from the environment"
+        ))
+        .into());
+    }
+    Ok(())
+}
+
+/// The case with the secrets masked in every text that is exported, and with `masked` up to date.
+pub(super) fn without_secrets(mut case: Case, reading: &dyn Reading) -> Case {
+    let optional = [&mut case.repository, &mut case.commit, &mut case.check, &mut case.expected];
+    let optional = optional.into_iter().chain([&mut case.task_type, &mut case.reference_diff]).flatten();
+    let lists = [&mut case.earlier_prompts, &mut case.pitfalls, &mut case.tests, &mut case.modules];
+    for text in optional.chain(lists.into_iter().flatten()).chain([&mut case.prompt]) {
+        *text = reading.mask_secrets(text);
+    }
+    case.expected_calls.iter_mut().for_each(|call| mask_call(call, reading));
+    case.source.other.values_mut().for_each(|value| mask_json(value, reading));
+    case.masked = case.masked_fields();
+    case
+}
+
+pub(super) fn mask_call(call: &mut ExpectedCall, reading: &dyn Reading) {
+    for text in [&mut call.tool, &mut call.kind, &mut call.target].into_iter().flatten() {
+        *text = reading.mask_secrets(text);
+    }
+    call.arguments.iter_mut().for_each(|arguments| mask_json(arguments, reading));
+}
+
+/// It is masked as one text, since a value may be known as a secret only by its name.
+fn mask_json(value: &mut Value, reading: &dyn Reading) {
+    let text = value.to_string();
+    let masked = reading.mask_secrets(&text);
+    if masked != text {
+        *value = serde_json::from_str(&masked).unwrap_or_else(|_| SECRET_MARK.into());
+    }
+}
