@@ -153,7 +153,7 @@ def _requests(server: Server, pool: ThreadPoolExecutor) -> Iterator[tuple[str, C
     yield "HTTP: a gzipped body of 4 GiB", partial(traces, PACKED_SPACES * BOMB_MIB, JSON, "gzip"), "413", "64 MiB"
     yield "HTTP: JSON nested 30,000 deep", partial(traces, nested), "400", "recursion limit"
     yield "HTTP: protobuf nested 400 deep", partial(traces, deep, PROTOBUF), "400", "recursion limit"
-    yield "gRPC: a message of 65 MiB", partial(_export, server, large, plain), "OUT_OF_RANGE", str(BODY_MIB * MIB)
+    yield "gRPC: 65 MiB, plain", partial(_export, server, large, plain), "RESOURCE_EXHAUSTED", str(BODY_MIB * MIB)
     yield "gRPC: the same, gzipped", partial(_export, server, large, packed), "RESOURCE_EXHAUSTED", str(BODY_MIB * MIB)
     yield "gRPC: nested 400 deep", partial(_export, server, deep, plain), "INTERNAL", "recursion limit"
     yield "SQL: a write", partial(sql, "drop table sessions"), "400", "read-only"

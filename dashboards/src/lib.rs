@@ -69,7 +69,7 @@ impl Server {
         let routes = Router::new()
             .route("/healthz", get(async || "ok\n"))
             .route("/access", get(access::describe))
-            .route("/metrics", get(prometheus::scrape))
+            .route("/metrics", prometheus::route())
             .nest(api::ROOT, api::routes())
             .merge(otlp::routes(Arc::clone(&receiver)))
             .merge(push::routes(Arc::clone(&receiver)))

@@ -29,16 +29,16 @@ use tracewheel_store::{Row, Store};
 
 pub use access::{Grant, Role, Tokens};
 pub use error::{Error, Result};
-pub use eval_set::mine_cases;
+pub use eval_set::{ByRules, mine_cases};
 pub use ingest::{Ingested, Progress, Request};
 pub use judge::JudgeOptions;
 pub use push::{Destination, Sender};
-pub use receive::{Receiver, Refusal, Stamps, Terms, Unchanged};
+pub use receive::{Dropped, Receiver, Refusal, Stamps, Terms, Unchanged};
 pub use runs::{Plan, RunOptions};
 pub use settings::{SETTINGS_FILE, Settings};
 pub use tracewheel_analytics::{
-    ANOMALIES_LISTED, Answer, Cluster, Error as QueryError, Record, SESSIONS_LISTED, Slice, SqlLimits, Tz, View, Week,
-    as_text, parse_zone,
+    ANOMALIES_LISTED, Answer, Audience, Cluster, Error as QueryError, Record, SESSIONS_LISTED, Slice, SqlLimits, Tz,
+    View, Week, as_text, parse_zone,
 };
 pub use tracewheel_evals::outcomes::{DateOrder, SheetOptions};
 pub use tracewheel_evals::{Error as EvalsError, cases, set};

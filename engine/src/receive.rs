@@ -1,6 +1,7 @@
 //! Live OTLP, and batches of evidence. Requests that arrive during one commit share the next.
 
 mod batches;
+mod dropped;
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -10,6 +11,7 @@ use tokio::task::block_in_place;
 use tracewheel_ingest::{Encoding, Labels, Logs, Reader, Signal, TextMode};
 
 pub use batches::{Stamps, Terms, Unchanged};
+pub use dropped::Dropped;
 
 use crate::write::{Accounts, Writer};
 use crate::{Engine, Projects};
@@ -80,12 +82,13 @@ impl Receiver {
         encoding: Encoding,
         body: &[u8],
         projects: Projects,
-    ) -> Result<(), Refusal> {
+    ) -> Result<Option<Dropped>, Refusal> {
         let room = self.reserve(body.len())?;
         let read = block_in_place(|| self.reader.receive(signal, encoding, body)).map_err(Refusal::Unusable)?;
+        let dropped = Dropped::of(&read.skips);
         let mut accounts = Accounts::default();
         accounts.extend([read.source], read.skips);
-        self.store(read.logs, accounts, projects, room).await
+        self.store(read.logs, accounts, projects, room).await.map(|()| dropped)
     }
 
     fn reserve(&self, bytes: usize) -> Result<OwnedSemaphorePermit, Refusal> {

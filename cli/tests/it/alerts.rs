@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use crate::harness::calls::{bad_edit, edit};
 use crate::harness::stand_in::stand_in;
 use crate::harness::{Claude, Scratch, fields, rows};
+use crate::scrapes::scrape_until;
 use crate::serve::Server;
 
 pub(crate) const BAD_WEEK: &str = "2026-W13";
@@ -45,7 +46,7 @@ async fn a_finding_is_posted_once_across_restarts_and_so_is_its_recovery() {
     assert_eq!(refused, retried);
     assert_eq!(fields(&retried, "number event"), json!([1, "finding"]));
     assert_eq!(fields(&retried["findings"][0], "model week"), json!([MODEL, BAD_WEEK]));
-    let scrape = server.client.get(format!("{}/metrics", server.address)).send().await.unwrap().text().await.unwrap();
+    let scrape = scrape_until(server.client.get(format!("{}/metrics", server.address)), "tracewheel_regressed").await;
     for sample in [
         r#"value{metric="tool_failure_rate",model="atlas<b>"} 0.5"#,
         r#"regressed{metric="tool_failure_rate",model="atlas<b>"} 1"#,
@@ -83,6 +84,27 @@ fn an_acknowledgement_passes_the_check_and_a_fixed_limit_fails_it() {
     scratch.run(&["alerts", "check"]);
     let text = body(requests.try_recv().unwrap())["text"].as_str().unwrap().to_owned();
     assert!(text.contains("of atlas&lt;b&gt; is 50.0%, above the limit of 40.0%."), "{text}");
+}
+
+#[test]
+fn a_notice_that_feishu_refuses_holds_up_no_other_and_is_tried_again() {
+    let scratch = Scratch::new();
+    add_regression(&scratch);
+    let (address, requests) = stand_in([9499, 0, 0].map(|code| (200, json!({"code": code}))).to_vec());
+    let limit = "[[alerts.limits]]\nmetric = 'tool_failure_rate'\nabove = 0.4";
+    let webhook = format!("[[alerts.webhooks]]\nurl = '{address}'\nformat = 'feishu'\nsecret_env = 'BOT'");
+    scratch.write("store/tracewheel.toml", format!("{limit}\n{webhook}"));
+    let check = || -> Value {
+        let output = scratch.command("json", &["alerts", "check"]).env("BOT", "quiet-otter").output().unwrap();
+        serde_json::from_slice(&output.stdout).unwrap()
+    };
+
+    let first = check();
+    assert!(first["summary"]["undelivered"] == 1 && first["warnings"].to_string().contains("9499"), "{first}");
+    assert_eq!(check()["summary"]["undelivered"], 0);
+    let posts: Vec<Value> = requests.try_iter().map(body).collect();
+    assert!(posts[0]["content"] == posts[2]["content"] && posts[0]["content"] != posts[1]["content"], "{posts:?}");
+    assert!(posts.iter().all(|post| post["sign"].is_string() && post["timestamp"].is_string()), "{posts:?}");
 }
 
 #[test]

@@ -3,18 +3,26 @@
 use std::sync::Arc;
 
 use axum::Router;
+use axum::middleware::map_response;
+use axum::response::Response as HttpResponse;
 use opentelemetry_proto::tonic::collector::logs::v1::logs_service_server::{LogsService, LogsServiceServer};
-use opentelemetry_proto::tonic::collector::logs::v1::{ExportLogsServiceRequest, ExportLogsServiceResponse};
+use opentelemetry_proto::tonic::collector::logs::v1::{
+    ExportLogsPartialSuccess, ExportLogsServiceRequest, ExportLogsServiceResponse,
+};
 use opentelemetry_proto::tonic::collector::metrics::v1::metrics_service_server::{
     MetricsService, MetricsServiceServer,
 };
-use opentelemetry_proto::tonic::collector::metrics::v1::{ExportMetricsServiceRequest, ExportMetricsServiceResponse};
+use opentelemetry_proto::tonic::collector::metrics::v1::{
+    ExportMetricsPartialSuccess, ExportMetricsServiceRequest, ExportMetricsServiceResponse,
+};
 use opentelemetry_proto::tonic::collector::trace::v1::trace_service_server::{TraceService, TraceServiceServer};
-use opentelemetry_proto::tonic::collector::trace::v1::{ExportTraceServiceRequest, ExportTraceServiceResponse};
+use opentelemetry_proto::tonic::collector::trace::v1::{
+    ExportTracePartialSuccess, ExportTraceServiceRequest, ExportTraceServiceResponse,
+};
 use prost::Message;
 use tonic::codec::CompressionEncoding::Gzip;
-use tonic::{Request, Response, Status};
-use tracewheel_engine::{Encoding, Receiver, Refusal, Signal};
+use tonic::{Code, Request, Response, Status};
+use tracewheel_engine::{Dropped, Encoding, Receiver, Refusal, Signal};
 
 use super::BODY_BYTES;
 use crate::access::Caller;
@@ -32,18 +40,28 @@ pub(super) fn routes(receiver: Arc<Receiver>) -> Router {
         .route_service("/opentelemetry.proto.collector.trace.v1.TraceService/Export", traces)
         .route_service("/opentelemetry.proto.collector.logs.v1.LogsService/Export", logs)
         .route_service("/opentelemetry.proto.collector.metrics.v1.MetricsService/Export", metrics)
+        .route_layer(map_response(final_when_too_large))
+}
+
+/// Tonic answers a message over the limit with `OUT_OF_RANGE`, which OTLP has senders retry. They do not retry
+/// `RESOURCE_EXHAUSTED` unless it says when to.
+async fn final_when_too_large(response: HttpResponse) -> HttpResponse {
+    let too_large = response.extensions().get::<Status>().filter(|status| status.code() == Code::OutOfRange);
+    let replacement: Option<HttpResponse> =
+        too_large.map(|status| Status::resource_exhausted(status.message()).into_http());
+    replacement.unwrap_or(response)
 }
 
 impl Collector {
-    async fn store<T: Default>(&self, signal: Signal, request: Request<impl Message>) -> Result<Response<T>, Status> {
+    async fn store(&self, signal: Signal, request: Request<impl Message>) -> Result<Option<Dropped>, Status> {
         let projects = request.extensions().get().map(Caller::projects);
         let projects = projects.ok_or_else(|| Status::internal("the request has no caller"))?;
         let body = request.into_inner().encode_to_vec();
         match self.0.receive(signal, Encoding::Protobuf, &body, projects).await {
-            Ok(()) => Ok(Response::new(T::default())),
+            Ok(dropped) => Ok(dropped),
             Err(Refusal::Unusable(reason)) => Err(Status::invalid_argument(reason)),
             Err(Refusal::Forbidden(reason)) => Err(Status::permission_denied(reason)),
-            Err(refusal @ Refusal::TooLarge) => Err(Status::out_of_range(refusal.to_string())),
+            Err(refusal @ Refusal::TooLarge) => Err(Status::resource_exhausted(refusal.to_string())),
             Err(Refusal::Unavailable(reason)) => Err(Status::unavailable(reason)),
         }
     }
@@ -55,7 +73,10 @@ impl TraceService for Collector {
         &self,
         request: Request<ExportTraceServiceRequest>,
     ) -> Result<Response<ExportTraceServiceResponse>, Status> {
-        self.store(Signal::Traces, request).await
+        let dropped = self.store(Signal::Traces, request).await?;
+        let partial_success =
+            dropped.map(|it| ExportTracePartialSuccess { rejected_spans: it.count, error_message: it.causes });
+        Ok(Response::new(ExportTraceServiceResponse { partial_success }))
     }
 }
 
@@ -65,7 +86,10 @@ impl LogsService for Collector {
         &self,
         request: Request<ExportLogsServiceRequest>,
     ) -> Result<Response<ExportLogsServiceResponse>, Status> {
-        self.store(Signal::Logs, request).await
+        let dropped = self.store(Signal::Logs, request).await?;
+        let partial_success =
+            dropped.map(|it| ExportLogsPartialSuccess { rejected_log_records: it.count, error_message: it.causes });
+        Ok(Response::new(ExportLogsServiceResponse { partial_success }))
     }
 }
 
@@ -73,8 +97,11 @@ impl LogsService for Collector {
 impl MetricsService for Collector {
     async fn export(
         &self,
-        _: Request<ExportMetricsServiceRequest>,
+        request: Request<ExportMetricsServiceRequest>,
     ) -> Result<Response<ExportMetricsServiceResponse>, Status> {
-        Ok(Response::new(ExportMetricsServiceResponse::default()))
+        let dropped = super::metrics::of_request(request.get_ref());
+        let partial_success =
+            dropped.map(|it| ExportMetricsPartialSuccess { rejected_data_points: it.count, error_message: it.causes });
+        Ok(Response::new(ExportMetricsServiceResponse { partial_success }))
     }
 }

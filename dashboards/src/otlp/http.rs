@@ -10,12 +10,13 @@ use axum::response::{IntoResponse, Response};
 use axum::routing::post;
 use axum::{Extension, Router};
 use flate2::read::MultiGzDecoder;
+use opentelemetry_proto::tonic::collector::trace::v1::{ExportTracePartialSuccess, ExportTraceServiceResponse};
 use prost::Message;
 use serde_json::json;
 use tokio::task::block_in_place;
-use tracewheel_engine::{Encoding, Receiver, Signal};
+use tracewheel_engine::{Dropped, Encoding, Receiver, Signal};
 
-use super::BODY_BYTES;
+use super::{BODY_BYTES, metrics};
 use crate::access::Caller;
 use crate::error::Failure;
 
@@ -48,7 +49,7 @@ fn plain(headers: &HeaderMap, name: HeaderName) -> String {
     text.split(';').next().unwrap_or_default().trim().to_lowercase()
 }
 
-/// Metrics, which have no signal here, are accepted and discarded.
+/// Metrics, which have no signal here, are counted and discarded.
 async fn export(receiver: Arc<Receiver>, caller: Caller, signal: Option<Signal>, request: Request) -> Response {
     let encoding = match &*plain(request.headers(), header::CONTENT_TYPE) {
         PROTOBUF | "application/protobuf" => Encoding::Protobuf,
@@ -57,17 +58,39 @@ async fn export(receiver: Arc<Receiver>, caller: Caller, signal: Option<Signal>,
     };
     let stored = async {
         let body = body(request).await?;
-        let Some(signal) = signal else { return Ok(()) };
+        let Some(signal) = signal else { return Ok(block_in_place(|| metrics::of_body(encoding, &body))) };
         receiver.receive(signal, encoding, &body, caller.projects()).await.map_err(Failure::refused)
     };
-    let (status, message) =
-        stored.await.map_or_else(|Failure(status, message)| (status, Some(message)), |()| (StatusCode::OK, None));
-    let (media_type, body) = match (encoding, message) {
-        (Encoding::Protobuf, message) => (PROTOBUF, Status { message: message.unwrap_or_default() }.encode_to_vec()),
-        (Encoding::Json, None) => (JSON, b"{}".to_vec()),
-        (Encoding::Json, Some(message)) => (JSON, json!({"message": message}).to_string().into_bytes()),
+    let (status, body) = match (stored.await, encoding) {
+        (Ok(dropped), _) => (StatusCode::OK, success(signal, encoding, dropped)),
+        (Err(Failure(status, message)), Encoding::Protobuf) => (status, Status { message }.encode_to_vec()),
+        (Err(Failure(status, message)), Encoding::Json) => {
+            (status, json!({"message": message}).to_string().into_bytes())
+        }
     };
+    let media_type = if encoding == Encoding::Json { JSON } else { PROTOBUF };
     (status, [(header::CONTENT_TYPE, media_type)], body).into_response()
+}
+
+fn success(signal: Option<Signal>, encoding: Encoding, dropped: Option<Dropped>) -> Vec<u8> {
+    match (encoding, dropped) {
+        (Encoding::Protobuf, dropped) => {
+            // The three signals' answers differ only in their fields' names, which protobuf does not send.
+            let partial_success =
+                dropped.map(|it| ExportTracePartialSuccess { rejected_spans: it.count, error_message: it.causes });
+            ExportTraceServiceResponse { partial_success }.encode_to_vec()
+        }
+        (Encoding::Json, None) => b"{}".to_vec(),
+        (Encoding::Json, Some(Dropped { count, causes })) => {
+            let rejected = match signal {
+                Some(Signal::Traces) => "rejectedSpans",
+                Some(Signal::Logs) => "rejectedLogRecords",
+                None => "rejectedDataPoints",
+            };
+            // OTLP's JSON has 64-bit integers as strings.
+            json!({"partialSuccess": {rejected: count.to_string(), "errorMessage": causes}}).to_string().into_bytes()
+        }
+    }
 }
 
 async fn body(request: Request) -> Result<Bytes, Failure> {

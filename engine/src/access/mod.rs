@@ -48,6 +48,11 @@ impl Engine {
         engine
     }
 
+    /// Whom this engine answers.
+    pub fn audience(&self) -> &Audience {
+        &self.settings.audience
+    }
+
     fn narrowed(&self, audience: Audience) -> Self {
         // An empty path names no file, which reads as an empty set and cannot be written.
         let eval_set = if audience.is_limited() { PathBuf::new() } else { self.eval_set.clone() };

@@ -48,8 +48,14 @@ fn store_of(projects: &[&str]) -> Scratch {
     scratch
 }
 
+/// Waits until `/metrics` has series for the token.
+async fn scanned(served: &Served<'_>, token: &str) {
+    crate::scrapes::scrape_until(served.get("/metrics", token), "tracewheel_week_start_seconds").await;
+}
+
 /// A question for every GET of the API, and more where options change the answer.
 async fn questions(served: &Served<'_>, token: &str) -> Vec<String> {
+    scanned(served, token).await;
     let routes = served.api_routes(token).await.into_iter().filter(|route| route.0 == Method::GET);
     let ask = |path: String| match path.strip_prefix("/api/v1/").unwrap() {
         "metrics/{name}" => "metrics/forbidden_command_rate?by=project,user,model,session".to_owned(),
@@ -120,6 +126,9 @@ async fn a_limited_token_sees_a_store_of_its_project_alone() {
     let (limited, full) = (token(&both, "lead --role full --project shop"), token(&both, "admin --role full"));
     let (served, reference) = tokio::join!(Served::start(&both, &[]), Served::start(&alone, &[]));
     assert!(text(served.get("/api/v1/sessions", &full)).await.1.contains(OTHER));
+
+    // The scan of the whole store comes first, and must not be what the limited token gets.
+    tokio::join!(scanned(&served, &full), scanned(&reference, ""));
 
     let parsed =
         |(status, body): (u16, String)| (status, comparable(serde_json::from_str(&body).unwrap_or(json!(body))));

@@ -76,7 +76,7 @@ async fn receive(engine: &Arc<Engine>, number: u32) -> Done {
     let outcome = receiver.receive(Signal::Traces, Encoding::Json, body.as_bytes(), Projects::default()).await;
     // Its task goes on after the answer.
     drop(engine.writer.lock().await);
-    outcome.map_err(|refusal| refusal.to_string())
+    outcome.map(drop).map_err(|refusal| refusal.to_string())
 }
 
 /// The same files, read with no fault.

@@ -1,13 +1,7 @@
-//! `/metrics`: the latest complete week of every metric, and its findings, in Prometheus's text format.
+//! The latest complete week of every metric, and its findings, in Prometheus's text format.
 
-use std::sync::Arc;
+use tracewheel_engine::{Engine, QueryError, Record, Slice, View, Week, as_text};
 
-use axum::Extension;
-use axum::http::header;
-use axum::response::IntoResponse;
-use tracewheel_engine::{Engine, QueryError, Record, Slice, Week, as_text};
-
-use crate::access::Caller;
 use crate::error::Failure;
 
 /// Each gauge's name, its field in a metric's row, and its help text.
@@ -18,13 +12,8 @@ const GAUGES: [(&str, &str, &str); 4] = [
     ("sessions", "sessions", "The sessions that it rests on."),
 ];
 
-pub(crate) async fn scrape(Extension(caller): Extension<Caller>) -> Result<impl IntoResponse, Failure> {
-    let text = caller.queries().run(gauges(caller.engine())).await?;
-    Ok(([(header::CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8")], text))
-}
-
-async fn gauges(engine: Arc<Engine>) -> Result<String, Failure> {
-    let (view, scan) = (engine.view().await?, engine.regressions(None, 1).await?);
+pub(super) async fn text(engine: &Engine, view: &View) -> Result<String, Failure> {
+    let scan = engine.regressions(None, 1).await?;
     let week: Week = as_text(&scan.summary["week"]).parse()?;
     let mut rows = Vec::new();
     for metric in view.metrics() {
