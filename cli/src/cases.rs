@@ -9,10 +9,9 @@ use clap::{Args, Subcommand};
 use strum::VariantNames;
 use tracewheel_engine::cases::{self, CASES_LISTED, CaseLabels, Choice, ExportOptions, Mining, Target};
 use tracewheel_engine::set::{Cause, DEFAULT_PATH, Difficulty, EvalSet};
-use tracewheel_engine::{Answer, Error, TaskType, mine_cases};
+use tracewheel_engine::{Answer, ByRules, Error, TaskType, mine_cases};
 
-use crate::flags::Global;
-use crate::flags::SliceFlags;
+use crate::flags::{Global, SliceFlags};
 use crate::print::{Printer, with_warnings};
 
 #[derive(Args)]
@@ -157,7 +156,7 @@ pub(crate) async fn run(global: &Global, printer: Printer, cases: Cases) -> Resu
             added(printer, &engine().await?.add_cases(choice, &labels.into()).await?)
         }
         Command::Label { ids, labels } => {
-            printer.plain(&cases::label(&set, &ids, &labels.into()).map_err(Error::from)?)
+            printer.plain(&cases::label(&set, &ids, &labels.into(), &ByRules::default()).map_err(Error::from)?)
         }
         Command::Status { blind } => {
             printer.set_status(&global.open_or_empty().await?.with_eval_set(set.clone()).set_status(blind).await?)
@@ -169,7 +168,7 @@ pub(crate) async fn run(global: &Global, printer: Printer, cases: Cases) -> Resu
         }
         Command::Export { to, out, blind, incomplete, image } => {
             let options = ExportOptions { with_blind: blind, with_incomplete: incomplete, image: image.as_deref() };
-            let export = cases::export(&EvalSet::read(&set)?, to, options)?;
+            let export = cases::export(&EvalSet::read(&set)?, to, options, &ByRules::default())?;
             let remedies = [
                 (!incomplete, " `cases label` fills in what a case lacks, and --incomplete exports it as it is."),
                 (!blind, " --blind exports the blind cases too."),
