@@ -35,6 +35,7 @@ SNAPSHOTS = [
     "claude-opus-4-5-20251101",
     "claude-sonnet-4-20250514",
     "claude-sonnet-4-5-20250929",
+    "gemini-3.1-pro-preview-customtools",
     "gpt-5-nano-2025-08-07",
 ]
 # Where a maker lists no rate for a kind of token, the package bills it as the next kind named.
