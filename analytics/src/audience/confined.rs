@@ -16,6 +16,7 @@ use datafusion::common::internal_datafusion_err;
 use datafusion::datasource::{MemTable, TableType, provider_as_source};
 use datafusion::error::Result;
 use datafusion::execution::{SendableRecordBatchStream, SessionState, TaskContext};
+use datafusion::functions::string::expr_fn::lower;
 use datafusion::logical_expr::expr_rewriter::unnormalize_col;
 use datafusion::logical_expr::{BinaryExpr, LogicalPlan, LogicalPlanBuilder, Operator, TableProviderFilterPushDown};
 use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
@@ -55,7 +56,8 @@ impl Confinement {
     /// The root sessions of the audience's projects. They are read once.
     async fn roots(&self, state: &SessionState) -> Result<Arc<HashSet<String>>> {
         let read = || async {
-            let is_allowed = col("project").in_list(self.audience.projects.iter().map(lit).collect(), false);
+            let allowed = self.audience.projects.iter().map(|project| lit(project.to_lowercase()));
+            let is_allowed = lower(col("project")).in_list(allowed.collect(), false);
             let plan = scan(&self.sessions)?.filter(is_allowed)?.project([col(ROOT_COLUMN)])?.build()?;
             let batches = DataFrame::new(state.clone(), plan).collect().await?;
             let roots = batches.iter().flat_map(|batch| batch.column(0).as_string::<i32>()).flatten();

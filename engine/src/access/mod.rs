@@ -73,7 +73,9 @@ impl Engine {
                 break;
             }
             let sessions: Vec<Session> = self.store.rows([file]).await?;
-            unknown.retain(|project| sessions.iter().all(|session| session.project.as_ref() != Some(project)));
+            let known: Vec<String> =
+                sessions.iter().filter_map(|session| session.project.as_deref()).map(str::to_lowercase).collect();
+            unknown.retain(|project| !known.contains(&project.to_lowercase()));
         }
         Ok(unknown.iter().map(|project| format!("The store has no session of `{project}` yet.")).collect())
     }

@@ -23,7 +23,8 @@ impl Projects {
 
     /// The refusal does not say which project it was: the sender may not know of it.
     pub(super) fn check<'a>(&self, sessions: impl IntoIterator<Item = &'a Session>) -> Result<()> {
-        let is_allowed = |session: &Session| session.project.as_ref().is_some_and(|project| self.0.contains(project));
+        let is_own = |project: &str| self.0.iter().any(|own| own.to_lowercase() == project.to_lowercase());
+        let is_allowed = |session: &Session| session.project.as_deref().is_some_and(is_own);
         if !self.is_limited() || sessions.into_iter().all(is_allowed) {
             return Ok(());
         }
