@@ -28,6 +28,7 @@ fn tool_failure_rate_is_failed_over_finished_calls() {
         case(1, 1, Claude::task("nonzero-exit").calls([bash("./deploy.sh").exits(2, "no host")])),
         case(0, 3, Claude::task("exit-code-is-the-answer").calls(answers)),
         case(1, 1, Claude::task("grep-error").calls([bash("grep x b").exits(2, "grep: b: No such file or directory")])),
+        case(1, 1, Claude::task("behind-a-pipe").calls([bash("psql -l | head").gives("zsh: command not found: psql")])),
         case(1, 2, Claude::task("subagent").delegate(|subagent| subagent.calls([bad_edit("a.py")]))),
         case(2, 3, Codex::task("codex").exec("./deploy.sh", 1, "no host").bad_patch("a.py").exec("rg coupon", 1, "")),
         case(1, 1, Codex::task("polls-are-no-calls").polled("./deploy.sh", 1, "no host")),
@@ -41,6 +42,7 @@ fn check_failure_rate_is_failed_over_known_results() {
     let hidden = bash("pytest -q | grep cart").gives("tests/test_cart.py");
     let build = bash("cd api && cargo build").exits(101, "error[E0308]: mismatched types");
     let hook = bash("git commit -m 'Fix'").exits(1, "ruff.....................Failed\n- hook id: ruff");
+    let committed = bash("git commit -m 'Fix'").gives("ruff.....................Passed\n[main 1a2b3c4] Fix");
     let absent = bash("pytest").exits(127, "bash: pytest: command not found");
     let cases = [
         case(2, 3, Claude::task("plain").calls([red(), red(), green()])),
@@ -52,7 +54,8 @@ fn check_failure_rate_is_failed_over_known_results() {
             Claude::task("container").calls([bash("docker compose exec -e CI=1 web pytest").exits(1, "1 failed")]),
         ),
         case(1, 1, Claude::task("build").calls([build])),
-        case(1, 1, Claude::task("commit-hook").calls([hook])),
+        case(1, 1, Claude::task("commit-hook").calls([hook.clone()])),
+        case(1, 2, Claude::task("hook-passes-later").calls([hook, committed])),
         case(0, 0, Claude::task("never-ran").calls([absent, red().fails(REFUSED)])),
         case(0, 0, Claude::task("no-check").calls([bash("./deploy.sh").exits(1, "no host"), bad_edit("a.py")])),
         case(1, 2, Codex::task("codex").polled("pytest -q", 1, "1 failed").exec("pytest -q", 0, "3 passed")),

@@ -58,7 +58,7 @@ fn every_spelling_of_a_file_is_that_file() {
     assert_eq!(scratch.sql("select target, count(*) from tool_calls group by target order by target"), targets);
     let edited = scratch.sql("select relative_path from file_edits order by relative_path");
     assert_eq!(edited, json!([["Cart.py"], ["src/Cart.py"], ["src/tax.py"]]));
-    assert_eq!(scratch.metric("retry_rate", "project", &[]), fractions([("Shop", 1, 1), ("linux", 0, 1)]));
+    assert_eq!(scratch.metric("retry_rate", "project", &[]), fractions([("shop", 1, 1), ("linux", 0, 1)]));
 }
 
 #[test]

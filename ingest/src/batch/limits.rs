@@ -100,6 +100,7 @@ pub(super) fn check_record(record: &Record) -> Result<usize, &'static str> {
         Body::Reply(reply) => {
             require(reply.duration_ms.is_none_or(|ms| TOTALS.contains(&ms)), "a duration is out of range")?;
             if let Some(signals) = &reply.signals {
+                require(are_names(&signals.remote), "a repository's name is over 1 KiB")?;
                 sizes.extend([signals.bytes, signals.lines]);
                 sizes.extend(signals.numbered.into_iter().flat_map(|(first, last)| [first, last]));
             }

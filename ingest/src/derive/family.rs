@@ -7,6 +7,7 @@ use tracewheel_store::tables::Event;
 use tracewheel_store::{EventKind, SessionRole};
 
 use super::calls::CallRows;
+use super::project::project;
 use super::rows::{model_call, outcome, session, turn};
 use super::turns::{self, Start};
 use super::{Derived, Id, Member, Spot};
@@ -127,11 +128,12 @@ pub(super) fn add_rows(members: &mut [Member], rules: &Rules, rows: &mut Derived
         rows.turns.push(turn(start, index, entries, &family));
     }
     let by_session = timeline.iter().into_group_map_by(|entry| &entry.head.id);
+    let project = project(&timeline, &family);
     for head in heads.values() {
         let entries = by_session.get(&head.id).map_or(&[][..], Vec::as_slice);
         // A log with no conversation is no session, unless it is a trial that left no trajectory.
         if head.verdict.is_some() || entries.iter().any(|entry| entry.record.is_countable()) {
-            rows.sessions.push(session(head, entries, &family));
+            rows.sessions.push(session(head, entries, &family, project.clone()));
             rows.outcomes.extend(outcome(head, &family));
         }
     }

@@ -10,6 +10,7 @@ mod copies;
 mod evidence;
 mod family;
 mod forget;
+mod project;
 mod rows;
 mod stitch;
 mod turns;

@@ -9,7 +9,7 @@ use super::family::{Entry, Family};
 use super::turns::Start;
 use super::{Id, most_common};
 use crate::evidence::{Author, Body, Head, Record};
-use crate::meaning::{home_user, project_name};
+use crate::meaning::home_user;
 
 pub(super) fn model_call(entry: &Entry, family: &Family) -> Option<ModelCall> {
     let Body::Response(response) = &entry.record.body else { return None };
@@ -72,7 +72,7 @@ pub(super) fn turn(start: &Start, index: usize, entries: &[&Entry], family: &Fam
     }
 }
 
-pub(super) fn session(head: &Head, entries: &[&Entry], family: &Family) -> Session {
+pub(super) fn session(head: &Head, entries: &[&Entry], family: &Family, project: Option<String>) -> Session {
     let main = family.main;
     let records = entries.iter().map(|entry| entry.record);
     let unknown = Author::default();
@@ -98,9 +98,7 @@ pub(super) fn session(head: &Head, entries: &[&Entry], family: &Family) -> Sessi
             .or(main.user.as_deref())
             .or(main.cwd.as_deref().and_then(home_user))
             .map(str::to_owned),
-        // A trial's working folder is the harness's, and says nothing of which work is alike.
-        project: (main.trial.dataset.clone().filter(|_| repository.is_none()))
-            .or_else(|| project_name(repository, main.cwd.as_deref(), family.rules)),
+        project,
         repository: repository.map(str::to_owned),
         branch: head.branch.clone().or_else(|| main.branch.clone()),
         commit_sha: head.commit.clone(),

@@ -199,6 +199,7 @@ impl Body {
                 let paths = edits.iter_mut().map(|edit| &mut edit.path);
                 targets.iter_mut().chain(paths).chain(programs).chain(skill).chain(&mut call.cwd).collect()
             }
+            Self::Reply(reply) => reply.signals.iter_mut().flat_map(|signals| &mut signals.remote).collect(),
             Self::Event(event) => event.detail.iter_mut().collect(),
             _ => Vec::new(),
         }

@@ -3,11 +3,13 @@
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use regex::bytes::Regex;
 use serde::{Deserialize, Serialize};
 use strum::VariantNames;
 use tracewheel_store::ErrorClass::{self, *};
 
 use self::Fault::{Cancelled, Denied, Failed};
+use super::shell::output::pattern;
 
 /// Why a call did not succeed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -126,6 +128,10 @@ const AGENT_WORDS: Fragments = &[
             // Gemini CLI lists the skills in its tool's schema.
             "params/name must be equal to one of the allowed values",
             "call unavailable tool",
+            "' not found. Available agents",
+            "Unknown agent type",
+            "is not a prompt-based skill",
+            "cannot be used with Skill tool",
         ],
     ),
     (
@@ -163,6 +169,14 @@ const AGENT_WORDS: Fragments = &[
     ),
     (Failed(TooLarge), &["exceeds maximum allowed"]),
     (Failed(Timeout), &["Command timed out", "The last command <command>"]),
+    (
+        Failed(ServiceError),
+        &[
+            "Tool permission request failed",
+            "Tool permission stream closed",
+            "Tool result missing due to internal error",
+        ],
+    ),
 ];
 
 /// Common words, which are only trusted from a tool that is not a shell: a command may print anything.
@@ -210,10 +224,8 @@ const COMMON_WORDS: Fragments = &[
             "is a directory",
             "not a directory",
             "unable to locate image",
-            "No task found",
-            "No shell found",
-            "is not running",
-            "Unknown process id",
+            "Task not found",
+            "Entity not found",
         ],
     ),
     (Failed(TooLarge), &["too large", "exceeds the maximum", "maxContentLength"]),
@@ -235,10 +247,35 @@ const COMMON_WORDS: Fragments = &[
             "service unavailable",
             "internal server error",
             "MCP error",
+            "HTTP error",
+            "unable to connect",
+            "not connected",
+            "authentication is required",
+            "authentication failed",
+            "authorization header",
+            "unauthorized",
+            "API key",
+            "EACCES",
+            "EPERM:",
+            "EROFS",
+            // An agent forgets a job that has ended, although it gave the model its id.
+            "No task found",
+            "No shell found",
+            "is not running",
+            "Unknown process id",
         ],
     ),
     (Failed(NonzeroExit), &["Bash command failed"]),
 ];
+
+/// The agent could not start a program of its own, or the machine ran out of something. The line can also
+/// hold words such as `no such file`, which are not about any path that the model gave.
+const MACHINE_FAULT: &str = r"\A.*(?:posix_spawn|uv_spawn|\bspawn \S+ E[A-Z]+\b|\bE(?:MFILE|NFILE|NOSPC|NOMEM)\b)";
+/// One line in which a hook names itself, says that it stopped the call, and tells the model what to do.
+const REFUSAL: &str =
+    r"\A\[?[\w.@-]+[:\]] [^\n.]*\b(?:blocked|redirected)\b[^\n.]*\. .*(?:\bmcp__|Do NOT|MUST|\binstead\b).*\z";
+/// How a tool that runs the model's script starts to say that the script failed.
+const SCRIPT_EXITS: [&str; 3] = ["Exit code", "Command failed with exit code", "Process exited with code"];
 
 struct Matcher {
     fragments: AhoCorasick,
@@ -266,11 +303,25 @@ impl Matcher {
 
 pub(super) fn by_agent_words(text: &str) -> Option<Fault> {
     static MATCHER: LazyLock<Matcher> = LazyLock::new(|| Matcher::new(AGENT_WORDS, false));
+    static MACHINE: LazyLock<Regex> = LazyLock::new(|| pattern(MACHINE_FAULT));
     // Codex's whole output for a call that was cut short.
-    if text == "aborted" { Some(Cancelled) } else { MATCHER.find(text) }
+    if text == "aborted" {
+        return Some(Cancelled);
+    }
+    if text.starts_with("Blocked: ") || is_refusal(text) {
+        return Some(Denied);
+    }
+    MATCHER.find(text).or_else(|| MACHINE.is_match(text.as_bytes()).then_some(Failed(ServiceError)))
+}
+
+pub(super) fn is_refusal(text: &str) -> bool {
+    static PATTERN: LazyLock<Regex> = LazyLock::new(|| pattern(REFUSAL));
+    PATTERN.is_match(text.as_bytes())
 }
 
 pub(super) fn by_common_words(text: &str) -> Option<Fault> {
     static MATCHER: LazyLock<Matcher> = LazyLock::new(|| Matcher::new(COMMON_WORDS, true));
-    MATCHER.find(text)
+    // What follows such an opening is the script's own text.
+    let has_exited = SCRIPT_EXITS.iter().any(|opening| text.starts_with(opening));
+    if has_exited { Some(Failed(NonzeroExit)) } else { MATCHER.find(text) }
 }

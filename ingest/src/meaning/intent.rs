@@ -92,9 +92,11 @@ impl Intent {
         intent
     }
 
-    /// Whether its output may hold a test summary.
+    /// Whether its output may hold a test summary, or what git says of a commit or a remote.
     pub(crate) fn may_check(&self) -> bool {
-        self.command.as_ref().is_some_and(|command| command.check.is_some() || command.commits)
+        self.command
+            .as_ref()
+            .is_some_and(|command| command.check.is_some() || command.runs_hooks() || command.shows_remote)
     }
 
     fn read(&mut self, tool: &str, arguments: &Value, cwd: Option<&str>, rules: &Rules) {

@@ -3,14 +3,18 @@
 //! A call's arguments give its [`Intent`] and its output gives [`Signals`]. Neither needs the other,
 //! and [`judge`] needs no text, so a call and its result can arrive apart and the text need not be kept.
 
+mod checkouts;
 mod edits;
 mod errors;
 mod intent;
 mod names;
 mod paths;
+mod projects;
 mod prompt;
 mod shell;
 mod signals;
+#[cfg(test)]
+mod tests;
 mod tools;
 mod unflagged;
 mod verdict;
@@ -22,8 +26,9 @@ pub(crate) use edits::{Change, Edit};
 pub(crate) use errors::Fault;
 pub use intent::check_command;
 pub(crate) use intent::{Intent, Shown};
-pub(crate) use names::{home_user, model_name, project_name};
+pub(crate) use names::{home_user, model_name};
 pub(crate) use paths::{is_windows, relative, resolve};
+pub(crate) use projects::{Whereabouts, project_name};
 pub use prompt::{is_correction, task_type};
 pub use shell::command_outline;
 pub(crate) use signals::Signals;

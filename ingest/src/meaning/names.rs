@@ -1,52 +1,41 @@
-//! One name for each model, project and user, however a log spells it.
+//! One name for each model and user, however a log spells it.
 
 use crate::Rules;
 
 /// What Bedrock puts before a model's name, after an optional region.
-const VENDOR_PREFIXES: [&str; 2] = ["anthropic.", "openai."];
-/// Folders below a repository that hold its worktrees.
-const WORKTREES_INSIDE: [&str; 4] = [".worktrees", ".worktree", ".trees", ".conductor"];
-/// Endings of a folder beside a repository that holds its worktrees.
-const WORKTREES_BESIDE: [&str; 3] = ["-worktrees", ".worktrees", "_worktrees"];
+#[rustfmt::skip]
+const VENDORS: &[&str] = &[
+    "anthropic", "openai", "amazon", "google", "meta", "mistral", "minimax", "moonshot", "moonshotai", "qwen", "zai",
+];
+/// What other resellers put before it.
+const RESELLER_PREFIXES: [&str; 2] = ["anthropic--", "databricks-"];
 
 /// Takes off what providers and gateways add. A date stays, since it can name another version.
 pub(crate) fn model_name(logged: &str, rules: &Rules) -> String {
     let lower = logged.trim().to_lowercase();
     let name = lower.rsplit('/').next().unwrap_or(&lower).trim_start_matches('@');
     let name = name.strip_suffix("[1m]").unwrap_or(name);
-    let on_bedrock = VENDOR_PREFIXES.iter().find_map(|prefix| Some(name.split_once(prefix)?.1));
-    let name =
-        on_bedrock.map_or(name, |name| name.trim_end_matches(":0").trim_end_matches("-v1").trim_end_matches("-v2"));
-    // Vertex writes the date after an `@`.
-    let name = name.replace('@', "-");
+    let name = RESELLER_PREFIXES.iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
+    let name = on_bedrock(name).unwrap_or(name);
+    let name = match name.split_once('@') {
+        // Vertex writes the date after an `@`, or `default` for a model that has none.
+        Some((name, "default")) => name.to_owned(),
+        Some((name, date)) if name.starts_with("claude-") => format!("{}-{date}", name.trim_end_matches("-v2")),
+        Some((name, version)) => format!("{name}-{version}"),
+        None => name.to_owned(),
+    };
     // Some gateways write Anthropic's `4-5` as `4.5`.
     let name = if name.starts_with("claude-") { name.replace('.', "-") } else { name };
     rules.models.get(logged).or(rules.models.get(&name)).cloned().unwrap_or(name)
 }
 
-/// The repository's name, from its address where that is known, else from the working folder.
-pub(crate) fn project_name(repository: Option<&str>, cwd: Option<&str>, rules: &Rules) -> Option<String> {
-    let name = match repository {
-        Some(address) => address.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':', '\\']).next()?,
-        None => checkout_name(cwd?)?,
-    };
-    Some(rules.projects.get(name).map_or(name, String::as_str).to_owned()).filter(|name| !name.is_empty())
-}
-
-fn checkout_name(cwd: &str) -> Option<&str> {
-    let parts: Vec<&str> = cwd.split('/').filter(|part| !part.is_empty()).collect();
-    let of_worktree = (0..parts.len()).find_map(|index| match parts[index..] {
-        [".codex", "worktrees", _, name, ..]
-        | [".cursor", "worktrees", name, ..]
-        | ["conductor", "workspaces", name, ..] => Some(name),
-        [name, ".claude", "worktrees", ..] => Some(name),
-        [name, folder, _, ..] if WORKTREES_INSIDE.contains(&folder) => Some(name),
-        [folder, _, ..] => {
-            WORKTREES_BESIDE.iter().find_map(|ending| folder.strip_suffix(ending)).filter(|name| !name.is_empty())
-        }
-        _ => None,
-    });
-    of_worktree.or(parts.last().copied())
+/// The model in `us.anthropic.<model>-v1:0:200k`, less Bedrock's own revision and size of context.
+fn on_bedrock(name: &str) -> Option<&str> {
+    let (dot, _) =
+        name.match_indices('.').find(|(dot, _)| VENDORS.iter().any(|vendor| name[..*dot].ends_with(vendor)))?;
+    let model = name[dot + 1..].split(':').next()?;
+    let revisions: &[&str] = if model.starts_with("gpt-oss") { &["-1"] } else { &["-v1", "-v2"] };
+    Some(revisions.iter().find_map(|revision| model.strip_suffix(revision)).unwrap_or(model))
 }
 
 /// The owner of the home folder that a path is in.

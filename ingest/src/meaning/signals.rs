@@ -6,6 +6,8 @@ use tracewheel_store::{CheckResult, Operation};
 
 use super::errors::{self, Fault};
 use super::shell::output::{self, Complaint};
+use super::shell::{remote, summary};
+use super::unflagged;
 use crate::Rules;
 use crate::evidence::{Ending, Reply, is_default};
 
@@ -18,6 +20,7 @@ const NOTE_LINES: usize = 12;
 
 const NOTHING_FOUND: [&str; 4] = ["No matches found", "No files found", "No matches.", "Found 0 "];
 const UNCHANGED: [&str; 2] = ["File unchanged since last read", "Wasted call"];
+const INTERRUPTED: &str = "[Request interrupted by user";
 const CUT: [&str; 3] = [" truncated", "[... omitted ", "<persisted-output>"];
 const WROTE: [(&str, Operation); 4] = [
     ("File created successfully", Operation::Create),
@@ -49,7 +52,7 @@ pub(crate) struct Signals {
     /// By the team's rules, or the agent's own words.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) fault: Option<Fault>,
-    /// By common words.
+    /// By common words, or by how a result that has no error flag reads.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) likely_fault: Option<Fault>,
     #[serde(skip_serializing_if = "is_default")]
@@ -60,6 +63,21 @@ pub(crate) struct Signals {
     /// The hash of the name in Python's `KeyError`, which a hand-written loop raises for a tool that it lacks.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) missing_key: Option<u64>,
+    /// The hash of the name of the program whose error is all of it, or of no name for the shell.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) failed_program: Option<u64>,
+    /// Git gave a reason of its own for failing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) has_git_failure: bool,
+    /// It holds only a task runner's echo of its script.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) is_only_echo: bool,
+    /// What its last line means, if that is an exit code.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) echoed_exit: Option<CheckResult>,
+    /// The name of a repository whose address it holds.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) remote: Option<String>,
 }
 
 impl Signals {
@@ -80,21 +98,31 @@ impl Signals {
             ..Self::default()
         };
         let has_failed = reply.ending == Ending::Error || reply.exit_code.is_some_and(|code| code != 0);
-        if !has_failed && !may_check {
+        signals.failed_program = output::failed_program(text).map(crate::hash);
+        if !has_failed && text.len() <= ERROR_BYTES {
+            signals.likely_fault = unflagged::fault(text);
+        }
+        if !has_failed && !may_check && signals.failed_program.is_none() {
             return signals;
         }
         let ends = output::plain_ends(text, END_BYTES);
         signals.complaint = output::complaint(&ends);
         if may_check {
-            signals.summary = output::summary(&ends);
+            signals.has_git_failure = output::has_git_failure(&ends);
+            let has_other_cause = signals.has_git_failure || signals.complaint.is_some_and(Complaint::stops_a_check);
+            signals.summary = summary::summary(&ends, has_other_cause);
+            signals.is_only_echo = summary::is_only_echo(&ends);
+            signals.echoed_exit = summary::echoed_exit(&ends);
+            signals.remote = remote::name_in(&ends);
+            super::mask_in_place(&mut signals.remote);
             signals.commit = output::commit(&ends);
         }
         if has_failed {
             let own =
                 rules.errors.iter().find(|(fragment, _)| ends.contains(fragment.as_str())).map(|(_, fault)| *fault);
             let by_agent = errors::by_agent_words(start);
-            // With an exit code, the text is the command's and not the agent's.
-            signals.fault = own.or(by_agent.filter(|_| reply.exit_code.is_none()));
+            // With an exit code, the text is the command's, unless the agent says first that it killed it.
+            signals.fault = own.or(by_agent.filter(|_| reply.exit_code.is_none() || text.starts_with(INTERRUPTED)));
             signals.likely_fault = by_agent.or_else(|| errors::by_common_words(start));
             let key = start.split_once("KeyError: '").and_then(|(_, rest)| rest.split_once('\''));
             signals.missing_key = key.map(|(name, _)| crate::hash(name));

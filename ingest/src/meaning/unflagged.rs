@@ -1,10 +1,17 @@
-//! Whether a result is an error, in a log that has no flag to say so.
+//! Whether a result is an error, where no flag says so.
 
 use serde::Deserialize;
 use serde_json::Value;
+use tracewheel_store::ErrorClass;
+
+use super::errors::{self, Fault};
 
 /// In lower case. Only a result's start counts, since a file or a log can mention any error.
-const OPENINGS: [&str; 13] = [
+const OPENINGS: [&str; 17] = [
+    "api error:",
+    "mcp error ",
+    "### error\n",
+    "error performing",
     "error executing",
     "error calling",
     "error running",
@@ -42,6 +49,14 @@ pub(crate) fn reads_as_error(output: &str) -> bool {
     // `grep` prints `path:line:text`, whose text can be such a label.
     let is_label = first_word.matches(':').count() == 1 && LABELS.iter().any(|label| first_word.ends_with(label));
     is_label || OPENINGS.iter().any(|opening| start.starts_with(opening))
+}
+
+/// What a short result would mean that was reported as a success. Whether to believe it depends on the tool.
+pub(super) fn fault(output: &str) -> Option<Fault> {
+    if errors::is_refusal(output) {
+        return Some(Fault::Denied);
+    }
+    reads_as_error(output).then(|| errors::by_common_words(output).unwrap_or(Fault::Failed(ErrorClass::ServiceError)))
 }
 
 #[cfg(test)]

@@ -10,6 +10,10 @@ use crate::evidence::{Ending, Reply};
 const EXIT_TIMED_OUT: i64 = 124;
 const EXIT_NOT_RUN: [i64; 2] = [126, 127];
 const EXIT_INTERRUPTED: i64 = 130;
+/// The second is that of `gh pr checks` while some are pending.
+const EXIT_ANSWERS: [i64; 2] = [1, 8];
+/// A check that could not start prints no more lines than this, with its runner's.
+const NOT_STARTED_LINES: i64 = 12;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Judgement {
@@ -54,8 +58,17 @@ pub(crate) fn judge(intent: &Intent, reply: Option<&Reply>) -> Judgement {
         }
         (Ending::Background, ..) => Judgement::ok(check.map(|_| CheckResult::Unknown)),
         (.., Some(command)) if has_failed => failed_command(intent.kind, command, reply.exit_code, signals),
+        // A hook can swap a command for one that prints its refusal. A file can hold such a line too.
+        _ if intent.kind == Kind::Shell && signals.likely_fault == Some(Fault::Denied) => Fault::Denied.into(),
+        (.., Some(command)) if has_failed_behind_pipe(command, signals) => {
+            failed_command(intent.kind, command, None, signals)
+        }
         (.., Some(command)) => Judgement::ok(check_of_success(command, reply, signals)),
-        _ if !has_failed => Judgement::ok(None),
+        // Many servers, and a sub-agent whose model is out of reach, give an error as their answer.
+        _ if !has_failed => match (intent.kind, signals.likely_fault) {
+            (Kind::Mcp | Kind::Subagent, Some(fault)) if reply.is_native_error.is_some() => fault.into(),
+            _ => Judgement::ok(None),
+        },
         _ => signals.likely_fault.map_or_else(
             || match intent.kind {
                 // A server words its errors as it likes.
@@ -68,21 +81,51 @@ pub(crate) fn judge(intent: &Intent, reply: Option<&Reply>) -> Judgement {
     }
 }
 
-fn check_of_success(command: &Command, reply: &Reply, signals: &Signals) -> Option<CheckResult> {
+/// Whether the output is nothing but the error of one of the command's programs, and so no text that it shows.
+fn has_only_erred(command: &Command, signals: &Signals) -> bool {
+    let Some(failed) = signals.failed_program else { return false };
+    let names = command.programs.iter().filter_map(|outline| outline.split(' ').next());
+    let mut names = names.map(|name| if name.starts_with("python") { "python" } else { name }).chain([""]);
     match command.check {
-        None => signals.summary.filter(|_| command.commits && signals.complaint == Some(Complaint::Hook)),
+        Some(_) => signals.summary.is_none(),
+        None => names.any(|name| crate::hash(name) == failed),
+    }
+}
+
+fn has_failed_behind_pipe(command: &Command, signals: &Signals) -> bool {
+    let has_not_started = command.check.is_some_and(|check| check != Check::SetsExit)
+        && signals.summary.is_none()
+        && signals.lines <= NOT_STARTED_LINES
+        && signals.complaint.is_some_and(Complaint::stops_a_check);
+    command.pipes_failure && (has_not_started || has_only_erred(command, signals))
+}
+
+/// What the output says, where the exit code is not the check's.
+fn shown_result(command: &Command, signals: &Signals) -> Option<CheckResult> {
+    // Blank lines at an output's ends are not counted, so one that is nearly full may have been cut.
+    let is_cut = command.head_lines.map(i64::from).is_some_and(|most| signals.lines >= most - (most / 10).min(3));
+    // Compilers and linters say nothing when all is well.
+    let is_silent = command.check == Some(Check::Trimmed) && (signals.is_empty || signals.is_only_echo);
+    let said = signals.summary.or(is_silent.then_some(CheckResult::Passed));
+    let echoed = signals.echoed_exit.filter(|_| command.echoes_exit);
+    echoed.or(said.filter(|result| !is_cut || *result == CheckResult::Failed))
+}
+
+fn check_of_success(command: &Command, reply: &Reply, signals: &Signals) -> Option<CheckResult> {
+    let has_hook_spoken = command.runs_hooks() && signals.complaint == Some(Complaint::Hook);
+    match command.check {
+        // A hook that fails stops the commit.
+        None if has_hook_spoken && !command.pushes && signals.commit.is_some() => Some(CheckResult::Passed),
+        None => signals.summary.or(signals.commit.as_ref().map(|_| CheckResult::Passed)).filter(|_| has_hook_spoken),
         Some(Check::SetsExit) if reply.exit_code.is_some() => Some(CheckResult::Passed),
-        Some(_) if signals.summary.is_some() => signals.summary,
-        Some(_) if signals.complaint.is_some_and(Complaint::stops_a_check) => None,
-        // Compilers and linters say nothing when all is well.
-        Some(Check::Trimmed) if signals.is_empty => Some(CheckResult::Passed),
-        Some(_) => Some(CheckResult::Unknown),
+        Some(_) if signals.summary.is_none() && signals.complaint.is_some_and(Complaint::stops_a_check) => None,
+        Some(_) => shown_result(command, signals).or(Some(CheckResult::Unknown)),
     }
 }
 
 fn failed_command(kind: Kind, command: &Command, exit_code: Option<i64>, signals: &Signals) -> Judgement {
     let exited = |codes: &[i64]| exit_code.is_some_and(|code| codes.contains(&code));
-    let has_checked = (command.check.is_some() || command.commits) && signals.summary.is_some();
+    let has_checked = (command.check.is_some() || command.runs_hooks()) && signals.summary.is_some();
     let complaint = signals.complaint;
     let later_failure = Judgement { has_edited: command.edits_first, ..Judgement::failed(ErrorClass::NonzeroExit) };
     if exited(&[EXIT_INTERRUPTED]) {
@@ -104,22 +147,27 @@ fn failed_command(kind: Kind, command: &Command, exit_code: Option<i64>, signals
         Some(Complaint::MissingProgram) => return later_failure,
         Some(Complaint::PatchMismatch) if kind == Kind::Edit => return Judgement::failed(ErrorClass::EditMismatch),
         Some(Complaint::PatchMalformed) if kind == Kind::Edit => return Judgement::failed(ErrorClass::BadArguments),
+        _ if has_only_erred(command, signals) => return later_failure,
         _ => {}
     }
     // Without a code, silence is the only sign that it was 1.
-    let is_answer =
-        command.answers_by_exit && (exited(&[1]) || (exit_code.is_none() && signals.bytes <= "Error".len() as i64));
-    let is_hook_failure =
-        command.commits && (complaint == Some(Complaint::Hook) || signals.summary == Some(CheckResult::Failed));
+    let is_answer = command.answers_by_exit
+        && (exited(&EXIT_ANSWERS) || (exit_code.is_none() && signals.bytes <= "Error".len() as i64));
+    let (has_hook_spoken, has_findings) =
+        (complaint == Some(Complaint::Hook), signals.summary == Some(CheckResult::Failed));
+    let is_commit_stopped = signals.commit.is_none() && (has_findings || has_hook_spoken && !signals.has_git_failure);
+    // Git says that the push failed, whether a hook or the server stopped it.
+    let is_push_stopped = has_findings && (has_hook_spoken || signals.has_git_failure);
+    let is_hook_failure = command.commits && is_commit_stopped || command.pushes && is_push_stopped;
+    let shown = signals.summary.and(shown_result(command, signals)).or(Some(CheckResult::Unknown));
     match (command.check, signals.summary) {
-        (None, _) if is_hook_failure && signals.commit.is_none() => Judgement::ok(Some(CheckResult::Failed)),
+        (None, _) if is_hook_failure => Judgement::ok(Some(CheckResult::Failed)),
         (None, _) if is_answer => Judgement::ok(None),
         (None, _) => later_failure,
         (Some(_), Some(CheckResult::Failed)) => Judgement::ok(Some(CheckResult::Failed)),
         (Some(Check::SetsExit), _) if !command.continues_after_check => Judgement::ok(Some(CheckResult::Failed)),
-        (Some(Check::SetsExit), None) => Judgement::ok(Some(CheckResult::Failed)),
-        (Some(_), summary) if is_answer => Judgement::ok(summary.or(Some(CheckResult::Unknown))),
-        // The check is not what failed.
-        (Some(_), summary) => Judgement { check_result: summary.or(Some(CheckResult::Unknown)), ..later_failure },
+        (Some(_), _) if is_answer => Judgement::ok(shown),
+        // Nothing shows that the check is what failed.
+        (Some(_), _) => Judgement { check_result: shown, ..later_failure },
     }
 }

@@ -154,7 +154,8 @@ fn read_result<'a>(tool: &str, text: &'a str, is_error: bool, row: Option<&Row>,
     let is_shell = SHELLS.contains(&tool);
     let text = text.strip_prefix("<tool_use_error>").map_or(text, |rest| rest.trim_end_matches("</tool_use_error>"));
     let mut reply = Reply::flagged(is_error);
-    let mut output = if text == "(Bash completed with no output)" { "" } else { text };
+    let is_silent = matches!(text, "(Bash completed with no output)" | "(PowerShell completed with no output)");
+    let mut output = if is_silent { "" } else { text };
     if reply.ending == Ending::Error {
         if let Some((code, rest)) = exit_code(text) {
             (reply.exit_code, output) = (Some(code), rest);

@@ -1,16 +1,23 @@
 //! What a shell command does, as a whole.
 
+mod checks;
+mod exits;
 pub(super) mod output;
 mod plain;
+mod powershell;
 mod programs;
+pub(super) mod remote;
 mod rerun;
 mod roles;
+mod runners;
+pub(super) mod summary;
 mod syntax;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tracewheel_store::Kind;
 
+use self::exits::Run;
 use self::programs::Invocation;
 pub(super) use self::rerun::check_in;
 use self::roles::Role;
@@ -45,6 +52,20 @@ pub(crate) struct Command {
     /// Its edits all come before whatever else it runs.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) edits_first: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) pushes: bool,
+    /// A pipe can hide that one of its programs failed.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) pipes_failure: bool,
+    /// It ends by printing its checks' exit code.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) echoes_exit: bool,
+    /// How many lines of its last check's output a `head` lets through.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) head_lines: Option<u32>,
+    /// A remote in its output is that of the folder that it started in.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) shows_remote: bool,
 }
 
 /// How a check's result reaches the log, the clearest first.
@@ -53,7 +74,7 @@ pub(crate) struct Command {
 pub(crate) enum Check {
     /// If it fails, the command does.
     SetsExit,
-    /// A pipe into `tail` or `head` hides its exit code, but not that it printed something.
+    /// Its exit code is hidden, as by a pipe into `tail`, but it would pass in silence and fail aloud.
     Trimmed,
     Hidden,
 }
@@ -62,6 +83,10 @@ impl Command {
     /// For a tool that is itself a check.
     pub(super) fn check() -> Self {
         Self { check: Some(Check::SetsExit), ..Self::default() }
+    }
+
+    pub(super) fn runs_hooks(&self) -> bool {
+        self.commits || self.pushes
     }
 }
 
@@ -72,6 +97,7 @@ struct Part<'a> {
 }
 
 pub(super) fn intent(steps: &[Step], cwd: Option<&str>, rules: &Rules) -> Intent {
+    let (start, mut has_moved) = (cwd, false);
     let mut cwd = cwd.map(str::to_owned);
     let mut parts: Vec<Part> = Vec::new();
     for step in steps {
@@ -83,11 +109,13 @@ pub(super) fn intent(steps: &[Step], cwd: Option<&str>, rules: &Rules) -> Intent
         let role = Role::of(step, &call, piped.as_deref(), cwd.as_deref(), rules);
         if let ("cd" | "pushd" | "Set-Location", [folder, ..]) = (call.program, &call.operands(&[])[..]) {
             cwd = Some(resolve(cwd.as_deref(), folder));
+            has_moved |= cwd.as_deref() != start;
         }
         parts.push(Part { step, call, role });
     }
 
-    let mut intent = Intent { kind: Kind::Shell, command: Some(command(&parts)), ..Intent::default() };
+    let command = Command { shows_remote: !has_moved && remote::is_shown_by(&parts), ..command(&parts) };
+    let mut intent = Intent { kind: Kind::Shell, command: Some(command), ..Intent::default() };
     let deciding = parts.iter().map(|part| part.role.rank()).min();
     let is_alone = parts
         .iter()
@@ -125,21 +153,8 @@ pub fn command_outline(line: &str) -> Option<String> {
 
 fn command(parts: &[Part]) -> Command {
     let is_work = |part: &Part| !matches!(part.role, Role::Nothing);
-    let has_pipefail = parts.iter().any(|part| part.call.program == "set" && part.call.has(&["pipefail"]));
-    let mut checks = parts.iter().positions(|part| matches!(part.role, Role::Check));
-    let visibility = |index: usize| {
-        let later = &parts[index + 1..];
-        let trims = |part: &Part| {
-            part.step.joint == Joint::Pipe && matches!(part.call.program, "head" | "tail" | "tee" | "cat")
-        };
-        if later.iter().all(|part| part.step.joint == Joint::And || (has_pipefail && part.step.joint == Joint::Pipe)) {
-            Check::SetsExit
-        } else if later.iter().all(trims) && parts[index].step.output.is_none() {
-            Check::Trimmed
-        } else {
-            Check::Hidden
-        }
-    };
+    let runs = exits::runs(parts);
+    let runs_git = |name: &str| parts.iter().any(|part| part.call.program == "git" && part.call.subject() == [name]);
     // `grep x f && echo found` exits as grep did; `grep x f | head` does not.
     let last = parts.iter().rfind(|part| is_work(part) || part.step.joint != Joint::And);
     let answers = |part: &Part| {
@@ -147,7 +162,8 @@ fn command(parts: &[Part]) -> Command {
             && (matches!(part.call.subject()[..], ["grep" | "check-ignore" | "merge-base"])
                 || part.call.has(&["--exit-code", "--quiet", "--check", "--no-index"])
                     && part.call.subject() == ["diff"]);
-        is_git_query || ANSWERERS.contains(&part.call.program)
+        let asks_ci = part.call.program == "gh" && part.call.subject() == ["pr", "checks"];
+        is_git_query || asks_ci || ANSWERERS.contains(&part.call.program)
     };
     let last_edit = parts.iter().rposition(|part| matches!(part.role, Role::Edit(_)));
     let first_run =
@@ -163,11 +179,16 @@ fn command(parts: &[Part]) -> Command {
             .unique()
             .take(MOST_PROGRAMS)
             .collect(),
-        check: checks.clone().map(visibility).max(),
-        continues_after_check: checks.next_back().is_some_and(|index| parts[index + 1..].iter().any(is_work)),
+        check: runs.iter().map(Run::visibility).max(),
+        continues_after_check: runs.last().is_some_and(Run::is_followed_by_work),
         answers_by_exit: last.is_some_and(answers),
-        commits: parts.iter().any(|part| part.call.program == "git" && part.call.subject() == ["commit"]),
+        commits: runs_git("commit"),
         opens_files: parts.iter().any(|part| matches!(part.role, Role::Edit(_) | Role::Search(_) | Role::Read(..))),
         edits_first: last_edit.zip(first_run).is_some_and(|(edit, run)| edit < run),
+        pushes: runs_git("push"),
+        pipes_failure: exits::pipes_failure(parts),
+        echoes_exit: !runs.is_empty() && runs.iter().all(Run::has_exit_echoed),
+        head_lines: runs.last().and_then(Run::head_lines),
+        ..Command::default()
     }
 }

@@ -1,11 +1,12 @@
-//! What shells, test runners and compilers say in their output.
+//! What shells and common programs say when something goes wrong.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use regex::bytes::{Regex, RegexBuilder};
 use serde::{Deserialize, Serialize};
-use tracewheel_store::CheckResult;
+
+use crate::meaning::paths::file_name;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -13,12 +14,14 @@ pub(crate) enum Complaint {
     TimedOut,
     Syntax,
     MissingFolder,
+    /// A path that a test runner, an interpreter or git was given.
     MissingTests,
     PatchMismatch,
     PatchMalformed,
-    /// A commit hook spoke.
+    /// A git hook spoke.
     Hook,
     MissingFile,
+    /// A program or a task is not there, or refused to start.
     MissingProgram,
 }
 
@@ -36,18 +39,26 @@ const COMPLAINTS: &[(Complaint, &str)] = &[
     ),
     (
         Complaint::Syntax,
-        r"^(?:\S*/)?(?:bash|zsh|sh|dash|\(eval\)):.*(?:[Ss]yntax error|parse error|unexpected EOF|unmatched|bad substitution|bad pattern)|^(?:rg: )?regex parse error|^sed: (?:-e expression|\d+: )",
+        r"^(?:\S*/)?(?:bash|zsh|sh|dash|\(eval\)):.*(?:[Ss]yntax error|parse error|unexpected EOF|unmatched|bad substitution|bad pattern|unknown file attribute)|^(?:rg: )?regex parse error|^sed: (?:-e expression|\d+: )",
+    ),
+    (
+        Complaint::Syntax,
+        r"\A(?:(?:cat|sed|head|tail|e?grep|find|ls): (?:illegal|invalid|unrecognized) option|rg: unrecognized flag|fatal: unrecognized argument|jq: error: syntax error|failed to parse jq expression)",
     ),
     (Complaint::MissingFolder, r"\bcd:.*(?:[Nn]o such file or directory|can't cd)"),
     (
         Complaint::MissingTests,
         r"^ERROR: (?:file or directory )?not found: |^No test files found|^stat \S+: directory not found|can't open file .*No such file|E902 No such file",
     ),
+    (
+        Complaint::MissingTests,
+        r"^No tests found, exiting with code 1|did not match any test files|^no packages to test|^error: could not find `Cargo\.toml`|^fatal: path(?:spec)? '.*' (?:does not exist|did not match)",
+    ),
     (Complaint::PatchMismatch, r"Failed to find (?:expected lines|context)|patch does not apply|^Hunk #\d+ FAILED"),
     (Complaint::PatchMalformed, r"corrupt patch at line|malformed patch|^Invalid patch|No valid patches in input"),
     (
         Complaint::Hook,
-        r"[Pp]re-commit (?:hook|validation|script|check)|^- hook id: |^husky - |lint-staged|lefthook|\.{10}(?:Passed|Failed)$",
+        r"^(?:[^\[\n].*)?[Pp]re-(?:commit|push) (?:hook|validation|script|check)|^- hook id: |^husky - |Running tasks for staged files|lint-staged (?:failed|prevented)|lefthook +v\d|\.{10}(?:Passed|Failed)$",
     ),
     (
         Complaint::MissingFile,
@@ -57,21 +68,42 @@ const COMPLAINTS: &[(Complaint, &str)] = &[
         Complaint::MissingProgram,
         r#"command not found|^\S*sh: \d+: \S+: not found|Missing script|ERR_PNPM_NO_SCRIPT|Command "[^"\n]+" not found|No rule to make target|^error: no such command|: No module named \w+$|Failed to spawn|no task \S+ found"#,
     ),
+    (
+        Complaint::MissingProgram,
+        r#"ERR_PNPM_\w+_NO_SCRIPT|^error: Script not found|no tasks defined in|Could not locate executable|is not recognized as (?:the name of a|a name of a|an internal)|^Task '.*' not found in|^\*\* \(Mix\) The task .* could not be found|^Don't know how to build task|^error: Justfile does not contain recipe|^task: Task ".*" does not exist|Cannot find configuration for task|Could not find task `|^Could not find .* in locally installed gems"#,
+    ),
+    (
+        Complaint::MissingProgram,
+        r"\A(?:[Ee]rror: (?:unknown (?:flag|option)|unexpected argument)|flag provided but not defined)|^\S*pytest\S*: error: unrecognized arguments",
+    ),
 ];
 
-const FAILED: &str = r"(?x)
-    \b[1-9]\d*\ (?:failed|failing|failures?|errors?)\b
-  | ^\s*(?:---\ )?FAIL(?:ED)?\b | test\ result:\ FAILED | BUILD\ FAIL | Build\ FAILED | ^\S+\ fail\ [1-9] | \.{10}Failed$
-  | \berror\ TS\d+ | ^error(?:\[\w+\])?: | :\d+:\d+:\ (?:fatal\ )?error | ^\S+\.go:\d+:\d+:\  | ^[1-9]\d*\ issues?[:.] | ^Found\ [1-9]\d*\ diagnostic
-  | ERROR\ task\ failed | ELIFECYCLE | ^npm\ (?:ERR!|error)\  | ^make.*\ Error\ \d+ | ^\*\*\ \( | ^panic:\  | ^AssertionError | Failures:\ [1-9]
-  | ^Would\ reformat | Code\ style\ issues\ found | ^Diff\ in\  | Failed\ to\ compile | ,\ found\ [1-9]\d*\ | ^Total\ errors:\ [1-9]";
-const PASSED: &str = r"(?x)
-    \b[1-9]\d*\ (?:passed|passing)\b | \b0\ (?:failed|failures|errors|issues)\b
-  | ^ok\s | ^PASS\b | ^OK\b | ^\S+\ fail\ 0 | test\ result:\ ok | BUILD\ SUCCESS | Build\ succeeded | \.{10}Passed$
-  | All\ checks\ passed | no\ issues | ^\s*Finished\ .*target | \bbuilt\ in\ \d | Compiled\ successfully | ^Generated\ \w+\ app
-  | already\ formatted | use\ Prettier\ code\ style | passed\ successfully";
+/// Git's own reasons for making no commit or push, which are no hook's findings.
+const GIT_FAILURES: &[&str] = &[
+    r"^fatal: |^(?:nothing|no changes) (?:added )?to commit|^The following paths are ignored",
+    r"^error: (?:failed to push|gpg failed|pathspec|Your local changes|could not apply|cannot (?:rebase|pull))",
+];
 
-fn pattern(source: &str) -> Regex {
+/// Lines by which a program says that it could not do its work. A group holds its name, unless it is the shell.
+const ERROR_LINES: &[&str] = &[
+    r"(?:\S*sh|\(eval\)):(?:\d+:)? command not found: (\S+)$",
+    r"\S*sh: (?:(?:line )?\d+: )?(\S+): (?:(?:command )?not found|No such file or directory)$",
+    r"(?:zsh|\(eval\)):(?:cd:)?\d+: |\S*sh: (?:-c|eval|(?:line \d+: )?cd): ",
+    r"(\S+): (?:.*No such file or directory|(?:illegal|invalid|unrecognized) (?:option|flag)|regex parse error|-e expression)",
+    r"(gh): .*\(HTTP \d+\)$",
+];
+/// The same for git. A commit's subject or a log can start with `fatal:` too.
+const GIT_ERROR_LINE: &str = r"\A(?:fatal|error): (?:path '|pathspec '|ambiguous argument|not a git repository|bad (?:revision|object)|invalid object name|Not a valid object name|unrecognized argument|unknown (?:option|switch) `|no such path|couldn't find remote ref)";
+/// What may follow such a line.
+const ADVICE: &str = r"\A(?:[Uu]sage|hint: |error: |Use '|Try '|'git |Shell cwd was reset|\s+[^\d\s]|\s*$)";
+const ONLY_ERROR_BYTES: usize = 1000;
+const TRACEBACK: &str = "Traceback (most recent call last):";
+
+pub(super) fn any_of(sources: &[&str]) -> String {
+    format!("(?:{})", sources.join("|"))
+}
+
+pub(crate) fn pattern(source: &str) -> Regex {
     RegexBuilder::new(source).unicode(false).multi_line(true).crlf(true).build().expect("the pattern is a constant")
 }
 
@@ -100,11 +132,35 @@ pub(crate) fn complaint(text: &str) -> Option<Complaint> {
     PATTERNS.matches(text.as_bytes()).iter().next().map(|index| COMPLAINTS[index].0)
 }
 
-/// One failure outweighs any number of passes.
-pub(crate) fn summary(text: &str) -> Option<CheckResult> {
-    static PATTERNS: LazyLock<[(Regex, CheckResult); 2]> =
-        LazyLock::new(|| [(pattern(FAILED), CheckResult::Failed), (pattern(PASSED), CheckResult::Passed)]);
-    PATTERNS.iter().find(|(pattern, _)| pattern.is_match(text.as_bytes())).map(|(_, result)| *result)
+pub(crate) fn has_git_failure(text: &str) -> bool {
+    static FAILURE: LazyLock<Regex> = LazyLock::new(|| pattern(&any_of(GIT_FAILURES)));
+    FAILURE.is_match(text.as_bytes())
+}
+
+/// The program whose error is all of the output. The name is empty for the shell itself.
+pub(crate) fn failed_program(text: &str) -> Option<&str> {
+    static PATTERNS: LazyLock<[Regex; 3]> =
+        LazyLock::new(|| [pattern(&format!(r"\A{}", any_of(ERROR_LINES))), pattern(GIT_ERROR_LINE), pattern(ADVICE)]);
+    let [error, git_error, _] = &*PATTERNS;
+    if let Some(frames) = text.strip_prefix(TRACEBACK) {
+        let unindented = frames.lines().filter(|line| !line.is_empty() && !line.starts_with(' '));
+        return (unindented.take(2).count() == 1).then_some("python");
+    }
+    // A program that ran to its end has more to say.
+    if text.len() > ONLY_ERROR_BYTES {
+        return None;
+    }
+    let mut lines = text.lines();
+    let first = lines.next()?;
+    let name = if git_error.is_match(first.as_bytes()) {
+        "git"
+    } else if error.is_match(first.as_bytes()) {
+        let group = error.captures(first.as_bytes())?.iter().skip(1).flatten().next();
+        group.and_then(|group| first.get(group.range())).map_or("", file_name)
+    } else {
+        return None;
+    };
+    lines.all(|line| PATTERNS.iter().any(|pattern| pattern.is_match(line.as_bytes()))).then_some(name)
 }
 
 /// The hash in git's `[main 1a2b3c4] Subject`.

@@ -8,7 +8,7 @@ const KEYWORDS: &[&str] = &[
     "!", "[", "[[", "case", "declare", "do", "done", "elif", "else", "esac", "export", "fi", "for", "function", "if",
     "local", "readonly", "select", "then", "typeset", "unset", "unsetenv", "until", "while",
 ];
-/// Redirections that change nothing about a step.
+/// The only redirections that need no grammar.
 const ERROR_REDIRECTS: [&str; 2] = [" 2>&1", " 2>/dev/null"];
 
 /// None where the script needs the grammar.
@@ -20,7 +20,8 @@ pub(super) fn steps(script: &str) -> Option<Vec<Step>> {
         if first.contains('=') || KEYWORDS.contains(&first) {
             return None;
         }
-        steps.push(Step { joint, words: shlex::split(command)?, ..Step::default() });
+        let hides_errors = after.starts_with(" 2>/dev/null");
+        steps.push(Step { joint, words: shlex::split(command)?, hides_errors, ..Step::default() });
         let after = ERROR_REDIRECTS.iter().find_map(|redirect| after.strip_prefix(redirect)).unwrap_or(after);
         let after = after.trim_start_matches(' ');
         if after.is_empty() {

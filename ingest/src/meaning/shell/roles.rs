@@ -1,5 +1,6 @@
 //! What one simple command does.
 
+use super::powershell;
 use super::programs::Invocation;
 use super::syntax::{Joint, Step};
 use crate::Rules;
@@ -24,6 +25,8 @@ const SCENERY: &[&str] = &[
     "exit",
     "read",
     "clear",
+    "Write-Host",
+    "Write-Output",
 ];
 /// Programs that only reshape what is piped into them.
 const FILTERS: &[&str] = &[
@@ -46,6 +49,11 @@ const FILTERS: &[&str] = &[
     "tac",
     "Select-Object",
     "Out-String",
+    "Sort-Object",
+    "Where-Object",
+    "Measure-Object",
+    "Format-Table",
+    "Format-List",
 ];
 const READERS: &[&str] = &["cat", "head", "tail", "nl", "less", "more", "bat", "Get-Content"];
 const SEARCHERS: &[&str] = &["grep", "egrep", "fgrep", "rg", "ag", "ack", "Select-String", "findstr"];
@@ -147,7 +155,17 @@ fn read<'a>(call: &Invocation<'a>) -> Option<(Vec<&'a str>, Shown)> {
         program if READERS.contains(&program) => {
             let is_from_start = matches!(program, "cat" | "head") && !call.has(&["-c"]);
             (
-                call.operands(&["-n", "-c", "-TotalCount", "-Tail"]),
+                call.operands(&[
+                    "-n",
+                    "-c",
+                    "-TotalCount",
+                    "-Tail",
+                    "-Head",
+                    "-First",
+                    "-Last",
+                    "-Encoding",
+                    "-ErrorAction",
+                ]),
                 if is_from_start { Shown::From(1) } else { Shown::Unknown },
             )
         }
@@ -161,7 +179,7 @@ fn read<'a>(call: &Invocation<'a>) -> Option<(Vec<&'a str>, Shown)> {
 pub(super) fn printed(step: &Step, call: &Invocation) -> Option<String> {
     match call.program {
         "cat" => step.heredoc.clone(),
-        "echo" => Some(call.operands(&[]).join(" ")),
+        "echo" | "Write-Output" => Some(call.operands(&[]).join(" ")),
         "printf" => Some(call.operands(&[]).concat().replace("%s\\n", "").replace("\\n", "\n")),
         _ => None,
     }
@@ -194,6 +212,9 @@ fn edits(step: &Step, call: &Invocation, piped: Option<&str>, cwd: Option<&str>)
             let operands = call.operands(&script_options).into_iter().filter(|word| !word.is_empty());
             let files = operands.skip(usize::from(!call.has(&script_options))).filter(|file| *file != "{}");
             return Some(files.map(|file| Edit::unseen(resolve(cwd, file), Change::Update)).collect());
+        }
+        "Set-Content" | "Add-Content" | "Out-File" | "New-Item" => {
+            powershell::edit(call, piped, cwd).into_iter().collect()
         }
         "tee" => {
             let text = input?;

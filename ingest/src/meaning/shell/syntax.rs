@@ -30,6 +30,9 @@ pub(crate) struct Step {
     pub(crate) heredoc: Option<String>,
     /// The file that standard output goes to, and whether it is appended to.
     pub(crate) output: Option<(String, bool)>,
+    /// Standard error goes to a file, or nowhere.
+    pub(crate) hides_errors: bool,
+    pub(crate) is_in_background: bool,
 }
 
 pub(crate) fn parse(script: &str) -> Vec<Step> {
@@ -97,6 +100,7 @@ pub(super) fn by_grammar(script: &str) -> Vec<Step> {
             "&&" => joint = Joint::And,
             "||" => joint = Joint::Or,
             "|" | "|&" => joint = Joint::Pipe,
+            "&" => steps.last_mut().into_iter().for_each(|step| step.is_in_background = true),
             "command" => {
                 let parts = node
                     .named_children(&mut cursor)
@@ -112,6 +116,9 @@ pub(super) fn by_grammar(script: &str) -> Vec<Step> {
                 let file = node
                     .child_by_field_name("destination")
                     .filter(|_| operator.starts_with('>') && !operator.starts_with(">&"));
+                if let Some(step) = steps.last_mut() {
+                    step.hides_errors |= operator.starts_with("2>") && !operator.starts_with("2>&");
+                }
                 if let Some((file, step)) = file.zip(steps.last_mut()) {
                     step.output = Some((unquote(source(file)), operator.starts_with(">>")));
                 }
