@@ -12,6 +12,7 @@ mod family;
 mod forget;
 mod output;
 mod plans;
+mod project;
 mod rows;
 mod stitch;
 mod subagents;

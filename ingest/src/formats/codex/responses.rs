@@ -148,7 +148,8 @@ impl Responses {
         // Counts that come before any item may repeat those of the parent's last response, in a turn of the fork.
         let turn = self.turn.filter(|_| batch.has_items);
         let is_output_final = usage.output.is_some();
-        let response = Response { usage, is_output_final, author, batch: Some(batch.name()), turn };
+        let response =
+            Response { usage, is_output_final, author, batch: Some(batch.name()), turn, ..Response::default() };
         out.response(thread, batch.mark, key, response);
     }
 }
