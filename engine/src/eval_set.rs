@@ -10,7 +10,7 @@ use tracewheel_evals::set::{Cause, EvalSet};
 use tracewheel_ingest::Rules;
 use tracewheel_store::TaskType;
 
-use crate::settings::Recipe;
+use crate::recipe::Recipe;
 use crate::{Engine, Result};
 
 /// Reads text as logs are read. The default has the built-in rules.
