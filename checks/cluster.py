@@ -53,7 +53,7 @@ MORE_QUESTIONS = [
 def ask(server: Server, question: str) -> Row:
     """A question is SQL or a route."""
     route, body = ("sql", json.dumps({"query": question}).encode()) if " " in question else (question, None)
-    request = urllib.request.Request(f"{server.url}/api/v1/{route}", body, {"Content-Type": "application/json"})
+    request = urllib.request.Request(f"{server.url}/api/v1/{route}", body, server.headers)
     try:
         with urllib.request.urlopen(request, timeout=ANSWER_SECONDS) as response:
             return dict(json.load(response))

@@ -105,10 +105,11 @@ def _long_text(binary: Path, scratch: Path) -> Result:
 
 def _post(server: Server, path: str, body: bytes, media_type: str = JSON, encoding: str = "identity") -> str:
     connection = http.client.HTTPConnection(server.url.removeprefix("http://"), timeout=PATIENCE_SECONDS)
+    headers = server.headers | {"Content-Type": media_type, "Content-Encoding": encoding}
     try:
         # A server may answer, and stop reading, before all of the body is sent.
         with suppress(BrokenPipeError, ConnectionResetError):
-            connection.request("POST", path, body, {"Content-Type": media_type, "Content-Encoding": encoding})
+            connection.request("POST", path, body, headers)
         response = connection.getresponse()
         answer = response.read().decode(errors="replace")
         if response.status == 200 and path.endswith("sql"):

@@ -43,13 +43,14 @@ MEMORY_JUDGED_FROM_SECONDS = 300
 @dataclass
 class Run:
     url: str
+    headers: dict[str, str]
     stop: threading.Event = field(default_factory=threading.Event)
     # By kind of request: its status and its seconds.
     requests: defaultdict[str, list[tuple[int, float]]] = field(default_factory=lambda: defaultdict(list))
 
     def ask(self, kind: str, path: str, body: bytes | None = None) -> bool:
         """False if the server is busy. Any other failure ends the check."""
-        request = urllib.request.Request(self.url + path, body, {"Content-Type": "application/json"})
+        request = urllib.request.Request(self.url + path, body, self.headers)
         began = time.monotonic()
         try:
             with urllib.request.urlopen(request, timeout=PATIENCE_SECONDS) as response:
@@ -186,7 +187,7 @@ def soak(binary: Path, scratch: Path, senders: int, readers: int, seconds: float
     """Returns what is wrong."""
     product = Product(binary, scratch / "server")
     with serving(product) as server, ThreadPoolExecutor(senders + readers) as pool:
-        run = Run(server.url)
+        run = Run(server.url, server.headers)
         clients = [pool.submit(export, run, sender) for sender in range(0, senders, 2)]
         for sender in range(1, senders, 2):
             clients.append(pool.submit(push, run, sender, Product(binary, scratch / f"laptop-{sender}")))

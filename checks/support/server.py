@@ -22,13 +22,19 @@ LISTENING = re.compile(r"Listening on (http://127\.0\.0\.1:\d+)\D")
 class Server:
     process: subprocess.Popen[bytes]
     url: str
+    key: str
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """Those of the owner's requests to the API."""
+        return {"Content-Type": "application/json", "Authorization": f"Bearer {self.key}"}
 
     def sql(self, query: str) -> list[Row]:
         body = json.dumps({"query": query}).encode()
         return self.rows("sql", body)
 
     def rows(self, route: str, body: bytes | None = None, timeout: float = PATIENCE_SECONDS) -> list[Row]:
-        request = urllib.request.Request(f"{self.url}/api/v1/{route}", body, {"Content-Type": "application/json"})
+        request = urllib.request.Request(f"{self.url}/api/v1/{route}", body, self.headers)
         try:
             with urllib.request.urlopen(request, timeout=timeout) as response:
                 return list(json.load(response)["rows"])
@@ -54,7 +60,8 @@ def serving(product: Product) -> Iterator[Server]:
             stderr=output,
         )
     try:
-        yield Server(process, _announced_url(process, log))
+        url = _announced_url(process, log)
+        yield Server(process, url, product.rows("tokens", "owner")[0]["token"])
     finally:
         process.kill()
         process.wait()

@@ -8,6 +8,7 @@ mod demo;
 mod flags;
 mod help;
 mod ingest;
+mod link;
 mod log;
 mod outcomes;
 mod print;

@@ -12,9 +12,9 @@ use tokio::task::JoinSet;
 use tracewheel_dashboards::Server;
 use tracewheel_engine::{Engine, Receiver, Request};
 
-use crate::ingest;
 use crate::log::LogFormat;
 use crate::print::{ingest_summary, note};
+use crate::{ingest, link};
 
 #[derive(Args)]
 pub(crate) struct Serving {
@@ -70,6 +70,7 @@ pub(crate) async fn run(engine: Engine, listen: &str, request: Request, serving:
         std::process::exit(1);
     });
     note(format!("Listening on http://{}", server.address()?));
+    link::announce(server.address()?, server.opening(), serving.log_format)?;
     server.run(receiver, async { _ = stopped.await }).await?;
     follower.shutdown().await;
     Ok(())

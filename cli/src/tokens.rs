@@ -1,4 +1,4 @@
-//! `tokens`: create, list and revoke.
+//! `tokens`: create, list and revoke, and the owner's key.
 
 use anyhow::Result;
 use clap::{Subcommand, ValueEnum};
@@ -25,6 +25,12 @@ pub(crate) enum Tokens {
     Revoke {
         /// As `tokens list` shows it
         name: String,
+    },
+    /// Print the owner's key, which allows everything. It is the one in the link that `serve` prints
+    Owner {
+        /// Replace the key; a running server refuses the old one within a second
+        #[arg(long)]
+        new: bool,
     },
 }
 
@@ -53,5 +59,6 @@ pub(crate) async fn run(engine: &Engine, printer: Printer, command: Tokens) -> R
         }
         Tokens::List => printer.plain(&engine.list_tokens().await?),
         Tokens::Revoke { name } => printer.plain(&engine.revoke_token(&name).await?),
+        Tokens::Owner { new } => printer.token(&engine.owner_key(new).await?),
     }
 }

@@ -19,7 +19,7 @@ use axum::Router;
 use axum::http::Method;
 use axum::routing::get;
 use tokio::net::TcpListener;
-use tracewheel_engine::{Engine, Receiver};
+use tracewheel_engine::{Engine, Opening, Receiver};
 
 use access::{Gate, Need, Needs};
 use queries::{Queries, Threads};
@@ -38,7 +38,7 @@ impl Server {
             |kind, cause: &dyn std::fmt::Display| io::Error::new(kind, format!("cannot listen on {address}: {cause}"));
         let found = tokio::net::lookup_host(address).await.map_err(|error| failed(error.kind(), &error))?;
         let found: Vec<SocketAddr> = found.collect();
-        let has_tokens = !engine.tokens().await.map_err(io::Error::other)?.is_empty();
+        let has_tokens = engine.keys().await.map_err(io::Error::other)?.has_tokens();
         if !has_tokens && !found.iter().all(|address| address.ip().is_loopback()) {
             return Err(failed(
                 io::ErrorKind::InvalidInput,
@@ -51,12 +51,18 @@ impl Server {
         let at_root = at_root.map(|(route, need)| (Method::GET, route.to_owned(), need));
         let needs = Needs(api::needs().chain(at_root).collect());
         let (queries, threads) = Queries::start(queries_at_once)?;
-        let gate = Gate { engine, queries, needs, demands_token: has_tokens.into() };
+        let opening = engine.open_to_requests().await.map_err(io::Error::other)?;
+        let demands_token = (has_tokens || opening.demands_token).into();
+        let gate = Gate { engine, queries, needs, opening, demands_token };
         Ok(Self { listener, gate: Arc::new(gate), threads })
     }
 
     pub fn address(&self) -> io::Result<SocketAddr> {
         self.listener.local_addr()
+    }
+
+    pub fn opening(&self) -> &Opening {
+        &self.gate.opening
     }
 
     /// Runs other work that queries on the queries' threads, for as long as the server runs.

@@ -14,7 +14,7 @@ const team = await serve(teamLog());
 after(team.stop);
 
 /** @param {string} name @param {(page: Page) => Promise<void>} act */
-const onTeam = (name, act, options = {}) => test(name, () => withPage(browser, { baseURL: team.url, ...options }, act));
+const onTeam = (name, act, options = {}) => test(name, () => withPage(browser, { ...team.asOwner, ...options }, act));
 
 /** @param {Page} page @param {string} address */
 async function open(page, address) {
@@ -177,7 +177,7 @@ for (const [colorScheme, width] of Object.entries({ light: 1440, dark: 390 })) {
 test("a long replay draws only the steps in sight, and folds a sub-agent", async (context) => {
   const long = await serve(longLog());
   context.after(long.stop);
-  await withPage(browser, { baseURL: long.url }, async (page) => {
+  await withPage(browser, long.asOwner, async (page) => {
     const steps = page.getByRole("listbox", { name: "Steps" });
     await open(page, `/?page=replay&session=${LONG.id}`);
     assert.match(await chosen(page).innerText(), new RegExp(`file${LONG.calls}\\.py`));

@@ -12,7 +12,7 @@ import { promisify } from "node:util";
 import { chromium } from "playwright-core";
 
 /** A debug build on a busy machine takes this long over a page's queries. */
-const PATIENCE_MS = 300_000;
+export const PATIENCE_MS = 300_000;
 
 /** @param {string} log the events to ingest; with none, the store is empty */
 export async function serve(log) {
@@ -40,12 +40,19 @@ export async function serve(log) {
     });
     ended.then(() => failed(new Error(`The server ended: ${said}`)), failed);
   });
+  const link = String((await once(server.stdout, "data"))[0]).trim().replace("Open ", "");
+  const key = await run("tokens", "owner");
+  /** The options of a browser in which the owner has opened the link before. */
+  const asOwner = {
+    baseURL: url,
+    storageState: { cookies: [], origins: [{ origin: url, localStorage: [{ name: "tracewheel-token", value: key }] }] },
+  };
   const stop = async () => {
     server.kill("SIGKILL");
     await ended;
     await rm(home, { recursive: true });
   };
-  return { url, evalSet: join(home, "evalset.jsonl"), run, stop };
+  return { url, link, key, asOwner, evalSet: join(home, "evalset.jsonl"), run, stop };
 }
 
 export function launch() {

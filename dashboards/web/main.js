@@ -2,9 +2,9 @@
 
 /** @import { Entry, PageProps } from "./pages/registry.js" */
 
-import { useEffect, useRef } from "/vendor/preact/hooks.js";
+import { useEffect, useRef, useState } from "/vendor/preact/hooks.js";
 import { render } from "/vendor/preact/preact.js";
-import { Access, allows, useAllows } from "./lib/access.js";
+import { Access, allows, AskToSignIn, lacksKey, useAllows } from "./lib/access.js";
 import { api, useAnswer } from "./lib/api.js";
 import { setTimezone } from "./lib/format.js";
 import { html } from "./lib/html.js";
@@ -13,6 +13,7 @@ import { Models, modelStyles } from "./lib/models.js";
 import { Activity } from "./lib/releases.js";
 import { link, useRoute } from "./lib/route.js";
 import { scopeOf } from "./lib/scope.js";
+import { isWellFormed, keepToken, linkedKey } from "./lib/token.js";
 import { PAGES } from "./pages/registry.js";
 import { Welcome } from "./pages/welcome.js";
 import { Filters } from "./ui/filters.js";
@@ -82,9 +83,11 @@ function Frame({ grant }) {
     page
       ? html`<${Workspace} page=${page} route=${route} ...${data} />`
       : html`<${Empty} title="No such page"><a class="button" ...${link(toPage(null))}>Go to This week</a><//>`;
+  // The owner is shown the pages that the key would open, and each says how to get in.
+  const pages = PAGES.filter(({ needs }) => lacksKey(grant) || allows(grant, needs));
   return html`
     <a class="button skip" href="#content">Skip to the content</a>
-    <${Navigation} current=${page?.under ?? page?.name} pages=${PAGES.filter(({ needs }) => allows(grant, needs))} />
+    <${Navigation} current=${page?.under ?? page?.name} pages=${pages} />
     <main id="content" tabindex="-1">
       ${
         catalog.data?.store.is_demo &&
@@ -102,12 +105,31 @@ function Frame({ grant }) {
   `;
 }
 
+/** A link's key is kept only if the server knows it, so that an old link signs nobody out. */
+async function enter() {
+  if (linkedKey !== null && isWellFormed(linkedKey) && (await api.access(linkedKey)).name !== null) {
+    keepToken(linkedKey, true);
+  }
+  return api.access();
+}
+
 function App() {
-  const access = useAnswer(api.access, []);
+  const access = useAnswer(enter, []);
+  const [isSigningIn, setSigningIn] = useState(false);
   const grant = access.data;
-  if (!grant) return html`<main class="wrap page alone"><${Loaded} state=${access} height=${480} /></main>`;
-  if (grant.role === null || grant.role === "send") return html`<${SignIn} onDone=${access.retry} />`;
-  return html`<${Access.Provider} value=${grant}><${Frame} grant=${grant} /><//>`;
+  if (!grant || access.isLoading) {
+    return html`<main class="wrap page alone"><${Loaded} state=${{ ...access, data: undefined }} height=${480} /></main>`;
+  }
+  const close = () => setSigningIn(false);
+  const done = () => {
+    access.retry();
+    close();
+  };
+  if (grant.role === null || grant.role === "send") return html`<${SignIn} onDone=${done} />`;
+  if (isSigningIn) return html`<${SignIn} onDone=${done} onCancel=${close} />`;
+  return html`<${Access.Provider} value=${grant}>
+    <${AskToSignIn.Provider} value=${() => setSigningIn(true)}><${Frame} grant=${grant} /><//>
+  <//>`;
 }
 
 render(html`<${App} />`, /** @type {HTMLElement} */ (document.getElementById("app")));

@@ -27,7 +27,7 @@ use tokio::sync::Mutex;
 use tracewheel_store::tables::Tombstone;
 use tracewheel_store::{Row, Store};
 
-pub use access::{Grant, Role, Tokens};
+pub use access::{Grant, Keys, Opening, OwnerKey, Role};
 pub use error::{Error, Result};
 pub use eval_set::mine_cases;
 pub use ingest::{Ingested, Progress, Request};

@@ -14,6 +14,7 @@ mod commits;
 mod disk;
 mod error;
 mod file;
+mod history;
 mod layout;
 mod manifest;
 mod s3;

@@ -34,8 +34,8 @@ impl View {
         }
         match own {
             Ok(metric) if matches!(self.reads_private(&metric.sql).await, Ok(false)) => Ok(metric),
-            Ok(_) => Err("it reads paths, commands or text, so it needs a full token".to_owned()),
-            Err(_) => Err("it cannot be used; a full token is told why".to_owned()),
+            Ok(_) => Err("it reads paths, commands or text, so it needs a full token or the owner's key".to_owned()),
+            Err(_) => Err("it cannot be used; a full token or the owner's key is told why".to_owned()),
         }
     }
 

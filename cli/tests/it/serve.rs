@@ -6,7 +6,7 @@ use std::sync::mpsc;
 use std::thread;
 use std::time::Duration;
 
-use reqwest::header::HOST;
+use reqwest::header::{AUTHORIZATION, HOST, HeaderMap};
 use reqwest::{Client, RequestBuilder};
 use serde_json::{Value, json};
 
@@ -18,7 +18,12 @@ const PATIENCE: Duration = Duration::from_secs(120);
 pub(crate) struct Server {
     process: Child,
     pub(crate) address: String,
+    /// It sends the owner's key.
     pub(crate) client: Client,
+}
+
+fn client(headers: HeaderMap) -> Client {
+    Client::builder().no_proxy().timeout(PATIENCE).default_headers(headers).build().unwrap()
 }
 
 impl Server {
@@ -28,9 +33,8 @@ impl Server {
 
     pub(crate) fn with(scratch: &Scratch, options: &[&str]) -> Self {
         let mut command = scratch.command("json", &[&["serve", "--listen", "127.0.0.1:0"], options].concat());
-        let client = Client::builder().no_proxy().timeout(PATIENCE).build().unwrap();
-        let mut server =
-            Self { process: command.stderr(Stdio::piped()).spawn().unwrap(), address: String::new(), client };
+        let process = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        let mut server = Self { process, address: String::new(), client: client(HeaderMap::new()) };
         let stderr = BufReader::new(server.process.stderr.take().unwrap());
         let (sender, receiver) = mpsc::channel();
         // It reads to the end, so that the server never writes to a full or closed pipe.
@@ -43,6 +47,10 @@ impl Server {
             }
         });
         server.address = receiver.recv_timeout(PATIENCE).expect("the server did not start");
+        let bearer = format!("Bearer {}", scratch.printed("table", &["tokens", "owner"]).trim_end());
+        let mut headers = HeaderMap::new();
+        headers.insert(AUTHORIZATION, bearer.parse().unwrap());
+        server.client = client(headers);
         server
     }
 
@@ -145,7 +153,8 @@ async fn errors_are_json() {
 #[tokio::test]
 async fn a_foreign_host_header_is_refused() {
     let scratch = Scratch::with([session()]);
-    let server = Server::start(&scratch);
+    let mut server = Server::start(&scratch);
+    server.client = client(HeaderMap::new());
     let port = server.address.rsplit(':').next().unwrap();
     let named = |request: RequestBuilder, host: &str| send(request.header(HOST, format!("{host}:{port}")));
     assert_eq!(named(server.get("store"), "localhost").await.0, 200);

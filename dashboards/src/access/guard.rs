@@ -1,4 +1,4 @@
-//! Keeps other web sites away from a server without tokens, and scripts out of its pages.
+//! Tells the requests of this machine from those of proxies and other web sites, and keeps scripts out of the pages.
 
 use std::net::IpAddr;
 
@@ -10,13 +10,26 @@ use crate::error::Failure;
 
 const POLICY: &str = "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; base-uri 'none'; frame-ancestors 'none'";
 
+/// How the names begin of the headers that proxies add.
+const PROXY_HEADERS: [&str; 4] = ["forwarded", "via", "x-forwarded-", "x-real-ip"];
+
+/// A proxy on this machine connects from loopback, whoever it speaks for.
+pub(super) fn check_direct(request: &Request) -> Result<(), Failure> {
+    if request.headers().keys().any(|name| PROXY_HEADERS.iter().any(|start| name.as_str().starts_with(start))) {
+        let reason = "a request through a proxy needs a token or the owner's key, as `Authorization: Bearer TOKEN`";
+        return Err(Failure(StatusCode::UNAUTHORIZED, reason.to_owned()));
+    }
+    check_host(request)
+}
+
 /// A site can point its own name at 127.0.0.1, but the browser still sends that name. A site's posts
 /// fail too, since every route that takes one demands a content type that needs a preflight.
-/// A server with tokens needs none of this, as no browser sends a token by itself.
-pub(super) fn check_host(request: &Request) -> Result<(), Failure> {
+/// A request with a token or the key needs none of this, as no browser sends those by itself.
+fn check_host(request: &Request) -> Result<(), Failure> {
     let named = request.headers().get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     if !named.as_ref().or(request.uri().authority()).is_some_and(is_loopback) {
-        return Err(Failure(StatusCode::FORBIDDEN, "without tokens, this server answers to localhost only".to_owned()));
+        let reason = "without a token or the owner's key, this server answers to localhost only";
+        return Err(Failure(StatusCode::FORBIDDEN, reason.to_owned()));
     }
     Ok(())
 }
@@ -26,6 +39,7 @@ pub(super) fn protect(headers: &mut HeaderMap, is_open: bool) {
     headers.extend([
         (header::CONTENT_SECURITY_POLICY, HeaderValue::from_static(POLICY)),
         (header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff")),
+        (header::REFERRER_POLICY, HeaderValue::from_static("no-referrer")),
         (header::CACHE_CONTROL, HeaderValue::from_static(if is_open { "no-cache" } else { "no-store" })),
     ]);
 }

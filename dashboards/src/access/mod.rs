@@ -1,19 +1,20 @@
 //! Who is asking, and whether the route is theirs. Every request passes here first.
 
 mod guard;
+mod identify;
 mod need;
 mod redact;
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::AtomicBool;
 
 use axum::extract::{MatchedPath, Request, State};
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::http::{HeaderValue, StatusCode, header};
 use axum::middleware::Next;
 use axum::response::{IntoResponse, Response};
 use axum::{Extension, Json};
 use serde_json::{Value, json};
-use tracewheel_engine::{Engine, Grant, Projects, Role};
+use tracewheel_engine::{Engine, Grant, Opening, Projects};
 
 pub(crate) use need::{Need, Needs};
 
@@ -25,6 +26,7 @@ pub(crate) struct Gate {
     pub(crate) engine: Arc<Engine>,
     pub(crate) queries: Queries,
     pub(crate) needs: Needs,
+    pub(crate) opening: Opening,
     /// Set once the store has had a token, and never cleared: revoking the last must not open the server.
     pub(crate) demands_token: AtomicBool,
 }
@@ -32,7 +34,7 @@ pub(crate) struct Gate {
 /// Whoever was let in. A handler has no other way to the engine, so it cannot reach past their projects.
 #[derive(Clone)]
 pub(crate) struct Caller {
-    /// The token's name. None on a server without tokens.
+    /// The token's name, or the owner's. None for a request that brought no key.
     name: Option<String>,
     grant: Grant,
     gate: Arc<Gate>,
@@ -77,40 +79,22 @@ async fn pass(
     next: Next,
     entry: &mut Entry,
 ) -> Result<Response, Failure> {
-    let tokens = gate.engine.tokens().await.map_err(|error| {
+    let keys = gate.engine.keys().await.map_err(|error| {
         entry.fault = Some(error.to_string());
         Failure(StatusCode::SERVICE_UNAVAILABLE, "the store cannot be read; the server's log says why".to_owned())
     })?;
-    let has_tokens = !tokens.is_empty();
-    let holder = if gate.demands_token.fetch_or(has_tokens, Ordering::Relaxed) || has_tokens {
-        let found = bearer(request.headers()).and_then(|secret| tokens.find(secret));
-        found.map(|(name, grant)| (Some(name.to_owned()), grant.clone()))
-    } else {
-        guard::check_host(&request)?;
-        Some((None, Grant { role: Role::Full, projects: Default::default() }))
+    let identified = gate.identify(&keys, &request);
+    let caller = match identified {
+        Ok(caller) => caller,
+        Err(_) if need == Need::Nothing => return Ok(next.run(request).await),
+        Err(failure) => return Err(failure),
     };
-    let Some((name, grant)) = holder else {
-        let refusal = match bearer(request.headers()) {
-            _ if need == Need::Nothing => return Ok(next.run(request).await),
-            None => "this server needs a token; send it as `Authorization: Bearer TOKEN`",
-            Some(_) => "the token is unknown, or was revoked",
-        };
-        return Err(Failure(StatusCode::UNAUTHORIZED, refusal.to_owned()));
-    };
-    entry.token.clone_from(&name);
-    if !need.is_met_by(&grant) {
-        return Err(Failure(StatusCode::FORBIDDEN, format!("this route needs {}", need.in_words())));
-    }
-    let caller = Caller { name, grant, gate };
+    entry.token.clone_from(&caller.name);
+    caller.check(need, request.headers())?;
     request.extensions_mut().insert(caller.clone());
     let response = next.run(request).await;
     entry.note_fault(&response);
     Ok(caller.without_places(response))
-}
-
-fn bearer(headers: &HeaderMap) -> Option<&str> {
-    let (scheme, secret) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then_some(secret.trim())
 }
 
 fn refusal(Failure(status, reason): Failure, is_grpc: bool) -> Response {
@@ -129,7 +113,7 @@ fn refusal(Failure(status, reason): Failure, is_grpc: bool) -> Response {
     response
 }
 
-/// `/access`: what the request's token allows. With no valid one, the role is null.
+/// `/access`: what the request may do. If it is not let in at all, the role is null.
 pub(crate) async fn describe(caller: Option<Extension<Caller>>) -> Json<Value> {
     Json(match caller {
         Some(Extension(Caller { name, grant, .. })) => {

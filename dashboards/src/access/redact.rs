@@ -34,7 +34,9 @@ fn redact(record: &mut Record, is_reader: bool) {
             // The report's anomalies name files and commands.
             ("anomalies", Value::Array(rows)) if is_reader => rows.clear(),
             // People write these, and can quote anything.
-            ("note", Value::String(note)) if is_reader => "(the note needs a full token)".clone_into(note),
+            ("note", Value::String(note)) if is_reader => {
+                "(the note needs a full token or the owner's key)".clone_into(note)
+            }
             (_, Value::Object(inner)) => redact(inner, is_reader),
             (_, Value::Array(items)) => {
                 items.iter_mut().filter_map(Value::as_object_mut).for_each(|inner| redact(inner, is_reader));

@@ -20,7 +20,9 @@ pub(super) fn document(routes: &[Route]) -> Value {
             "token": {
                 "type": "http",
                 "scheme": "bearer",
-                "description": "From `tracewheel tokens create`. A store without tokens asks for none.",
+                "description": "From `tracewheel tokens create`, or the owner's key from `tracewheel tokens owner`, \
+                    which allows everything. Until a store has had a token, a direct request from its own \
+                    machine needs neither for the routes of the read role.",
             },
         }, "schemas": {
             "Answer": {
@@ -51,7 +53,7 @@ fn operation(route: &Route) -> Value {
         "responses": {
             "200": reply("The answer.", "Answer"),
             "400": reply("The request cannot be answered as it stands.", "Error"),
-            "401": reply("The token is missing, unknown or revoked.", "Error"),
+            "401": reply("The token or key is missing, unknown or revoked.", "Error"),
             "403": reply("The token does not allow this route.", "Error"),
             "404": reply("It names something that is not there.", "Error"),
             "5XX": reply("The server or its store failed, or is busy.", "Error"),

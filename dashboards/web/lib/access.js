@@ -8,6 +8,12 @@ import { createContext } from "/vendor/preact/preact.js";
 
 export const Access = createContext(/** @type {Grant} */ ({ name: null, role: null, projects: [] }));
 
+/** Opens the sign-in form. */
+export const AskToSignIn = createContext(() => {});
+
+/** Whether this is someone on the server's machine who has not given the owner's key. @param {Grant} grant */
+export const lacksKey = ({ name, role }) => name === null && role === "read";
+
 /** @param {Grant} grant @param {Need} [need] */
 export const allows = ({ role, projects }, need) =>
   !need || (role === "full" && (need === "full" || projects.length === 0));

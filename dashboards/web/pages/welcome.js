@@ -1,3 +1,5 @@
+import { useContext } from "/vendor/preact/hooks.js";
+import { Access, lacksKey } from "../lib/access.js";
 import { html } from "../lib/html.js";
 
 const WAYS = [
@@ -8,7 +10,7 @@ const WAYS = [
 
 /** What an empty store shows. @param {{ place: string | null }} props */
 export const Welcome = ({ place }) =>
-  place === null
+  !lacksKey(useContext(Access)) && place === null
     ? html`<section class="card welcome">
         <h1>No sessions yet</h1>
         <p class="muted">Nothing that your token may see has been sent to this server.</p>
@@ -16,7 +18,7 @@ export const Welcome = ({ place }) =>
       </section>`
     : html`<section class="card welcome">
     <h1>No sessions yet</h1>
-    <p class="muted">The store at <code>${place}</code> is empty.</p>
+    <p class="muted">The store${place !== null && html` at <code>${place}</code>`} is empty.</p>
     <p class="muted">Run one of these. If you chose the store with --store, ingest needs the same flag.</p>
     <dl>
       ${WAYS.map(

@@ -1,5 +1,7 @@
 //! Who may use a server, and the engine as each of them may see it.
 
+mod keys;
+mod owner;
 mod tokens;
 
 use std::collections::VecDeque;
@@ -11,8 +13,10 @@ use tracewheel_analytics::{Audience, Memory};
 use tracewheel_store::Row;
 use tracewheel_store::tables::Session;
 
+pub use keys::Keys;
+pub use owner::{Opening, OwnerKey};
 pub(crate) use tokens::SECTION;
-pub use tokens::{Grant, Role, Tokens};
+pub use tokens::{Grant, Role};
 
 use crate::{Engine, Result};
 
@@ -21,7 +25,7 @@ const AUDIENCES_KEPT: usize = 16;
 
 #[derive(Default)]
 pub(crate) struct Access {
-    tokens: Mutex<Option<tokens::Seen>>,
+    keys: Mutex<Option<keys::Seen>>,
     /// The most recently used first.
     narrowed: std::sync::Mutex<VecDeque<Arc<Engine>>>,
 }

@@ -2,8 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
-use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use chrono::{SecondsFormat, Utc};
 use ring::digest::{SHA256, digest};
@@ -12,14 +10,13 @@ use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tracewheel_analytics::{Answer, record};
 
+use super::owner::Ownership;
 use crate::settings::{keep, stored};
 use crate::{Engine, Error, QueryError, Result};
 
 pub(crate) const SECTION: &str = "tokens";
 const PREFIX: &str = "twt_";
 const NAME_CHARACTERS: usize = 64;
-/// How long a server goes by the tokens that it last read.
-const FRESH_FOR: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -50,25 +47,25 @@ struct Token {
 
 /// By name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Tokens(BTreeMap<String, Token>);
+pub(super) struct Tokens(BTreeMap<String, Token>);
 
 impl Tokens {
-    pub fn is_empty(&self) -> bool {
+    pub(super) fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     /// A token's name and grant. Only hashes are compared, so the time taken tells nothing of a token.
-    pub fn find(&self, secret: &str) -> Option<(&str, &Grant)> {
+    pub(super) fn find(&self, secret: &str) -> Option<(&str, &Grant)> {
         let hash = sha256(secret);
         self.0.iter().find(|(_, token)| token.sha256 == hash).map(|(name, token)| (&**name, &token.grant))
     }
 }
 
-/// The tokens of one commit, and when that was last known to be the latest.
-pub(super) struct Seen {
-    tokens: Arc<Tokens>,
-    commit: u64,
-    at: Instant,
+/// The owner's key has the same form, so masking knows both.
+pub(super) fn new_secret() -> Result<String> {
+    let random = generate::<[u8; 32]>(&SystemRandom::new());
+    let random = random.map_err(|_| io::Error::other("the system gave no random bytes"))?;
+    Ok(format!("{PREFIX}{}", hex::encode(random.expose())))
 }
 
 fn sha256(secret: &str) -> String {
@@ -80,23 +77,6 @@ fn usage(fault: String) -> Error {
 }
 
 impl Engine {
-    /// At most a second old. A manifest is read only if there has been a commit since.
-    pub async fn tokens(&self) -> Result<Arc<Tokens>> {
-        let mut seen = self.access.tokens.lock().await;
-        let at = Instant::now();
-        if let Some(seen) = seen.as_mut() {
-            if at - seen.at >= FRESH_FOR && self.store.latest().await? == seen.commit {
-                seen.at = at;
-            }
-            if at - seen.at < FRESH_FOR {
-                return Ok(Arc::clone(&seen.tokens));
-            }
-        }
-        let snapshot = self.store.snapshot().await?;
-        let tokens = Arc::new(stored(&snapshot.manifest, SECTION)?);
-        Ok(Arc::clone(&seen.insert(Seen { tokens, commit: snapshot.number, at }).tokens))
-    }
-
     /// Its one row has the `token`, which cannot be had again.
     pub async fn create_token(&self, name: &str, grant: Grant) -> Result<Answer> {
         // Names go into logs.
@@ -109,9 +89,7 @@ impl Engine {
         }
         let warnings = self.unknown_projects(&grant).await?;
 
-        let random = generate::<[u8; 32]>(&SystemRandom::new());
-        let random = random.map_err(|_| io::Error::other("the system gave no random bytes"))?;
-        let secret = format!("{PREFIX}{}", hex::encode(random.expose()));
+        let secret = new_secret()?;
         let row = vec![json!(name), json!(grant.role), json!(grant.projects), json!(secret)];
         let created_at = Utc::now().to_rfc3339_opts(SecondsFormat::Secs, true);
         let token = Token { grant, created_at, sha256: sha256(&secret) };
@@ -141,8 +119,8 @@ impl Engine {
         self.change_tokens(|tokens| tokens.0.remove(name).map(drop).ok_or_else(unknown)).await?;
         let mut left = self.list_tokens().await?;
         if left.rows.is_empty() {
-            let warning = "That was the last token. A running server now refuses everyone; \
-                one that is started from now on listens on loopback only, and asks for no token.";
+            let warning = "That was the last token. The server now takes only the owner's key, \
+                which `tracewheel tokens owner` prints, and it can be started on loopback only.";
             left.warnings.push(warning.to_owned());
         }
         Ok(left)
@@ -155,7 +133,7 @@ impl Engine {
                 let mut tokens = stored(manifest, SECTION)?;
                 change(&mut tokens)?;
                 keep(manifest, SECTION, &tokens);
-                Ok(())
+                Ownership::mark_tokens(manifest)
             })
             .await
     }

@@ -1,12 +1,15 @@
 //! A server that a team shares: tokens, what each one sees and may send, and how the server runs and ends.
 
+#[cfg(unix)]
+mod owner;
 mod roles;
 mod secrecy;
 mod senders;
 mod serving;
 
 use std::fs::{self, File};
-use std::process::{Child, Command};
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use reqwest::{Client, Method, RequestBuilder};
@@ -33,7 +36,8 @@ impl<'a> Served<'a> {
 
     async fn on(address: &str, scratch: &'a Scratch, options: &[&str]) -> Self {
         let mut command = scratch.command("json", &[&["serve", "--listen", address], options].concat());
-        let process = command.stderr(File::create(scratch.path("serve.log")).unwrap()).spawn().unwrap();
+        command.stdout(Stdio::piped()).stderr(File::create(scratch.path("serve.log")).unwrap());
+        let process = command.spawn().unwrap();
         // The server may close a connection whose body it refused unread, so none is used twice.
         let client = Client::builder().no_proxy().pool_max_idle_per_host(0).timeout(PATIENCE).build().unwrap();
         let mut served = Self { scratch, process, socket: String::new(), client };
@@ -41,6 +45,13 @@ impl<'a> Served<'a> {
         let port = line.rsplit(':').next().unwrap().trim_end_matches(['"', '}']);
         served.socket = format!("127.0.0.1:{port}");
         served
+    }
+
+    /// The first line of standard output.
+    fn link(&mut self) -> String {
+        let mut line = String::new();
+        BufReader::new(self.process.stdout.as_mut().unwrap()).read_line(&mut line).unwrap();
+        line
     }
 
     fn log(&self) -> String {
@@ -118,6 +129,20 @@ async fn text(request: RequestBuilder) -> (u16, String) {
 fn token(scratch: &Scratch, words: &str) -> String {
     let words: Vec<&str> = ["tokens", "create"].into_iter().chain(words.split(' ')).collect();
     scratch.printed("table", &words).trim_end().to_owned()
+}
+
+fn owner_key(scratch: &Scratch) -> String {
+    scratch.printed("table", &["tokens", "owner"]).trim_end().to_owned()
+}
+
+async fn until_status(served: &Served<'_>, path: &str, token: &str, expected: u16) {
+    for _ in 0..400 {
+        if text(served.get(path, token)).await.0 == expected {
+            return;
+        }
+        tokio::time::sleep(POLL).await;
+    }
+    panic!("the server never gave {expected}");
 }
 
 /// An OTLP request with one response in each of these sessions, each given with its project, if any.

@@ -4,7 +4,7 @@ use reqwest::Method;
 use reqwest::header::HOST;
 use serde_json::{Value, json};
 
-use super::{POLL, Served, text, token};
+use super::{Served, owner_key, text, token, until_status};
 use crate::harness::{Scratch, fields, rows};
 
 /// What each route of the API needs. A new route fails the test until it is here, and so has been thought about.
@@ -33,24 +33,48 @@ const OTHERS: [(Method, &str, &str); 14] = [
     (Method::POST, "/v1/evidence", "send"),
     (Method::POST, "/v1/evidence/unchanged", "send"),
 ];
+const ALERTS: &str = "/api/v1/alerts";
 const GRPC: [&str; 3] = ["trace.v1.TraceService", "logs.v1.LogsService", "metrics.v1.MetricsService"];
+const EVERYTHING: &[&str] = &["send", "read", "full", "whole store"];
+
+/// Who asks, with what token, the needs that this meets, and the status for any other.
+type Holder = (&'static str, String, &'static [&'static str], u16);
 
 #[tokio::test]
 async fn every_route_takes_its_role_and_no_other() {
     let scratch = Scratch::new();
     let full = token(&scratch, "admin --role full");
-    let holders: [(&str, String, &[&str]); 6] = [
-        ("nobody", String::new(), &[]),
-        ("a guess", format!("twt_{}", "0".repeat(64)), &[]),
-        ("send", token(&scratch, "laptop --role send"), &["send"]),
-        ("read", token(&scratch, "viewer --role read"), &["read"]),
-        ("limited", token(&scratch, "lead --role full --project shop"), &["send", "read", "full"]),
-        ("full", full.clone(), &["send", "read", "full", "whole store"]),
+    let holders: [Holder; 7] = [
+        ("nobody", String::new(), &[], 401),
+        ("a guess", format!("twt_{}", "0".repeat(64)), &[], 401),
+        ("send", token(&scratch, "laptop --role send"), &["send"], 403),
+        ("read", token(&scratch, "viewer --role read"), &["read"], 403),
+        ("limited", token(&scratch, "lead --role full --project shop"), &["send", "read", "full"], 403),
+        ("full", full.clone(), EVERYTHING, 403),
+        ("the owner", owner_key(&scratch), EVERYTHING, 403),
     ];
     let served = Served::start(&scratch, &[]).await;
+    assert_routes(&served, &full, &holders).await;
+    let behind_a_proxy = served.get("/api/v1/openapi.json", &full).header(HOST, "tracewheel.example");
+    assert_eq!(text(behind_a_proxy).await.0, 200);
+}
 
+#[tokio::test]
+async fn without_tokens_all_but_sending_and_numbers_needs_the_owners_key() {
+    let scratch = Scratch::new();
+    let served = Served::start(&scratch, &[]).await;
+    let key = owner_key(&scratch);
+    let holders: [Holder; 3] = [
+        ("nobody", String::new(), &["send", "read"], 401),
+        ("a guess", format!("twt_{}", "0".repeat(64)), &["send", "read"], 401),
+        ("the owner", key.clone(), EVERYTHING, 401),
+    ];
+    assert_routes(&served, &key, &holders).await;
+}
+
+async fn assert_routes(served: &Served<'_>, full: &str, holders: &[Holder]) {
     let mut routes = OTHERS.map(|(method, path, need)| (method, path.to_owned(), need)).to_vec();
-    for (method, path, operation) in served.api_routes(&full).await {
+    for (method, path, operation) in served.api_routes(full).await {
         let is_listed = |paths: &str| paths.split(' ').any(|listed| path == format!("/api/v1{listed}"));
         let need = API.iter().find(|(_, paths)| is_listed(paths)).unwrap_or_else(|| panic!("{path} is new")).0;
         let documented = json!([operation["security"][0]["token"][0], operation["x-whole-store"]]);
@@ -64,10 +88,10 @@ async fn every_route_takes_its_role_and_no_other() {
     }
     assert!(routes.len() >= OTHERS.len() + 26);
 
-    for (holder, token, meets) in &holders {
+    for (holder, token, meets, refused) in holders {
         let refusal = |need: &str| match need {
             _ if need == "nothing" || meets.contains(&need) => None,
-            _ => Some(if meets.is_empty() { 401 } else { 403 }),
+            _ => Some(*refused),
         };
         for (method, path, need) in &routes {
             let request = served.request(method.clone(), path, token);
@@ -81,28 +105,16 @@ async fn every_route_takes_its_role_and_no_other() {
             assert_eq!(status, expected, "{holder}: {service}");
         }
     }
-    let behind_a_proxy = served.get("/api/v1/openapi.json", &full).header(HOST, "tracewheel.example");
-    assert_eq!(text(behind_a_proxy).await.0, 200);
-}
-
-async fn until_status(served: &Served<'_>, token: &str, expected: u16) {
-    for _ in 0..400 {
-        if text(served.get("/api/v1/alerts", token)).await.0 == expected {
-            return;
-        }
-        tokio::time::sleep(POLL).await;
-    }
-    panic!("the server never gave {expected}");
 }
 
 #[tokio::test]
 async fn a_running_server_follows_its_tokens_and_keeps_none() {
     let scratch = Scratch::new();
     let served = Served::start(&scratch, &["--log-format", "json"]).await;
-    until_status(&served, "", 200).await;
+    until_status(&served, ALERTS, "", 200).await;
     let secret = token(&scratch, "ada --role read --project shop --project web");
-    until_status(&served, "", 401).await;
-    until_status(&served, &secret, 200).await;
+    until_status(&served, ALERTS, "", 401).await;
+    until_status(&served, ALERTS, &secret, 200).await;
     assert_eq!(text(served.get(&format!("/api/v1/sessions/{secret}?q={secret}"), &secret)).await.0, 403);
 
     let listed = scratch.run(&["tokens", "list"]);
@@ -111,8 +123,8 @@ async fn a_running_server_follows_its_tokens_and_keeps_none() {
     assert_eq!(scratch.refusal(&["tokens", "create", "two\nlines", "--role", "full"]).0, 2);
     assert_eq!(scratch.refusal(&["tokens", "revoke", "eve"]).0, 1);
     scratch.run(&["tokens", "revoke", "ada"]);
-    until_status(&served, &secret, 401).await;
-    assert_eq!(text(served.get("/api/v1/alerts", "")).await.0, 401, "losing its last token opened the server");
+    until_status(&served, ALERTS, &secret, 401).await;
+    assert_eq!(text(served.get(ALERTS, "")).await.0, 401, "losing its last token opened the server");
 
     let log = served.log();
     let lines: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
@@ -134,8 +146,8 @@ async fn a_server_beyond_loopback_is_never_without_tokens() {
 
     let secret = token(&scratch, "ada --role full");
     let served = Served::on("0.0.0.0:0", &scratch, &[]).await;
-    until_status(&served, &secret, 200).await;
+    until_status(&served, ALERTS, &secret, 200).await;
     scratch.run(&["tokens", "revoke", "ada"]);
-    until_status(&served, &secret, 401).await;
-    assert_eq!(text(served.get("/api/v1/alerts", "")).await.0, 401);
+    until_status(&served, ALERTS, &secret, 401).await;
+    assert_eq!(text(served.get(ALERTS, "")).await.0, 401);
 }

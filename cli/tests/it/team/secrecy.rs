@@ -1,9 +1,9 @@
-//! What a read token, and a token that is limited to a project, can never be told.
+//! What a read token, a request with no key, and a token that is limited to a project, can never be told.
 
 use reqwest::Method;
 use serde_json::{Value, json};
 
-use super::{Served, text, token};
+use super::{Served, owner_key, text, token};
 use crate::harness::calls::{bad_edit, bash, edit, replace, write};
 use crate::harness::{Claude, Scratch};
 
@@ -77,25 +77,35 @@ async fn questions(served: &Served<'_>, token: &str) -> Vec<String> {
 async fn a_read_token_sees_no_prompt_path_or_command() {
     let scratch = store_of(&["shop"]);
     let (read, full) = (token(&scratch, "viewer --role read"), token(&scratch, "admin --role full"));
-    let served = Served::start(&scratch, &[]).await;
+    assert_only_numbers(&scratch, &read, &full).await;
+}
+
+#[tokio::test]
+async fn a_request_without_the_owners_key_sees_no_prompt_path_or_command() {
+    let scratch = store_of(&["shop"]);
+    assert_only_numbers(&scratch, "", &owner_key(&scratch)).await;
+}
+
+async fn assert_only_numbers(scratch: &Scratch, read: &str, full: &str) {
+    let served = Served::start(scratch, &[]).await;
     let folder = scratch.path("store").display().to_string();
     let is_private = |body: &str| body.contains(PRIVATE) || body.contains(&folder);
 
     let mut answered = 0;
-    for path in questions(&served, &read).await {
-        let (status, body) = text(served.get(&path, &read)).await;
+    for path in questions(&served, read).await {
+        let (status, body) = text(served.get(&path, read)).await;
         assert!(status < 500 && !is_private(&body), "{path} gave {status} {body}");
         answered += usize::from(status == 200);
     }
     assert!(answered >= 16, "only {answered} questions were answered");
-    assert_eq!(text(served.get("/api/v1/metrics/plain", &read)).await.0, 200);
+    assert_eq!(text(served.get("/api/v1/metrics/plain", read)).await.0, 200);
     // The same routes do have something to hide.
     for path in ["metrics/forbidden_command_rate", "metrics/by_file?by=model", "metrics/broken", "store", "anomalies"] {
-        assert!(is_private(&text(served.get(&format!("/api/v1/{path}"), &full)).await.1), "{path}");
+        assert!(is_private(&text(served.get(&format!("/api/v1/{path}"), full)).await.1), "{path}");
     }
 
     scratch.write("evalset.jsonl", "{\"id\": \"hush\"");
-    let (status, body) = text(served.get("/api/v1/runs/grid", &read)).await;
+    let (status, body) = text(served.get("/api/v1/runs/grid", read)).await;
     assert!(status == 409 && !body.contains("evalset"), "{status} {body}");
 }
 
@@ -119,6 +129,7 @@ async fn a_limited_token_sees_a_store_of_its_project_alone() {
     let (both, alone) = (store_of(&["shop", OTHER]), store_of(&["shop"]));
     let (limited, full) = (token(&both, "lead --role full --project shop"), token(&both, "admin --role full"));
     let (served, reference) = tokio::join!(Served::start(&both, &[]), Served::start(&alone, &[]));
+    let key = owner_key(&alone);
     assert!(text(served.get("/api/v1/sessions", &full)).await.1.contains(OTHER));
 
     let parsed =
@@ -127,7 +138,7 @@ async fn a_limited_token_sees_a_store_of_its_project_alone() {
     paths.push(format!("/api/v1/sessions/{}", session(OTHER).log.id));
     paths.retain(|path| !path.starts_with("/api/v1/cases") && !path.ends_with("csv"));
     for path in paths {
-        let (found, expected) = tokio::join!(text(served.get(&path, &limited)), text(reference.get(&path, "")));
+        let (found, expected) = tokio::join!(text(served.get(&path, &limited)), text(reference.get(&path, &key)));
         assert!(!found.1.contains(OTHER), "{path} gave {found:?}");
         assert_eq!(parsed(found), parsed(expected), "{path}");
     }
@@ -143,7 +154,7 @@ async fn a_limited_token_sees_a_store_of_its_project_alone() {
         let count = format!("select count(*) as count from {table}");
         let expected = match table {
             "sources" | "skips" => json!([{"count": 0}]),
-            _ => serde_json::from_str::<Value>(&text(reference.sql(&count, "")).await.1).unwrap()["rows"].take(),
+            _ => serde_json::from_str::<Value>(&text(reference.sql(&count, &key)).await.1).unwrap()["rows"].take(),
         };
         assert_eq!(ask(&count).await, expected, "{table}");
     }

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use super::{PATIENCE, Served, spans, text};
+use super::{PATIENCE, Served, owner_key, spans, text};
 use crate::harness::calls::edit;
 use crate::harness::{Claude, Scratch};
 
@@ -56,28 +56,30 @@ fn series(name: &str) -> String {
 async fn a_query_past_the_memory_limit_is_told_the_limit() {
     let scratch = Scratch::with([Claude::task("shop").calls([edit("a.py")])]);
     let served = Served::start(&scratch, &["--query-memory", "1"]).await;
+    let key = owner_key(&scratch);
     let join = format!("select count(*) from {} join {} on a.value = b.value", series("a"), series("b"));
-    for (request, expected) in [(served.sql(&join, ""), 400), (served.get("/api/v1/store", ""), 503)] {
+    for (request, expected) in [(served.sql(&join, &key), 400), (served.get("/api/v1/store", &key), 503)] {
         let (status, body) = text(request).await;
         assert!(status == expected && body.contains("1 MiB for the running queries"), "{status} {body}");
     }
-    assert_eq!(text(served.sql("select 1", "")).await.0, 200);
+    assert_eq!(text(served.sql("select 1", &key)).await.0, 200);
 }
 
 #[tokio::test]
 async fn queries_take_turns_and_stop_with_their_client() {
     let scratch = Scratch::new();
     let served = Served::start(&scratch, &["--max-queries", "1"]).await;
-    assert_eq!(text(served.sql("select 1", "")).await.0, 200);
-    let endless = served.sql(&format!("select sum(a.value % 7) from {}", series("a")), "");
+    let key = owner_key(&scratch);
+    assert_eq!(text(served.sql("select 1", &key)).await.0, 200);
+    let endless = served.sql(&format!("select sum(a.value % 7) from {}", series("a")), &key);
     let endless = tokio::spawn(endless.send());
     // Once it has the only slot, another query waits, while the rest of the server answers.
-    while served.sql("select 1", "").timeout(Duration::from_secs(2)).send().await.is_ok() {
+    while served.sql("select 1", &key).timeout(Duration::from_secs(2)).send().await.is_ok() {
         assert!(!endless.is_finished(), "the queries ran side by side");
     }
     assert_eq!(text(served.get("/healthz", "")).await.0, 200);
     endless.abort();
     served.line_with("status=499").await;
     // Left alone, it would keep the slot until its own limit of 30 seconds.
-    assert_eq!(text(served.sql("select 1", "").timeout(Duration::from_secs(20))).await.0, 200);
+    assert_eq!(text(served.sql("select 1", &key).timeout(Duration::from_secs(20))).await.0, 200);
 }
