@@ -29,7 +29,7 @@ use tracewheel_analytics::record;
 use tracewheel_store::tables::Tombstone;
 use tracewheel_store::{Row, Store};
 
-pub use access::{Grant, Role, Tokens};
+pub use access::{Grant, Keys, Opening, OwnerKey, Role};
 pub use error::{Error, Result};
 pub use eval_set::{ByRules, mine_cases};
 pub use ingest::{Ingested, MovedFrom, Progress, Request};
