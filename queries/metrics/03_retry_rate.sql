@@ -4,10 +4,10 @@
 -- across_agents: yes
 -- headline: yes
 -- counts: failed calls
--- limits: The retry is the first call of the same kind that shares a target, among the next 10 of that
---   session and turn, from a later response. After `not_found` or `bad_arguments`, the same kind among
---   the next 3 is enough. Writes and edits are one kind here. Neither direction is worse: giving up and
---   insisting can each be right.
+-- limits: The retry is the first call that sets out to do the same, among the next 10 of that session and turn,
+--   from a later response: on the same file or the one that was meant, with the same pattern, or with the
+--   same program and most of its words. Where the arguments do not show that, the same tool within 3
+--   responses is enough. Neither direction is worse: giving up and insisting can each be right.
 select *, case when logs_invalid_calls then retry_call_id is not null end as numerator, 1 as denominator
 from call_facts
 where status = 'failed'

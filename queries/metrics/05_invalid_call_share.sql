@@ -1,6 +1,6 @@
 -- title: Invalid-call share
--- definition: Calls that could not advance the task (malformed, on a wrong path, or redundant), of the
---   calls that ended ok or failed.
+-- definition: Calls that the model could have spared (malformed, on a wrong path, redundant, or an edit that it
+--   took back), of the calls that ended ok or failed.
 -- unit: rate
 -- worse: higher
 -- across_agents: yes
@@ -8,7 +8,7 @@
 -- counts: calls
 -- splits: error_class, invalid_reason
 -- limits: It is a lower bound: rules cannot see a plausible step that led nowhere, nor a redundant call
---   in a log without results. Group by `invalid_reason` to see the three reasons apart.
+--   in a log without results. Group by `invalid_reason` to see the four reasons apart.
 select
     *,
     case when logs_invalid_calls and status <> 'unknown' then invalid_reason is not null end as numerator,

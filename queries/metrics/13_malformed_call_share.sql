@@ -1,12 +1,12 @@
 -- title: Malformed-call share
--- definition: Calls with bad arguments or to a tool that does not exist, of the calls that ended ok or
---   failed.
+-- definition: Calls with bad arguments or to a tool that does not exist, searches that a slip left empty, and
+--   reads past a file's end or again too large, of the calls that ended ok or failed.
 -- unit: rate
 -- worse: higher
 -- across_agents: yes
 -- counts: calls
 -- splits: error_class
--- limits: It needs the tool's complaint. Arguments that were wrong but accepted are not seen.
+-- limits: Of the wrong arguments that a tool accepts, only a few sorts are seen. They have no `error_class`.
 select
     *,
     case

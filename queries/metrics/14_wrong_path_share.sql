@@ -7,7 +7,7 @@
 -- counts: calls
 -- splits: error_class
 -- limits: Only some agents refuse to edit an unread file: filter by `error_class!=not_read` to compare
---   agents. A probe for a file that may not exist counts too.
+--   agents. A probe for a file that may not exist counts too, unless it is the agent's memory or instructions.
 select
     *,
     case

@@ -1,12 +1,12 @@
 -- title: Redundant-call share
--- definition: Reads, searches and lists of what the turn had already been shown, of the calls that ended ok
---   or failed.
+-- definition: Reads, searches and lists of what the turn had already been shown, and commands run again for
+--   another slice of their output, of the calls that ended ok or failed.
 -- unit: rate
 -- worse: higher
 -- across_agents: yes
 -- counts: calls
--- limits: It is a lower bound: a read inside a compound command is not seen, nor the same text fetched by
---   another kind of call.
+-- limits: It is a lower bound: a read inside a compound command is not seen, nor lines that an edit wrote,
+--   nor what an earlier turn showed.
 select
     *,
     case

@@ -62,6 +62,14 @@ vocabulary! {
 }
 
 vocabulary! {
+    /// Why the model could have spared a call.
+    Waste {
+        #[default] BadCall, BrokenSearch, PastEnd, TooLargeAgain, MissingPath, WrongText, UnreadEdit,
+        Reread, AnsweredSearch, Rerun, Undone,
+    }
+}
+
+vocabulary! {
     /// What a test, build or lint found.
     CheckResult { Passed, Failed, #[default] Unknown, }
 }

@@ -95,7 +95,7 @@ impl Dimension {
             "kind" => Some(Kind::VARIANTS),
             "error_class" => Some(ErrorClass::VARIANTS),
             "task_type" => Some(TaskType::VARIANTS),
-            "invalid_reason" => Some(&["malformed", "wrong_path", "redundant"]),
+            "invalid_reason" => Some(&["malformed", "wrong_path", "redundant", "undone"]),
             _ => None,
         }
     }

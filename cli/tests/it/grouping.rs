@@ -60,7 +60,7 @@ fn a_rate_is_grouped_and_filtered_by_who_what_and_label() {
     assert_eq!(rate("user", &["--where", "project=o'shop", "--where", "kind=read"]), fractions([("ben", 1, 2)]));
     assert_eq!(
         scratch.metric("retry_rate", "error_class", &[]),
-        fractions([("edit_mismatch", 1, 2), ("not_found", 1, 1)])
+        fractions([("edit_mismatch", 1, 2), ("not_found", 0, 1)])
     );
 
     // Only failures have a class, so the classes share one denominator and add up to the rate.

@@ -1,6 +1,8 @@
 //! `retry_rate` and `recovery_rate`, against their definitions.
 
-use crate::harness::calls::{BAD_ARGUMENTS, Call, NOT_FOUND, REFUSED, bad_edit, bash, edit, grep, read};
+use serde_json::json;
+
+use crate::harness::calls::{BAD_ARGUMENTS, Call, NOT_FOUND, REFUSED, bad_edit, bash, edit, grep, read, tool};
 use crate::harness::{Claude, Codex, assert_cases, case};
 
 /// Two calls with this many searches between them.
@@ -27,8 +29,8 @@ fn retry_rate_is_retried_over_failed_calls() {
         case(2, 2, failed("chain").calls([bad_edit("a.py"), edit("a.py")])),
         case(1, 1, apart("tenth-call", bad_edit("a.py"), 9, edit("a.py"))),
         case(0, 1, apart("eleventh-call", bad_edit("a.py"), 10, edit("a.py"))),
-        case(1, 1, apart("not-found-third-call", missing(), 2, read("cart.py"))),
-        case(0, 1, apart("not-found-fourth-call", missing(), 3, read("cart.py"))),
+        case(1, 1, apart("not-found-tenth-call", missing(), 9, read("cart.py"))),
+        case(0, 1, apart("not-found-eleventh-call", missing(), 10, read("cart.py"))),
         case(1, 1, apart("not-found-same-target-later", missing(), 9, read("carts.py"))),
         case(1, 1, apart("bad-arguments-third-call", malformed(), 2, edit("b.py"))),
         case(0, 1, apart("bad-arguments-fourth-call", malformed(), 3, edit("b.py"))),
@@ -39,6 +41,49 @@ fn retry_rate_is_retried_over_failed_calls() {
         case(1, 1, Claude::task("past-a-sibling").together([bad_edit("a.py"), edit("a.py")]).calls([edit("a.py")])),
         case(0, 0, Claude::task("refusal-is-no-failure").calls([edit("a.py").fails(REFUSED), edit("a.py")])),
         case(1, 1, Codex::task("codex").bad_patch("a.py").exec("cat a.py", 0, "total = 1").patch("a.py")),
+    ];
+    assert_cases("retry_rate", &cases);
+}
+
+#[test]
+fn a_missing_file_is_retried_by_the_one_that_was_meant() {
+    let missing = |name| Claude::task(name).calls([read("lib/cart.py").fails(NOT_FOUND)]);
+    let cases = [
+        case(1, 1, missing("other-folder").calls([read("tax.py"), read("src/cart.py")])),
+        case(1, 1, missing("other-ending").calls([read("lib/cart.pyi")])),
+        case(1, 1, missing("like-name").calls([read("lib/shopping_cart.py")])),
+        case(1, 1, missing("found-beside-it").calls([bash("ls lib"), read("lib/basket.py")])),
+        case(0, 1, missing("beside-it-unsought").calls([read("lib/tax.py")])),
+        case(0, 1, missing("moved-on").calls([grep("tax"), read("src/tax.py"), read("lib/basket.py")])),
+    ];
+    assert_cases("retry_rate", &cases);
+}
+
+#[test]
+fn a_retry_is_after_the_same_thing_and_not_only_with_the_same_tool() {
+    let tried = |name, first: &str, then: &str| Claude::task(name).calls([bash(first).exits(1, "no"), bash(then)]);
+    let reply = |address: &str, text: &str| format!("gh api repos/a/b/{address}/replies -f body='{text}'");
+    let no_folder = || grep("def total").fails("Path does not exist: lib");
+    let file = |server, title: &str| tool(server, json!({"title": title}));
+    let refused = || file("mcp__tracker__file", "Tax").fails("no such team");
+    let cases = [
+        case(1, 1, tried("other-address", &reply("9", "Done."), &reply("7/9", "Done."))),
+        case(1, 1, tried("reworded", &reply("9", "Done in the last two commits, thanks."), &reply("7/9", "Fixed."))),
+        case(0, 1, tried("asks-why", &reply("9", "Done."), "gh api repos/a/b/pulls --paginate")),
+        case(
+            1,
+            1,
+            tried("the-part-that-failed", "git add -A && git commit -m 'Round the tax' && git push", "git push"),
+        ),
+        case(1, 1, tried("prepared-first", "./serve.sh --port 80", "pkill serve; cd app && ./serve.sh --port 80")),
+        case(0, 1, tried("other-job", "vault run -- npm run deploy", "vault projects --json")),
+        case(0, 1, tried("other-task", "npm run deploy", "npm run clean")),
+        case(0, 1, tried("asks-where", "cd app && ./serve.sh", "pwd")),
+        case(1, 1, Claude::task("pattern-by-shell").calls([no_folder(), bash("rg 'def total.*' src")])),
+        case(0, 1, Claude::task("other-pattern").calls([no_folder(), grep("class Coupon")])),
+        case(1, 1, apart("same-tool-soon", refused(), 2, file("mcp__tracker__file", "Taxes"))),
+        case(0, 1, apart("same-tool-later", refused(), 3, file("mcp__tracker__file", "Coupons"))),
+        case(1, 1, apart("other-server", refused(), 3, file("mcp__tracker-local__file", "Tax"))),
     ];
     assert_cases("retry_rate", &cases);
 }

@@ -8,7 +8,7 @@ use crate::harness::{Claude, Scratch, fields, rows};
 #[test]
 fn any_id_of_a_session_replays_it() {
     let log = Claude::task("shop")
-        .calls([read("a.py"), bad_edit("a.py"), read("a.py"), edit("a.py")])
+        .calls([read("a.py"), read("a.py"), bad_edit("a.py"), edit("a.py")])
         .delegate(|subagent| subagent.calls([grep("total")]))
         .say("The total is fixed.");
     let id = log.log.id.clone();
@@ -22,16 +22,16 @@ fn any_id_of_a_session_replays_it() {
     let calls: Vec<&Value> = steps.iter().filter(|step| step["step"] == "call").collect();
     let expected = json!([
         ["Read", "ok", 0],
-        ["Edit", "failed", 0],
         ["Read", "ok", 0],
+        ["Edit", "failed", 0],
         ["Edit", "ok", 0],
         ["Agent", "ok", 0],
         ["Grep", "ok", 1]
     ]);
     assert_eq!(calls.iter().map(|call| fields(call, "tool status depth")).collect::<Value>(), expected);
-    assert_eq!(fields(calls[1], "error_class result"), json!(["edit_mismatch", MISMATCH]));
+    assert_eq!(fields(calls[2], "error_class result"), json!(["edit_mismatch", MISMATCH]));
     let marked = |mark: &str| calls.iter().position(|call| call["marks"].as_array().unwrap().contains(&json!(mark)));
-    assert_eq!([marked("redundant"), marked("retry")], [Some(2), Some(3)]);
+    assert_eq!([marked("redundant"), marked("retry")], [Some(1), Some(3)]);
 
     let [turn, call] = ["turn_id", "call_id"].map(|field| calls[1][field].as_str().unwrap());
     for (given, found) in [(&id[..8], &*id), (turn, turn), (call, call), (&call[..10], call)] {

@@ -4,6 +4,8 @@ use tracewheel_store::tables::{FileEdit, ToolCall};
 use tracewheel_store::{ErrorClass, EventKind, Kind, Operation, Status};
 
 use super::family::{Entry, Family};
+use super::tries::Tries;
+use super::waste::{Step, Walk};
 use super::{Derived, Id};
 use crate::evidence::{Body, Call, Reply};
 use crate::meaning::{Change, Edit, Judgement, Shown, Signals, is_windows, judge, mcp_server, relative};
@@ -28,6 +30,8 @@ pub(super) struct CallRows<'a> {
     spellings: HashMap<String, &'a str>,
     /// The lines of each file that the agent wrote in each turn.
     own_lines: HashMap<(Option<Id>, &'a str), HashSet<u32>>,
+    waste: Walk<'a>,
+    tries: Tries<'a>,
 }
 
 impl<'a> CallRows<'a> {
@@ -42,6 +46,8 @@ impl<'a> CallRows<'a> {
             existing: HashSet::default(),
             spellings: HashMap::default(),
             own_lines: HashMap::default(),
+            waste: Walk::new(timeline),
+            tries: Tries::default(),
         };
         for entry in timeline {
             let (session, key) = (&*entry.head.id, &*entry.record.key);
@@ -124,6 +130,8 @@ impl<'a> CallRows<'a> {
             is_unchanged_read: intent.kind == Kind::Read && signals.is_some_and(|signals| signals.is_unchanged),
             first_line: shown.map(|(first, _)| first),
             last_line: shown.map(|(_, last)| last),
+            waste: None,
+            next_try_number: None,
             spawned_session_id: reply
                 .and_then(|reply| reply.spawned.as_deref())
                 .or(self.spawned.get(&*record.key).copied())
@@ -148,6 +156,9 @@ impl<'a> CallRows<'a> {
             let commit = signals.and_then(|signals| signals.commit.clone());
             rows.events.extend(commit.map(|commit| self.family.event(entry, EventKind::Commit, Some(commit), None)));
         }
+        let step = Step { call: &row, intent, signals, has_edited: judgement.has_edited };
+        row.waste = self.waste.judge(&head.id, step, &mut rows.tool_calls);
+        self.tries.add(&head.id, &row, intent, &mut rows.tool_calls);
         rows.tool_calls.push(row);
         id
     }

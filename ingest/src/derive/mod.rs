@@ -12,7 +12,9 @@ mod family;
 mod forget;
 mod rows;
 mod stitch;
+mod tries;
 mod turns;
+mod waste;
 
 use itertools::Itertools;
 use rayon::prelude::*;

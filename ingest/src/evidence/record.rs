@@ -194,10 +194,11 @@ impl Body {
     pub(crate) fn names_mut(&mut self) -> Vec<&mut String> {
         match self {
             Self::Call(call) => {
-                let Intent { targets, edits, skill, command, .. } = &mut call.intent;
+                let Intent { targets, edits, skill, command, search, .. } = &mut call.intent;
                 let programs = command.iter_mut().flat_map(|command| &mut command.programs);
                 let paths = edits.iter_mut().map(|edit| &mut edit.path);
-                targets.iter_mut().chain(paths).chain(programs).chain(skill).chain(&mut call.cwd).collect()
+                let place = search.iter_mut().flat_map(|search| &mut search.place);
+                targets.iter_mut().chain(paths).chain(programs).chain(place).chain(skill).chain(&mut call.cwd).collect()
             }
             Self::Event(event) => event.detail.iter_mut().collect(),
             _ => Vec::new(),

@@ -28,6 +28,9 @@ pub(crate) struct Edit {
     /// None where the call does not show the lines.
     pub(crate) added: Option<Lines>,
     pub(crate) removed: Option<Lines>,
+    /// The hashes of the old and the new text, context included, where one text replaces another.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) texts: Option<(u32, u32)>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -50,7 +53,7 @@ impl Lines {
 
 impl Edit {
     pub(super) fn unseen(path: String, change: Change) -> Self {
-        Self { path, change, added: None, removed: None }
+        Self { path, change, added: None, removed: None, texts: None }
     }
 
     pub(super) fn whole(path: String, content: &str) -> Self {
@@ -71,7 +74,7 @@ impl Edit {
         let (mut added, mut removed) = (Lines::default(), Lines::default());
         new.into_iter().filter(|line| !take(*line)).for_each(|line| added.add(line));
         old.filter(|line| take(*line)).for_each(|line| removed.add(line));
-        Self { path, change, added: Some(added), removed: Some(removed) }
+        Self { path, change, added: Some(added), removed: Some(removed), texts: None }
     }
 }
 
@@ -131,6 +134,7 @@ pub(super) fn add(edits: &mut Vec<Edit>, next: Edit) {
     };
     match (edit.change, next.change) {
         (_, Change::Update) => {
+            edit.texts = None;
             edit.added = join(edit.added.take(), next.added);
             edit.removed = join(edit.removed.take(), next.removed);
         }

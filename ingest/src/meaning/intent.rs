@@ -5,6 +5,8 @@ use serde_json::Value;
 use tracewheel_store::Kind;
 
 use super::edits::{self, Change, Edit};
+use super::search::Search;
+use super::shell::gist::Gist;
 use super::{is_windows, mask_in_place, resolve, shell, tools};
 use crate::Rules;
 use crate::evidence::is_default;
@@ -41,6 +43,11 @@ pub(crate) struct Intent {
     pub(crate) skill: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) command: Option<shell::Command>,
+    /// Of a command.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) gist: Gist,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) search: Option<Search>,
 }
 
 /// Which lines of its one file a read shows.
@@ -85,7 +92,8 @@ impl Intent {
         intent.targets.truncate(MOST_TARGETS);
         let programs = intent.command.iter_mut().flat_map(|command| &mut command.programs);
         let paths = intent.edits.iter_mut().map(|edit| &mut edit.path);
-        for name in intent.targets.iter_mut().chain(paths).chain(programs).chain(&mut intent.skill) {
+        let place = intent.search.iter_mut().flat_map(|search| &mut search.place);
+        for name in intent.targets.iter_mut().chain(paths).chain(programs).chain(place).chain(&mut intent.skill) {
             mask_in_place([&mut *name]);
             name.truncate(name.floor_char_boundary(TARGET_BYTES));
         }
@@ -109,7 +117,11 @@ impl Intent {
                 self.targets = path.into_iter().chain(several.map(|path| resolve(cwd, path))).collect();
                 self.shown = Shown::Numbered;
             }
-            Kind::Search => self.targets.extend(text(arguments, PATTERN).map(str::to_owned)),
+            Kind::Search => {
+                let pattern = text(arguments, PATTERN);
+                self.targets.extend(pattern.map(str::to_owned));
+                self.search = pattern.and_then(|pattern| Search::of(tool, pattern, arguments, cwd));
+            }
             Kind::List => self.targets.push(resolve(cwd, text(arguments, FOLDER).unwrap_or("."))),
             Kind::Web => self.targets.extend(text(arguments, &["url", "query", "prompt"]).map(str::to_owned)),
             Kind::Skill => {
@@ -148,6 +160,9 @@ impl Intent {
                     _ => Vec::new(),
                 };
                 *self = shell::intent(&steps, folder.as_deref().or(cwd), rules);
+                if self.kind == Kind::Shell || self.kind == Kind::Edit {
+                    self.gist = Gist::of(&steps, folder.as_deref().or(cwd));
+                }
             }
             Kind::Mcp | Kind::Subagent | Kind::Plan | Kind::Other => {}
         }
@@ -179,7 +194,11 @@ fn file_edit(path: String, arguments: &Value, kind: Kind) -> Edit {
         _ if old.is_empty() && new.is_empty() => {
             Edit::unseen(path, if kind == Kind::Write { Change::Overwrite } else { Change::Update })
         }
-        _ => Edit::between(path, Change::Update, old, new),
+        _ => {
+            let hash = |lines: &[&str]| crate::hash_all(lines.iter().copied()) as u32;
+            let texts = Some((hash(&old), hash(&new)));
+            Edit { texts, ..Edit::between(path, Change::Update, old, new) }
+        }
     }
 }
 

@@ -6,9 +6,11 @@
 mod edits;
 mod errors;
 mod intent;
+mod listing;
 mod names;
 mod paths;
 mod prompt;
+mod search;
 mod shell;
 mod signals;
 mod tools;

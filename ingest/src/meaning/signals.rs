@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use tracewheel_store::{CheckResult, Operation};
 
 use super::errors::{self, Fault};
+use super::listing::Listing;
 use super::shell::output::{self, Complaint};
 use crate::Rules;
 use crate::evidence::{Ending, Reply, is_default};
@@ -43,6 +44,8 @@ pub(crate) struct Signals {
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) numbered: Option<(i64, i64)>,
     #[serde(skip_serializing_if = "is_default")]
+    pub(crate) listing: Listing,
+    #[serde(skip_serializing_if = "is_default")]
     pub(crate) wrote: Option<Operation>,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) commit: Option<String>,
@@ -76,6 +79,7 @@ impl Signals {
                 && CUT.iter().any(|words| memmem::find(text.as_bytes(), words.as_bytes()).is_some()),
             is_unchanged: UNCHANGED.iter().any(|words| text.starts_with(words)),
             numbered: numbered(text, lines),
+            listing: Listing::of(text),
             wrote: WROTE.iter().find(|(words, _)| text.starts_with(words)).map(|(_, operation)| *operation),
             ..Self::default()
         };

@@ -1,5 +1,5 @@
 use crate::column::table;
-use crate::{CheckResult, ErrorClass, Kind, Operation, Status, Time};
+use crate::{CheckResult, ErrorClass, Kind, Operation, Status, Time, Waste};
 
 table! {
     /// One model response.
@@ -112,6 +112,10 @@ table! {
         first_line: Option<i64>,
         /// The last line that it showed.
         last_line: Option<i64>,
+        /// Why the model could have spared it: `bad_call`, `broken_search`, `past_end`, `too_large_again`, `missing_path`, `wrong_text`, `unread_edit`, `reread`, `answered_search`, `rerun` or `undone`.
+        waste: Option<Waste>,
+        /// For a failure, the `call_number` of the first later call of the turn that sets out to do the same.
+        next_try_number: Option<i64>,
         /// The sub-agent that the call started.
         spawned_session_id: Option<String>,
     }

@@ -14,6 +14,7 @@ const KNOWN = new Map([
   ["malformed", { label: "Invalid: malformed", tone: "warn", group: "Invalid" }],
   ["wrong_path", { label: "Invalid: wrong path", tone: "warn", group: "Invalid" }],
   ["redundant", { label: "Invalid: redundant", tone: "warn", group: "Invalid" }],
+  ["undone", { label: "Invalid: undone", tone: "warn", group: "Invalid" }],
 ]);
 
 /** @param {import("#work").Step} step */

@@ -15,7 +15,7 @@ const NOTES = {
   tool: "Failed calls, of a model's finished calls of that sort. A kind means the same in every agent; tool names differ.",
   error: "Failures of each class, of all of a model's finished calls. A column adds up to its failure rate.",
   invalid:
-    "Malformed: bad arguments or no such tool. Wrong path: an absent or unread file, or text that it lacks. Redundant: already shown in that turn.",
+    "Malformed: bad arguments, a broken search or no such tool. Wrong path: an absent or unread file, or text that it lacks. Redundant: already shown in that turn. Undone: an edit that the agent took back.",
 };
 
 /** @param {import("../registry.js").PageProps} props */

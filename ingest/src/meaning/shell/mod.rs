@@ -1,5 +1,6 @@
 //! What a shell command does, as a whole.
 
+pub(super) mod gist;
 pub(super) mod output;
 mod plain;
 mod programs;

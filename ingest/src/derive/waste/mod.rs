@@ -1,0 +1,191 @@
+//! Which calls the model could have spared, by one walk over a family's calls in order.
+//!
+//! A call is judged by what its session had been told. Whatever may have changed the files since
+//! then excuses it, and so does whatever the agent or a person brought about.
+
+mod seen;
+mod undone;
+
+use tracewheel_store::tables::ToolCall;
+use tracewheel_store::{ErrorClass, EventKind, Kind, Status, Waste};
+
+use self::seen::Seen;
+use self::undone::Edits;
+use super::family::Entry;
+use crate::evidence::Body;
+use crate::meaning::{Intent, Signals, is_windows};
+use crate::{HashMap, HashSet};
+
+/// An agent tells its model to look for these, whether or not they exist.
+const PROBED_FILES: [&str; 4] = ["/MEMORY.md", "/AGENTS.md", "/CLAUDE.md", "/GEMINI.md"];
+
+/// One call, with what its row leaves out.
+#[derive(Clone, Copy)]
+pub(super) struct Step<'a> {
+    pub(super) call: &'a ToolCall,
+    pub(super) intent: &'a Intent,
+    pub(super) signals: Option<&'a Signals>,
+    pub(super) has_edited: bool,
+}
+
+/// The `seq` of the latest call, in any session of the family, that gave a reason to look again.
+#[derive(Default)]
+struct Changes {
+    files: HashMap<u64, i64>,
+    any_file: i64,
+    /// A command or a sub-agent can change any file unseen.
+    unseen: i64,
+}
+
+/// What a session has done since its context was last compacted.
+#[derive(Default)]
+struct Session {
+    turn: Option<String>,
+    /// The files that the agent's own tools have read or written. It refuses to edit others.
+    opened: HashSet<u64>,
+    /// The rows of rereads that opened a file, which an edit of it would show to have been needed.
+    openings: HashMap<u64, usize>,
+    seen: Seen,
+    edits: Edits,
+}
+
+#[derive(Default)]
+pub(super) struct Walk<'a> {
+    /// The first call of a session after each compaction, by `seq`.
+    after_compaction: HashSet<i64>,
+    /// The first call after a person spoke.
+    after_prompt: HashSet<i64>,
+    sessions: HashMap<&'a str, Session>,
+    changes: Changes,
+}
+
+/// Equal for every spelling of a file.
+fn file_key(path: &str) -> u64 {
+    if is_windows(path) { crate::hash(&path.to_lowercase()) } else { crate::hash(path) }
+}
+
+impl<'a> Walk<'a> {
+    pub(super) fn new(timeline: &[Entry]) -> Self {
+        let mut walk = Self::default();
+        let mut compacted: HashSet<&str> = HashSet::default();
+        let mut has_spoken = false;
+        for entry in timeline {
+            match &entry.record.body {
+                Body::Event(event) if event.kind == EventKind::Compaction => _ = compacted.insert(&entry.head.id),
+                Body::Prompt(_) => has_spoken = true,
+                Body::Call(_) => {
+                    walk.after_compaction.extend(compacted.remove(entry.head.id.as_str()).then_some(entry.seq));
+                    walk.after_prompt.extend(std::mem::take(&mut has_spoken).then_some(entry.seq));
+                }
+                _ => {}
+            }
+        }
+        walk
+    }
+
+    /// `earlier` is the rows before this call's, some of which it may show to be waste or not.
+    pub(super) fn judge(&mut self, session: &'a str, step: Step, earlier: &mut [ToolCall]) -> Option<Waste> {
+        let Step { call, intent, .. } = step;
+        let session = self.sessions.entry(session).or_default();
+        if self.after_compaction.contains(&call.seq) {
+            *session = Session::default();
+        }
+        if session.turn != call.turn_id {
+            session.turn.clone_from(&call.turn_id);
+            session.seen = Seen::default();
+            session.edits = Edits::default();
+        }
+        // What is taken back after a person has had a say may be their wish.
+        let has_asked = call.status == Status::Denied || call.tool.to_ascii_lowercase().contains("question");
+        if has_asked || self.after_prompt.contains(&call.seq) {
+            session.edits = Edits::default();
+        }
+
+        let waste = match call.status {
+            Status::Failed => session.of_failure(call),
+            Status::Ok if is_broken_search(step) => Some(Waste::BrokenSearch),
+            Status::Ok if is_past_end(step) => Some(Waste::PastEnd),
+            Status::Ok => session.seen.repeated_by(step, &self.changes),
+            _ => None,
+        };
+        self.changes.add(step);
+        if step.has_edited {
+            session.edits.add(step, self.changes.unseen, earlier);
+        }
+        if call.status == Status::Ok {
+            session.seen.add(step, &self.changes);
+            if intent.command.is_none() && matches!(intent.kind, Kind::Read | Kind::Edit | Kind::Write) {
+                session.open(step, waste, earlier);
+            }
+        }
+        waste
+    }
+}
+
+impl Session {
+    fn of_failure(&mut self, call: &ToolCall) -> Option<Waste> {
+        let is_probe = || call.kind == Kind::Read && PROBED_FILES.iter().any(|name| call.target.ends_with(name));
+        match call.error_class? {
+            ErrorClass::BadArguments | ErrorClass::UnknownTool => Some(Waste::BadCall),
+            ErrorClass::EditMismatch => Some(Waste::WrongText),
+            ErrorClass::NotFound if !is_probe() => Some(Waste::MissingPath),
+            // An agent can forget a read, as when a session is resumed.
+            ErrorClass::NotRead if !self.opened.contains(&file_key(&call.target)) => Some(Waste::UnreadEdit),
+            ErrorClass::TooLarge if call.kind == Kind::Read => {
+                self.seen.was_too_large(call).then_some(Waste::TooLargeAgain)
+            }
+            _ => None,
+        }
+    }
+
+    fn open(&mut self, step: Step, waste: Option<Waste>, earlier: &mut [ToolCall]) {
+        for file in step.intent.targets.iter().map(|path| file_key(path)) {
+            if self.opened.insert(file) && waste == Some(Waste::Reread) {
+                self.openings.insert(file, earlier.len());
+            } else if step.intent.kind != Kind::Read
+                && let Some(row) = self.openings.remove(&file)
+            {
+                earlier[row].waste = None;
+            }
+        }
+    }
+}
+
+impl Changes {
+    fn add(&mut self, Step { call, intent, has_edited, .. }: Step) {
+        let is_edit = matches!(intent.kind, Kind::Edit | Kind::Write);
+        // After these refusals, to read the file again is the right thing to do.
+        let needs_a_look =
+            matches!(call.error_class, Some(ErrorClass::NotRead | ErrorClass::StaleFile | ErrorClass::EditMismatch));
+        if needs_a_look || (is_edit && (has_edited || call.status == Status::Unknown)) {
+            let paths = intent.targets.iter().chain(intent.edits.iter().map(|edit| &edit.path));
+            self.files.extend(paths.map(|path| (file_key(path), call.seq)));
+            self.any_file = call.seq;
+        }
+        let acts_unseen = match intent.kind {
+            Kind::Shell => !intent.gist.is_passive,
+            Kind::Edit | Kind::Write => intent.command.is_some(),
+            Kind::Mcp | Kind::Subagent | Kind::Other => true,
+            _ => false,
+        };
+        if acts_unseen && call.status != Status::Denied {
+            self.unseen = call.seq;
+        }
+    }
+
+    fn of_file(&self, file: u64) -> i64 {
+        self.files.get(&file).copied().unwrap_or_default()
+    }
+
+    fn of_anything(&self) -> i64 {
+        self.any_file.max(self.unseen)
+    }
+}
+
+fn is_broken_search(step: Step) -> bool {
+    step.call.is_empty_result == Some(true) && step.intent.search.as_ref().is_some_and(|search| search.is_suspect)
+}
+
+fn is_past_end(step: Step) -> bool {
+    step.call.kind == Kind::Read && step.signals.is_some_and(|signals| signals.listing.is_past_end)
+}

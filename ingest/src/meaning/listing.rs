@@ -1,0 +1,83 @@
+//! What an output with line numbers shows of a file, besides its first and last line.
+
+use serde::{Deserialize, Serialize};
+
+use crate::evidence::is_default;
+
+const MOST_EXCERPTS: usize = 32;
+/// A match by itself does not show the code around it.
+const EXCERPT_LINES: u32 = 3;
+/// Lines that an agent may put after a listing.
+const NOTE_LINES: usize = 12;
+const PAST_END: &str = "<system-reminder>Warning: the file exists but is shorter than the provided offset";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Listing {
+    /// The first and last line of each stretch that a search of one file shows.
+    #[serde(skip_serializing_if = "is_default")]
+    excerpts: Vec<(u32, u32)>,
+    /// The last numbered line is empty, as when a tool numbers what follows the final line break.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) ends_empty: bool,
+    /// The agent says that the read starts after the file's end.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) is_past_end: bool,
+}
+
+impl Listing {
+    pub(super) fn of(text: &str) -> Self {
+        let last = text.lines().rev().take(NOTE_LINES).find_map(|line| split(line.trim_start_matches(' ')));
+        Self {
+            excerpts: excerpts(text),
+            ends_empty: last.is_some_and(|(number, rest)| number > 1 && matches!(rest.trim(), "→" | "|" | ":" | "")),
+            is_past_end: text.starts_with(PAST_END),
+        }
+    }
+
+    pub(crate) fn excerpts(&self) -> impl Iterator<Item = (i64, i64)> {
+        self.excerpts.iter().take(MOST_EXCERPTS).map(|&(first, last)| (i64::from(first), i64::from(last)))
+    }
+}
+
+/// A line's number, and what follows it.
+fn split(line: &str) -> Option<(u32, &str)> {
+    let (digits, rest) = line.split_at(line.bytes().take(9).take_while(u8::is_ascii_digit).count());
+    Some((digits.parse().ok()?, rest))
+}
+
+/// Grep writes `12:` before a match, `13-` before its context and `--` between stretches.
+fn excerpts(text: &str) -> Vec<(u32, u32)> {
+    let lines = text.lines().filter(|line| *line != "--");
+    let mut stretches: Vec<(u32, u32)> = Vec::new();
+    for (number, rest) in lines.map_while(|line| split(line).filter(|(_, rest)| rest.starts_with([':', '-']))) {
+        match stretches.last_mut() {
+            _ if rest[1..].starts_with("[Omitted") => {}
+            Some((_, last)) if *last + 1 == number => *last = number,
+            _ => stretches.push((number, number)),
+        }
+    }
+    stretches.retain(|(first, last)| last - first + 1 >= EXCERPT_LINES);
+    stretches.truncate(MOST_EXCERPTS);
+    stretches
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Listing;
+
+    #[test]
+    fn excerpts_are_the_stretches_that_are_shown_whole() {
+        let text = "4-a\n5:b\n6-c\n--\n9:d\n--\n20-e\n21:[Omitted long matching line]\n22-f\n--\n30-\n31:g\n32-h\n33-i";
+        assert_eq!(Listing::of(text).excerpts, [(4, 6), (30, 33)]);
+        assert_eq!(Listing::of("a.py-4-a\na.py:5:b\na.py-6-c"), Listing::default());
+    }
+
+    #[test]
+    fn a_number_with_nothing_after_it_is_an_empty_end() {
+        for (text, ends_empty) in [("  1→a\n  2→", true), ("1\ta\n2\t\n\nA note.", true), ("  1→\n  2→b", false)]
+        {
+            assert_eq!(Listing::of(text).ends_empty, ends_empty, "{text}");
+        }
+    }
+}
