@@ -131,6 +131,7 @@ fn what_the_agent_brings_about_is_no_wrong_path() {
     let unread = || edit("a.py").fails(UNREAD);
     let cases = [
         case(0, 3, Claude::task("forgotten-read").calls([read("a.py"), unread(), read("a.py")])),
+        case(0, 4, Claude::task("forgotten-reads").calls([read("a.py"), read("b.py"), unread(), read("b.py")])),
         case(
             0,
             2,
@@ -138,6 +139,11 @@ fn what_the_agent_brings_about_is_no_wrong_path() {
         ),
         case(1, 2, Claude::task("read-before-compaction").calls([read("a.py")]).compact().calls([unread()])),
         case(1, 2, Claude::task("only-printed").calls([bash("cat a.py"), unread()])),
+        case(
+            0,
+            1,
+            Claude::task("ended-task").calls([tool("TaskOutput", json!({})).fails("No task found with ID: b1")]),
+        ),
         case(0, 1, Claude::task("no-memory-yet").calls([read("memory/MEMORY.md").fails(NOT_FOUND)])),
     ];
     assert_cases("invalid_call_share", &cases);

@@ -53,6 +53,7 @@ fn a_missing_file_is_retried_by_the_one_that_was_meant() {
         case(1, 1, missing("other-ending").calls([read("lib/cart.pyi")])),
         case(1, 1, missing("like-name").calls([read("lib/shopping_cart.py")])),
         case(1, 1, missing("found-beside-it").calls([bash("ls lib"), read("lib/basket.py")])),
+        case(1, 1, apart("inside-the-folder", read("lib").fails("EISDIR: illegal operation"), 0, read("lib/a.py"))),
         case(0, 1, missing("beside-it-unsought").calls([read("lib/tax.py")])),
         case(0, 1, missing("moved-on").calls([grep("tax"), read("src/tax.py"), read("lib/basket.py")])),
     ];
@@ -68,7 +69,6 @@ fn a_retry_is_after_the_same_thing_and_not_only_with_the_same_tool() {
     let refused = || file("mcp__tracker__file", "Tax").fails("no such team");
     let cases = [
         case(1, 1, tried("other-address", &reply("9", "Done."), &reply("7/9", "Done."))),
-        case(1, 1, tried("reworded", &reply("9", "Done in the last two commits, thanks."), &reply("7/9", "Fixed."))),
         case(0, 1, tried("asks-why", &reply("9", "Done."), "gh api repos/a/b/pulls --paginate")),
         case(
             1,
@@ -77,6 +77,7 @@ fn a_retry_is_after_the_same_thing_and_not_only_with_the_same_tool() {
         ),
         case(1, 1, tried("prepared-first", "./serve.sh --port 80", "pkill serve; cd app && ./serve.sh --port 80")),
         case(0, 1, tried("other-job", "vault run -- npm run deploy", "vault projects --json")),
+        case(1, 1, tried("renamed-task", "npm run generate:schema", "npm run docs:schema")),
         case(0, 1, tried("other-task", "npm run deploy", "npm run clean")),
         case(0, 1, tried("asks-where", "cd app && ./serve.sh", "pwd")),
         case(1, 1, Claude::task("pattern-by-shell").calls([no_folder(), bash("rg 'def total.*' src")])),

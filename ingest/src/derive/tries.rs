@@ -74,6 +74,10 @@ impl Failure<'_> {
         failed.targets.iter().any(|target| call.targets.contains(target))
             || match family(failed.kind) {
                 Kind::Search => is_same_pattern(&failed.target, &call.target),
+                // A folder was taken for a file.
+                Kind::Read if call.target.strip_prefix(&failed.target).is_some_and(|rest| rest.starts_with('/')) => {
+                    true
+                }
                 Kind::Read | Kind::List | Kind::Edit => is_missing && self.was_meant(&failed.target, &call.target),
                 _ => false,
             }
@@ -82,8 +86,8 @@ impl Failure<'_> {
     /// Whether a path is what a missing one stood for.
     fn was_meant(&self, missing: &str, path: &str) -> bool {
         let ((missing_folder, missing), (folder, name)) = (folder_and_stem(missing), folder_and_stem(path));
-        let is_like =
-            missing.len().min(name.len()) >= SHORTEST_WORD && (missing.contains(&name) || name.contains(&missing));
+        let is_inside = |part: &str, whole: &str| part.len() >= SHORTEST_WORD && whole.contains(part);
+        let is_like = is_inside(&missing, &name) || is_inside(&name, &missing);
         let is_beside = missing_folder == folder;
         // Any two of a like name, the same folder and a search on the way are enough for the very next file.
         let signs = [is_like, is_beside, self.has_looked].into_iter().filter(|sign| *sign).count();
@@ -101,24 +105,17 @@ fn family(kind: Kind) -> Kind {
 fn is_same_command(failed: &Intent, later: &Intent) -> Option<bool> {
     let (words, shared) = failed.gist.words_shared_with(&later.gist);
     let (later_words, _) = later.gist.words_shared_with(&failed.gist);
-    let (ran, runs) = (programs(failed), programs(later));
-    let shares_program = ran.iter().any(|(ran, _)| runs.iter().any(|(runs, _)| ran == runs));
-    // A message is often reworded on the second try, while the options stay.
-    let has_same_options = ran == runs && ran.iter().any(|(_, options)| !options.is_empty());
-    let is_part = shared == later_words && shared > 1;
-    let is_alike = 2 * shared > words || is_part || (has_same_options && 4 * shared > words);
-    (words > 0).then_some(shares_program && is_alike)
+    let is_alike = 2 * shared > words || (shared == later_words && shared > 1);
+    let shares_program = || programs(failed).any(|ran| programs(later).any(|runs| ran == runs));
+    (words > 0).then(|| is_alike && shares_program())
 }
 
-/// The words that name each program, and its options. A script or an address counts by its last part.
-fn programs(intent: &Intent) -> Vec<(Vec<&str>, &str)> {
-    let outlines = intent.command.iter().flat_map(|command| &command.programs);
-    outlines
-        .map(|outline| {
-            let (name, options) = outline.split_once(" -").unwrap_or((outline.as_str(), ""));
-            (name.split(' ').filter_map(|word| word.rsplit('/').next()).collect(), options)
-        })
-        .collect()
+/// The words that name each program, without its options. A script, a task or an address counts by its last part.
+fn programs(intent: &Intent) -> impl Iterator<Item = Vec<&str>> {
+    intent.command.iter().flat_map(|command| &command.programs).map(|outline| {
+        let words = outline.split(' ').take_while(|word| !word.starts_with('-'));
+        words.filter_map(|word| word.rsplit(['/', ':']).next()).collect_vec()
+    })
 }
 
 fn is_same_pattern(failed: &str, later: &str) -> bool {
@@ -127,7 +124,8 @@ fn is_same_pattern(failed: &str, later: &str) -> bool {
         words.filter(|word| word.len() >= SHORTEST_WORD).map(str::to_lowercase).unique().collect_vec()
     };
     let (sought, later) = (words(failed), words(later));
-    2 * sought.iter().filter(|word| later.contains(word)).count() > sought.len()
+    let shared = sought.iter().filter(|word| later.contains(word)).count();
+    2 * shared > sought.len() || (shared > 0 && shared == later.len())
 }
 
 /// The stem is the name in lower case, without its ending or a dot before it.

@@ -18,6 +18,8 @@ use crate::{HashMap, HashSet};
 
 /// An agent tells its model to look for these, whether or not they exist.
 const PROBED_FILES: [&str; 4] = ["/MEMORY.md", "/AGENTS.md", "/CLAUDE.md", "/GEMINI.md"];
+/// These ask for a background task by the id that the agent gave out, which it forgets when the task ends.
+const TASK_TOOLS: [&str; 4] = ["TaskOutput", "TaskStop", "BashOutput", "KillShell"];
 
 /// One call, with what its row leaves out.
 #[derive(Clone, Copy)]
@@ -128,9 +130,15 @@ impl Session {
         match call.error_class? {
             ErrorClass::BadArguments | ErrorClass::UnknownTool => Some(Waste::BadCall),
             ErrorClass::EditMismatch => Some(Waste::WrongText),
-            ErrorClass::NotFound if !is_probe() => Some(Waste::MissingPath),
-            // An agent can forget a read, as when a session is resumed.
-            ErrorClass::NotRead if !self.opened.contains(&file_key(&call.target)) => Some(Waste::UnreadEdit),
+            ErrorClass::NotFound if !is_probe() && !TASK_TOOLS.contains(&call.tool.as_str()) => {
+                Some(Waste::MissingPath)
+            }
+            // The agent has forgotten a read, as when a session is resumed, and will demand the others again too.
+            ErrorClass::NotRead if self.opened.contains(&file_key(&call.target)) => {
+                self.seen = Seen::default();
+                None
+            }
+            ErrorClass::NotRead => Some(Waste::UnreadEdit),
             ErrorClass::TooLarge if call.kind == Kind::Read => {
                 self.seen.was_too_large(call).then_some(Waste::TooLargeAgain)
             }
