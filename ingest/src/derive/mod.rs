@@ -17,8 +17,10 @@ mod rows;
 mod stitch;
 mod subagents;
 mod trials;
+mod tries;
 mod turns;
 mod waits;
+mod waste;
 
 use itertools::Itertools;
 use rayon::prelude::*;

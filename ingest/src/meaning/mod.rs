@@ -7,11 +7,13 @@ mod checkouts;
 mod edits;
 mod errors;
 mod intent;
+mod listing;
 mod names;
 mod paths;
 mod people;
 mod projects;
 mod prompt;
+mod search;
 mod shell;
 mod signals;
 #[cfg(test)]

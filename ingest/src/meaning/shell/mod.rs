@@ -2,6 +2,7 @@
 
 mod checks;
 mod exits;
+pub(super) mod gist;
 pub(super) mod output;
 mod plain;
 mod powershell;
