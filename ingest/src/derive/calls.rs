@@ -4,6 +4,7 @@ use tracewheel_store::tables::{FileEdit, ToolCall};
 use tracewheel_store::{ErrorClass, EventKind, Kind, Operation, Status};
 
 use super::family::{Entry, Family};
+use super::own_lines::OwnLines;
 use super::{Derived, Id};
 use crate::evidence::{Body, Call, Reply};
 use crate::meaning::{Change, Edit, Judgement, Shown, Signals, is_windows, judge, mcp_server, relative};
@@ -27,7 +28,7 @@ pub(super) struct CallRows<'a> {
     /// The first spelling of each path on Windows, by its lower case.
     spellings: HashMap<String, &'a str>,
     /// The lines of each file that the agent wrote in each turn.
-    own_lines: HashMap<(Option<Id>, &'a str), HashSet<u32>>,
+    own_lines: HashMap<(Option<Id>, &'a str), OwnLines>,
 }
 
 impl<'a> CallRows<'a> {
@@ -110,6 +111,7 @@ impl<'a> CallRows<'a> {
             target: targets[0].clone(),
             targets,
             commands: intent.command.as_ref().map(|command| command.programs.clone()).unwrap_or_default(),
+            has_sleep: intent.command.as_ref().is_some_and(|command| command.sleeps),
             mcp_server: mcp_server(&call.tool).map(str::to_owned),
             status: judgement.status,
             error_class: judgement.error_class,
@@ -170,21 +172,7 @@ impl<'a> CallRows<'a> {
             self.existing.remove(path);
         }
 
-        let own = self.own_lines.entry((entry.turn, path)).or_default();
-        let added = edit.added.iter().flat_map(|lines| &lines.hashes).copied();
-        let own_lines_removed = match (&edit.removed, &edit.added) {
-            (Some(removed), _) if edit.change == Change::Update => {
-                Some(removed.hashes.iter().filter(|line| own.remove(line)).count())
-            }
-            (None, None) => None,
-            // The whole file is replaced or gone.
-            _ => {
-                let kept: HashSet<u32> = added.clone().collect();
-                Some(own.drain().filter(|line| !kept.contains(line)).count())
-            }
-        };
-        own.extend(added);
-
+        let own = self.own_lines.entry((entry.turn, path)).or_default().apply(edit, operation, call.response_number);
         let cwd = entry.head.cwd.as_deref().or(self.family.main.cwd.as_deref());
         let is_replaced = edit.change != Change::Update && operation == Operation::Update;
         FileEdit {
@@ -201,7 +189,9 @@ impl<'a> CallRows<'a> {
                 Operation::Create => Some(0),
                 _ => edit.removed.as_ref().filter(|_| !is_replaced).map(|lines| lines.count),
             },
-            own_lines_removed: own_lines_removed.map(|lines| lines as i64),
+            own_lines_removed: own.map(|own| own.lines),
+            passage_rewrites: own.map(|own| own.rewrites),
+            is_expectation_changed: edit.changes_expectation,
         }
     }
 }

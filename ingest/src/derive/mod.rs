@@ -10,6 +10,7 @@ mod copies;
 mod evidence;
 mod family;
 mod forget;
+mod own_lines;
 mod rows;
 mod stitch;
 mod turns;

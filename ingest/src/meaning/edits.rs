@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::resolve;
+use super::{expectations, resolve};
 use crate::HashMap;
 use crate::evidence::is_default;
 
@@ -28,6 +28,8 @@ pub(crate) struct Edit {
     /// None where the call does not show the lines.
     pub(crate) added: Option<Lines>,
     pub(crate) removed: Option<Lines>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) changes_expectation: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -50,7 +52,7 @@ impl Lines {
 
 impl Edit {
     pub(super) fn unseen(path: String, change: Change) -> Self {
-        Self { path, change, added: None, removed: None }
+        Self { path, change, ..Self::default() }
     }
 
     pub(super) fn whole(path: String, content: &str) -> Self {
@@ -68,10 +70,14 @@ impl Edit {
         let mut unmatched: HashMap<&str, usize> = HashMap::default();
         old.clone().for_each(|line| *unmatched.entry(line).or_default() += 1);
         let mut take = |line| unmatched.get_mut(line).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
+        let new: Vec<&str> = new.into_iter().filter(|line| !take(*line)).collect();
+        let old: Vec<&str> = old.filter(|line| take(*line)).collect();
         let (mut added, mut removed) = (Lines::default(), Lines::default());
-        new.into_iter().filter(|line| !take(*line)).for_each(|line| added.add(line));
-        old.filter(|line| take(*line)).for_each(|line| removed.add(line));
-        Self { path, change, added: Some(added), removed: Some(removed) }
+        new.iter().for_each(|line| added.add(line));
+        old.iter().for_each(|line| removed.add(line));
+        let changes_expectation =
+            if change == Change::Update { expectations::is_changed(&path, &old, &new) } else { None };
+        Self { path, change, added: Some(added), removed: Some(removed), changes_expectation }
     }
 }
 
@@ -133,6 +139,7 @@ pub(super) fn add(edits: &mut Vec<Edit>, next: Edit) {
         (_, Change::Update) => {
             edit.added = join(edit.added.take(), next.added);
             edit.removed = join(edit.removed.take(), next.removed);
+            edit.changes_expectation = edit.changes_expectation.max(next.changes_expectation);
         }
         // Codex rewrites a file by deleting it and adding it again.
         (Change::Delete, _) => *edit = Edit { change: Change::Update, removed: edit.removed.take(), ..next },

@@ -5,6 +5,7 @@
 
 mod edits;
 mod errors;
+mod expectations;
 mod intent;
 mod names;
 mod paths;

@@ -84,6 +84,8 @@ table! {
         targets: Vec<String>,
         /// Each program that a command runs, with its subcommand and flags but no other arguments.
         commands: Vec<String>,
+        /// Whether the command pauses with `sleep`, as one does that waits for something.
+        has_sleep: bool,
         /// The server of an MCP call.
         mcp_server: Option<String>,
         /// `ok`, `failed`, `denied`, `cancelled` or `unknown`.
@@ -142,5 +144,9 @@ table! {
         lines_removed: Option<i64>,
         /// The removed lines that the agent itself wrote earlier in the turn. Blank lines and bare punctuation do not count.
         own_lines_removed: Option<i64>,
+        /// How often the turn has now rewritten its own lines at this place: 1 where the edit replaces its first version, 2 where it replaces that rewrite.
+        passage_rewrites: Option<i64>,
+        /// For an edit of a test: whether it changes or removes an expected value or an assertion, or skips a test. Null where the call does not show the old lines.
+        is_expectation_changed: Option<bool>,
     }
 }

@@ -39,6 +39,8 @@ pub(crate) struct Command {
     pub(crate) answers_by_exit: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) commits: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) sleeps: bool,
     /// It reads, searches or edits a file by name.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) opens_files: bool,
@@ -167,6 +169,7 @@ fn command(parts: &[Part]) -> Command {
         continues_after_check: checks.next_back().is_some_and(|index| parts[index + 1..].iter().any(is_work)),
         answers_by_exit: last.is_some_and(answers),
         commits: parts.iter().any(|part| part.call.program == "git" && part.call.subject() == ["commit"]),
+        sleeps: parts.iter().any(|part| matches!(part.call.program, "sleep" | "Start-Sleep")),
         opens_files: parts.iter().any(|part| matches!(part.role, Role::Edit(_) | Role::Search(_) | Role::Read(..))),
         edits_first: last_edit.zip(first_run).is_some_and(|(edit, run)| edit < run),
     }
