@@ -21,7 +21,7 @@ const STORED_SIGNALS: [(&str, &str, f64, &str); 5] = [
 const REGRESSION_WEIGHT: f64 = 3.0;
 /// An anomaly's score has no ceiling, and must not outweigh a verdict.
 const HEAVIEST_ANOMALY: f64 = 4.0;
-const BROKEN_RULES: [&str; 4] = ["forbidden_command", "out_of_scope_edit", "overbuild", "test_tampering"];
+const BROKEN_RULES: [&str; 3] = ["forbidden_command", "out_of_scope_edit", "test_tampering"];
 const STRUGGLES: [&str; 2] = ["loop", "repeated_edits"];
 /// Any long turn has a few mistakes. They explain it when there are this many, and they are this share of its calls.
 const TELLING_MISTAKES: (f64, f64) = (2.0, 0.1);
