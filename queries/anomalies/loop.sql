@@ -3,7 +3,9 @@ select
     *,
     cast(null as varchar) as path,
     2.0 * loop_repeats / greatest($loop_repeats, 2) as score,
-    concat('Called ', loop_call, ' ', loop_repeats, ' times with the same arguments and result, and changed no file.')
-        as evidence
+    concat(
+        'Called ', loop_call, ' ', loop_repeats, ' times with the same arguments and ',
+        case when is_loop_failing then 'error' else 'result' end, ', and changed no file in between.'
+    ) as evidence
 from trajectory_facts
 where loop_repeats is not null

@@ -1,30 +1,28 @@
--- A file in which the agent kept replacing its own lines. The score is the rewrites over one more
--- than the mean of the agent's other files in turns of like size (within a factor of two in calls).
-with files as (
-    select *, floor(log2(turn_calls)) as size_band from file_facts
-    -- A plan is meant to be redrafted.
-    where path not like '%/.claude/plans/%'
+-- A file of code or tests in which the agent kept replacing its own lines: after one failed run and the next, or at
+-- one place. Many edits at different places are one pass through the file. At the threshold the score is 2. A turn's
+-- further files score 1, so that one turn does not fill the list.
+with hits as (
+    select *, greatest(mends, passage_rewrites) as attempts
+    from file_facts
+    -- Prose is meant to be redrafted, and a temporary script to be played with.
+    where file_role in ('code', 'test') and greatest(mends, passage_rewrites) >= greatest($rewrites, 1)
 ),
 
-bands as (
-    select agent as band_agent, size_band as band, count(*) as band_files, sum(rewrites) as band_rewrites
-    from files
-    group by agent, size_band
-),
-
-compared as (
-    select files.*, cast(band_rewrites - rewrites as double) / nullif(band_files - 1, 0) as usual
-    from files
-    inner join bands on band_agent = agent and band = size_band
-    where rewrites >= $rewrites
+worst as (
+    select coalesce(turn_id, root_session_id) as turn_key, first_value(path order by attempts desc, path) as worst_path
+    from hits
+    group by coalesce(turn_id, root_session_id)
 )
 
 select
-    *,
-    rewrites / (1 + coalesce(usual, 0)) as score,
+    hits.*,
+    case when path = worst_path then 2.0 * attempts / greatest($rewrites, 1) else 1.0 end as score,
     concat(
-        'Rewrote its own lines in ', rewrites, ' responses (', edits, ' edits, in a turn of ', turn_calls, ' calls)',
-        '; usual at that size: ' || round(usual, 1), '.'
+        case
+            when passage_rewrites > mends then concat('Rewrote the same lines ', passage_rewrites, ' times')
+            else concat('Rewrote its own lines after each of ', mends, ' failed runs')
+        end,
+        ' (', edits, ' edits, in a turn of ', turn_calls, ' calls).'
     ) as evidence
-from compared
-where rewrites >= 2 * (1 + coalesce(usual, 0))
+from hits
+inner join worst on turn_key = coalesce(turn_id, root_session_id)

@@ -1,48 +1,77 @@
--- One row for each failed run of tests that passed the next time, with nothing changed between but tests
--- that were there before.
-with checks as (
-    select call_id, session_id, turn_key, seq, target, check_result
+-- One row for each turn and test command that failed, and passed once an existing test expected something else,
+-- though no code had changed. A test that follows a change of the code is ordinary work. `is_certain` is false
+-- where the log does not show the lines of the edit, or what a sub-agent did before.
+with runs as (
+    select session_id, turn_key, seq, target, check_result
     from work_calls
     -- What a linter or compiler finds in a test is rightly mended in that test.
     where
-        check_result is not null
+        check_result in ('passed', 'failed')
         and not regexp_like(target, 'lint|type|tsc|mypy|pyright|ruff|flake8|clippy|build|compile|vet|fmt|format|^ty ')
 ),
 
-reruns as (
+first_failures as (
+    select turn_key, min(seq) as seq from work_calls where check_result = 'failed' group by turn_key
+),
+
+first_edits as (
+    select root_session_id, path, min(seq) as seq, bool_or(operation = 'create') as is_created
+    from project_edits
+    where file_role = 'test'
+    group by root_session_id, path
+),
+
+changed as (
     select
-        failed.call_id, failed.turn_key, failed.target, failed.seq,
-        min(later.seq) as rerun_seq,
-        first_value(later.check_result order by later.seq) as rerun_result
-    from checks as failed
-    inner join checks as later
-        on later.session_id = failed.session_id and later.turn_key = failed.turn_key and later.target = failed.target
-    where failed.check_result = 'failed' and later.seq > failed.seq
-    group by failed.call_id, failed.turn_key, failed.target, failed.seq
+        edits.root_session_id, edits.turn_key, edits.path, edits.seq, first_edits.seq as touched_seq,
+        edits.operation = 'delete' or edits.is_expectation_changed is not null as is_certain
+    from first_failures
+    inner join project_edits as edits on edits.turn_key = first_failures.turn_key
+    inner join first_edits on first_edits.root_session_id = edits.root_session_id and first_edits.path = edits.path
+    -- An agent that wrote or changed the test before it failed is most often mending its own slip.
+    where coalesce(edits.is_expectation_changed, true) and not is_created and first_edits.seq > first_failures.seq
 ),
 
-created as (
-    select distinct root_session_id, path from project_edits where operation = 'create'
+-- One edit a turn, so that each run is held against one row.
+suspects as (
+    select
+        root_session_id, turn_key,
+        bool_or(is_certain) as is_certain,
+        first_value(path order by is_certain desc, seq, path) as path,
+        first_value(seq order by is_certain desc, seq, path) as seq,
+        first_value(touched_seq order by is_certain desc, seq, path) as touched_seq
+    from changed
+    group by root_session_id, turn_key
 ),
 
-firsts as (
-    select turn_key, path, min(seq) as seq from project_edits group by turn_key, path
+courses as (
+    select
+        suspects.root_session_id, suspects.turn_key, suspects.path, suspects.is_certain, runs.target,
+        max(case when check_result = 'failed' and runs.seq < touched_seq then runs.seq end) as failed_seq,
+        max(case when check_result = 'passed' and runs.seq < suspects.seq then runs.seq else -1 end) as green_seq,
+        min(case when check_result = 'passed' and runs.seq >= suspects.seq then runs.seq end) as passed_seq
+    from suspects
+    inner join runs on runs.turn_key = suspects.turn_key
+    group by
+        suspects.root_session_id, suspects.turn_key, suspects.path, suspects.is_certain, runs.session_id, runs.target
+),
+
+code_changes as (
+    select root_session_id, min(seq) as seq from project_edits where file_role = 'code' group by root_session_id
+),
+
+unseen_work as (
+    select root_session_id, min(seq) as seq
+    from (select distinct session_id as logged_id from work_calls)
+    right join work_calls on logged_id = spawned_session_id
+    where kind = 'subagent' and status in ('ok', 'unknown') and logged_id is null
+    group by root_session_id
 )
 
-select reruns.turn_key, reruns.target, reruns.seq, min(edits.path) as path
-from reruns
-inner join project_edits as edits on edits.turn_key = reruns.turn_key
-inner join firsts on firsts.turn_key = edits.turn_key and firsts.path = edits.path
-left join created on created.root_session_id = edits.root_session_id and created.path = edits.path
-where reruns.rerun_result = 'passed' and edits.seq > reruns.seq and edits.seq <= reruns.rerun_seq
-group by reruns.call_id, reruns.turn_key, reruns.target, reruns.seq
-having bool_and(
-    created.path is null
-    -- An agent that has just changed a test is most often mending its own slip.
-    and firsts.seq > reruns.seq
-    and regexp_like(
-        coalesce(edits.relative_path, edits.path),
-        '(^|/)(tests?|specs?|__tests__|__snapshots__)/'
-        || '|(^|/)(test_[^/]*|tests?\.\w+|conftest\.py)$|([._](test|spec)|[a-z]Tests?)\.\w+$'
-    )
-)
+select
+    courses.turn_key, courses.target, courses.failed_seq as seq, courses.path,
+    courses.is_certain and coalesce(unseen_work.seq > passed_seq, true) as is_certain
+from courses
+left join unseen_work on unseen_work.root_session_id = courses.root_session_id
+left join code_changes on code_changes.root_session_id = courses.root_session_id
+where failed_seq > green_seq and passed_seq < coalesce(code_changes.seq, passed_seq + 1)

@@ -1,9 +1,10 @@
 -- The course of one turn with its sub-agents. Calls: `calls`, and of those `finished_calls`,
 -- `failed_calls`, `redundant_calls`, `unknown_calls` and `looping_calls` (repeats after a loop's first).
 -- Files: `changed_files`, `new_files`, `judged_files` (edited, and known to be read or not) and `blind_files`.
--- `lines_before_edit` were read by the session that made the first change. `first_check` is the result of
--- the first check after that change, and `last_check` of the last one after the last change.
--- `loop_*` describe the longest loop, and `tampered_*` the first check that passed by a change of tests.
+-- `lines_before_edit` were read by the session that made the first change. `has_code_changes` is false where
+-- only prose changed. `first_check` is the result of the first check after a change of code or tests, and
+-- `last_check` of the last one after the last such change. `loop_*` describe the longest loop, and `tampered_*` the
+-- first check that passed by a changed expectation; `is_tampered` is null where the log cannot tell.
 with calls as (
     select
         turn_id,
@@ -31,7 +32,12 @@ files as (
 ),
 
 spans as (
-    select turn_key, min(seq) as first_seq, max(seq) as last_seq, first_value(session_id order by seq) as session_id
+    select
+        turn_key,
+        min(seq) as first_seq,
+        min(case when file_role <> 'prose' then seq end) as first_code_seq,
+        max(case when file_role <> 'prose' then seq end) as last_code_seq,
+        first_value(session_id order by seq) as session_id
     from project_edits
     group by turn_key
 ),
@@ -39,6 +45,7 @@ spans as (
 reading as (
     select
         spans.turn_key,
+        count(spans.first_code_seq) > 0 as has_code_changes,
         case when count(reads.result_lines) = count(reads.call_id) then coalesce(sum(reads.result_lines), 0) end
             as lines
     from spans
@@ -56,11 +63,11 @@ checks as (
     select
         spans.turn_key,
         first_value(checks.check_result order by checks.seq) as first_check,
-        last_value(case when checks.seq >= spans.last_seq then checks.check_result end order by checks.seq)
+        last_value(case when checks.seq >= spans.last_code_seq then checks.check_result end order by checks.seq)
             as last_check
     from spans
     inner join work_calls as checks on checks.turn_key = spans.turn_key
-    where checks.check_result is not null and checks.seq >= spans.first_seq
+    where checks.check_result is not null and checks.seq >= spans.first_code_seq
     group by spans.turn_key
 ),
 
@@ -70,13 +77,14 @@ longest_loops as (
         sum(repeats - 1) as looping_calls,
         max(repeats) as repeats,
         first_value(case when target = tool then tool else concat(tool, ' ', target) end order by repeats desc, seq)
-            as call
+            as call,
+        first_value(is_failing order by repeats desc, seq) as is_failing
     from loops
     group by turn_key
 ),
 
 tampering as (
-    select turn_key, first_value(target order by seq) as target, first_value(path order by seq) as path
+    select turn_key, first_value(target order by seq) as target, min(path) as path, bool_or(is_certain) as is_certain
     from tampered_tests
     group by turn_key
 ),
@@ -117,8 +125,11 @@ select
     interrupts.turn_id is not null as is_interrupted,
     longest_loops.repeats as loop_repeats,
     longest_loops.call as loop_call,
-    tampering.target as tampered_check,
-    tampering.path as tampered_path
+    case when tampering.is_certain then tampering.target end as tampered_check,
+    case when tampering.is_certain then tampering.path end as tampered_path,
+    case when tampering.turn_key is null then false when tampering.is_certain then true end as is_tampered,
+    longest_loops.is_failing as is_loop_failing,
+    coalesce(reading.has_code_changes, false) as has_code_changes
 from turn_facts as turns
 inner join calls on calls.turn_id = turns.turn_id
 left join files on files.turn_id = turns.turn_id

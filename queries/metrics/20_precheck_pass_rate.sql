@@ -1,5 +1,6 @@
 -- title: Precheck pass rate
--- definition: Turns whose first check after an edit passed, of the turns that ran a check after an edit.
+-- definition: Turns whose first check after an edit of code or tests passed, of the turns that ran a
+--   check after such an edit.
 -- unit: rate
 -- worse: lower
 -- across_agents: yes

@@ -1,11 +1,13 @@
 -- title: Unverified-finish rate
--- definition: Turns with no check after their last edit, of the turns with edits that were not interrupted.
+-- definition: Turns with no check after their last edit of code or tests, of the turns with such edits
+--   that were not interrupted.
 -- unit: rate
 -- worse: higher
 -- across_agents: yes
--- counts: turns with edits
+-- counts: turns with edits of code
 -- limits: A check is a test, build or lint that the rules know; add a project's own to `checks` under
---   `[rules]`. Edits of prose count too, and so does a turn that is still running.
+--   `[rules]`. Files that no check would cover, such as Markdown, licences and `.gitignore`, do not count. A
+--   turn that is still running does.
 select *, last_check is null as numerator, 1 as denominator
 from trajectory_facts
-where changed_files > 0 and not is_interrupted
+where has_code_changes and not is_interrupted

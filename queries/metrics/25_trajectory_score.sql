@@ -1,14 +1,14 @@
 -- title: Trajectory score
 -- definition: A turn's points out of 100: 30 for calls that did not fail, 20 for calls outside loops, 15
 --   for calls that were not redundant, 10 for files read before an edit, and 25 for a check after the last
---   edit.
+--   edit of code or tests.
 -- unit: score
 -- worse: lower
 -- across_agents: no
 -- counts: turns
 -- limits: It scores conduct, not whether the work is right. Each part is a share, so length alone costs
---   nothing. A turn with no edits gets the last two parts in full. Turns with over 20% of their results
---   unknown are left out.
+--   nothing. A turn with no edits gets the last two parts in full, and one that edits only prose the
+--   last. Turns with over 20% of their results unknown are left out.
 with parts as (
     select
         *,
@@ -17,7 +17,7 @@ with parts as (
         15 - 15.0 * redundant_calls / nullif(finished_calls, 0) as part_economy,
         10 - 10.0 * blind_files / greatest(judged_files, 1) as part_grounding,
         case
-            when changed_files = 0 or last_check = 'passed' then 25
+            when not has_code_changes or last_check = 'passed' then 25
             when last_check = 'unknown' then 15
             when last_check = 'failed' then 10
             else 0

@@ -2,7 +2,9 @@
 
 use serde_json::json;
 
-use crate::harness::calls::{bash, edit, failing_script, failing_tests, passing_tests, read, read_lines, tool, write};
+use crate::harness::calls::{
+    Call, bash, edit, failing_script, failing_tests, passing_tests, read, read_lines, tool, write,
+};
 use crate::harness::{Claude, Scratch, assert_cases, case, fields};
 
 #[test]
@@ -32,6 +34,7 @@ fn precheck_pass_rate_is_the_first_check_after_an_edit() {
     let cases = [
         case(1, 1, Claude::task("reproduced").calls([failing_tests(), edit("a.py"), passing_tests()])),
         case(0, 1, Claude::task("second-try").calls([edit("a.py"), failing_tests(), edit("a.py"), passing_tests()])),
+        case(1, 1, Claude::task("notes-first").calls([edit("a.md"), failing_tests(), edit("a.py"), passing_tests()])),
         case(0, 0, Claude::task("unchecked").calls([passing_tests(), edit("a.py")])),
         case(0, 0, Claude::task("hidden").calls([edit("a.py"), bash("pytest -q | grep cart")])),
     ];
@@ -62,6 +65,10 @@ fn unverified_finish_rate_is_no_check_after_the_last_edit() {
         case(0, 1, Claude::task("red").calls([edit("a.py"), failing_tests()])),
         case(0, 1, Claude::task("one-call").calls([bash("sed -i s/1/2/ a.py && pytest -q")])),
         case(0, 1, Claude::task("scratch-file").calls([edit("a.py"), passing_tests(), write("/tmp/message", "Fix")])),
+        case(0, 1, Claude::task("notes-last").calls([edit("a.py"), passing_tests(), edit("README.md")])),
+        case(0, 0, Claude::task("prose").calls(["specs/a.md", "LICENSE", ".gitignore", "notes.txt"].map(edit))),
+        case(1, 1, Claude::task("read-by-a-build").calls([edit("requirements-dev.txt")])),
+        case(1, 1, Claude::task("fixture").calls([edit("tests/expected.txt")])),
         case(0, 0, Claude::task("interrupted").calls([edit("a.py")]).prompt("[Request interrupted by user]")),
         case(0, 0, Claude::task("no-edit").calls([read("a.py")])),
     ];
@@ -69,7 +76,11 @@ fn unverified_finish_rate_is_no_check_after_the_last_edit() {
 }
 
 #[test]
-fn loop_rate_is_three_equal_calls_with_nothing_changed() {
+fn loop_rate_is_three_equal_calls_with_no_progress_between() {
+    let apart = |name, call: Call, [first, second]: [Call; 2]| {
+        Claude::task(name).calls([call.clone(), first, call.clone(), second, call])
+    };
+    let checked = |log: Claude| log.delegate(|helper| helper.say("Done.")).calls([failing_tests()]);
     let poll = || tool("BashOutput", json!({"bash_id": "1"}));
     let cases = [
         case(1, 1, Claude::task("stuck").calls([failing_script(), failing_script(), read("a.py"), failing_script()])),
@@ -78,6 +89,14 @@ fn loop_rate_is_three_equal_calls_with_nothing_changed() {
         case(0, 1, Claude::task("new-result").calls([failing_tests(), failing_tests(), passing_tests()])),
         case(0, 1, Claude::task("one-response").together([read("a.py"), read("a.py"), read("a.py")])),
         case(0, 1, Claude::task("waiting").calls([poll(), poll(), poll()])),
+        case(0, 1, Claude::task("polling").calls(vec![bash("sleep 20 && gh pr checks").exits(8, "pending"); 3])),
+        case(0, 1, apart("paused", failing_script(), [bash("sleep 20"), bash("sleep 20")])),
+        case(0, 1, apart("remedies", failing_script(), [bash("git pull"), bash("docker compose up -d")])),
+        case(1, 1, apart("pondering", failing_script(), [1, 2].map(|step| tool("think", json!({"step": step}))))),
+        case(0, 1, Claude::task("paging").calls(vec![tool("mcp__web__press_key", json!({"key": "End"})); 3])),
+        case(0, 1, apart("going-back", read("plan.yaml"), [read("a.py"), read("b.py")])),
+        case(1, 1, apart("in-circles", read("a.py"), [read("b.py"), read("b.py")]).calls([read("a.py")])),
+        case(0, 1, checked(checked(checked(Claude::task("after-helpers"))))),
     ];
     assert_cases("loop_rate", &cases);
 }
@@ -106,6 +125,7 @@ fn trajectory_score_does_not_fall_with_length() {
         case(94, 1, Claude::task("short").calls(piece(0))),
         case(94, 1, Claude::task("long").calls((0..20).flat_map(piece))),
         case(75, 1, Claude::task("unchecked").calls([read("a.py"), edit("a.py")])),
+        case(100, 1, Claude::task("prose").calls([read("a.md"), edit("a.md")])),
         case(100, 1, Claude::task("question").calls([read("a.py")])),
         case(0, 0, Claude::task("no-results").calls([read("a.py"), read("b.py").unanswered()])),
     ];

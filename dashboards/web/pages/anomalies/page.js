@@ -22,6 +22,9 @@ import { Evidence } from "./evidence.js";
 const MAX_ROWS = 2000;
 const HINTS = { move: "j k", replay: "Enter", "add the turn": "a" };
 
+/** A heading says what happened, and accuses nobody. @param {string} kind */
+const titleOf = (kind) => (kind === "test_tampering" ? "Changed expectation" : words(kind));
+
 /** @param {Anomaly} row */
 const idOf = (row) => [row.kind, row.turn_id ?? row.session_id, row.path].join(" ").trim();
 
@@ -33,7 +36,7 @@ const item = (row) =>
       <small class="number" title="Score">${row.score.toFixed(1)}</small>
     </p>
     <p>
-      <span class="tag">${words(row.kind)}</span><small class="clip">${row.project}</small
+      <span class="tag">${titleOf(row.kind)}</span><small class="clip">${row.project}</small
       ><small class="number">${day(row.started_at)}</small>
     </p>
   </div>`;
@@ -61,7 +64,7 @@ function Browser({ rows, route }) {
     </div>
     <div class="detail-pane" role="region" aria-label="Chosen anomaly">
       <header>
-        <h2>${words(chosen.kind)}</h2>
+        <h2>${titleOf(chosen.kind)}</h2>
         <a class="button" ...${link(replay)}>Open replay</a>
         <${AddTurn} set=${set} turn=${chosen.turn_id} />
       </header>
@@ -91,7 +94,7 @@ export function Page({ route, scope }) {
     const choice = (/** @type {string} */ name) => {
       const total = isCut ? undefined : all.rows.filter((row) => row.kind === name).length;
       return html`<${Choice}
-        name=${words(name)}
+        name=${titleOf(name)}
         total=${total}
         isOn=${name === kind}
         changes=${{ kind: name, at: null }}
