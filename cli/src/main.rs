@@ -78,7 +78,7 @@ async fn run(global: &Global, command: Command) -> Result<()> {
             let engine = global.open_for_logs(reading.text()).await?;
             serve::run(engine.with_eval_set(set), &listen, reading.into(), &serving).await
         }
-        Command::Tokens(command @ Tokens::Create { .. }) => {
+        Command::Tokens(command @ (Tokens::Create { .. } | Tokens::Owner { .. })) => {
             tokens::run(&global.open_or_create().await?, printer, command).await
         }
         Command::Tokens(command) => tokens::run(&engine().await?, printer, command).await,

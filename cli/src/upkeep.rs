@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Subcommand};
-use tracewheel_engine::{Age, Subject, delete_replaced, verify};
+use tracewheel_engine::{Age, Error, Subject, delete_replaced, verify};
 
 use crate::flags::Global;
 use crate::print::Printer;
@@ -71,10 +71,13 @@ pub(crate) async fn run(global: &Global, printer: Printer, command: Upkeep) -> R
             printed
         }
         Upkeep::Compact { now } => {
-            if now {
+            let mut opened = engine().await;
+            // Opening writes if the sessions have to be derived again.
+            if now && opened.as_ref().is_err_and(|error| error.downcast_ref().is_some_and(Error::is_disk_full)) {
                 delete_replaced(&global.store_folder()?).await?;
+                opened = engine().await;
             }
-            printer.compacted(&engine().await?.compact(now).await?)
+            printer.compacted(&opened?.compact(now).await?)
         }
         Upkeep::Prune { before, older_than, .. } => {
             let age = before.map(Age::Before).or(older_than.map(Age::Days)).unwrap_or(Age::All);

@@ -40,6 +40,10 @@ pub enum Error {
 }
 
 impl Error {
+    pub fn is_disk_full(&self) -> bool {
+        matches!(self, Self::Store(error) if error.is_disk_full())
+    }
+
     pub fn is_absent_store(&self) -> bool {
         matches!(self, Self::Store(tracewheel_store::Error::Absent { .. }))
     }

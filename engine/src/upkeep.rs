@@ -71,10 +71,13 @@ impl Engine {
         let writer = self.writer.lock().await;
         // First, since a full disk has no room for a merged file.
         self.store.sweep().await?;
+        if deletes_now {
+            self.store.delete_replaced().await?;
+        }
         let before = self.store.snapshot().await?.manifest;
         let mut warnings = Vec::new();
         let mut unless_full = |outcome: Result<usize>| match outcome {
-            Err(Error::Store(error)) if deletes_now && error.is_disk_full() => {
+            Err(error) if deletes_now && error.is_disk_full() => {
                 warnings =
                     vec!["The replaced files are deleted, but the disk is still too full to merge the others.".into()];
                 Ok(0)

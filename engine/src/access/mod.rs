@@ -14,6 +14,7 @@ use tracewheel_store::Row;
 use tracewheel_store::tables::Session;
 
 pub use keys::Keys;
+pub(crate) use owner::mark_earlier_tokens;
 pub use owner::{Opening, OwnerKey};
 pub(crate) use tokens::SECTION;
 pub use tokens::{Grant, Role};

@@ -10,7 +10,6 @@ use tracewheel_store::{Manifest, Store};
 
 use super::tokens::{self, new_secret};
 use crate::settings::{keep, stored};
-use crate::write::Writer;
 use crate::{Engine, Result};
 
 const SECTION: &str = "access";
@@ -63,27 +62,15 @@ pub struct Opening {
     pub unsaved: Option<String>,
 }
 
-/// Whether the store is known to have had a token. Earlier versions made no mark, so their tokens show only in
-/// the manifests that are still there, and the mark is made before later commits have those deleted.
-pub(crate) async fn remember_tokens(store: &Store, writer: &Writer) -> Result<bool> {
-    if Ownership::of(&store.snapshot().await?.manifest)?.had_tokens {
-        return Ok(true);
-    }
-    let had_tokens = store.lately_had(tokens::SECTION).await?;
-    if had_tokens {
-        // A store that takes no commit also keeps the manifests that tell.
-        let _ = writer.amend(Ownership::mark_tokens).await;
-    }
-    Ok(had_tokens)
+/// Format 1 made no mark, so its tokens show only in the manifests that are still there.
+pub(crate) async fn mark_earlier_tokens(store: &Store, manifest: &mut Manifest) -> Result<()> {
+    if store.lately_had(tokens::SECTION).await? { Ownership::mark_tokens(manifest) } else { Ok(()) }
 }
 
 impl Engine {
     /// Makes the owner's key if the server will need one. A store that cannot be written is still served.
     pub async fn open_to_requests(&self) -> Result<Opening> {
-        let demands_token = {
-            let writer = self.writer.lock().await;
-            remember_tokens(&self.store, &writer).await?
-        };
+        let demands_token = Ownership::of(&self.store.snapshot().await?.manifest)?.had_tokens;
         let keys = self.keys().await?;
         // `serve` takes the eval set of the working folder, and that one can hold real prompts.
         let has_other_set = self.eval_set.exists() && !self.eval_set.starts_with(self.store.place());

@@ -36,6 +36,7 @@ pub(crate) use sources::Accounts;
 pub(crate) use text::text_mode;
 
 use crate::Result;
+use crate::access::mark_earlier_tokens;
 use crate::recipe::{Recipe, check_version, is_format_1};
 use attempts::Attempts;
 
@@ -151,6 +152,7 @@ impl Writer {
     async fn refreshed(&self, mut manifest: Manifest) -> Result<(Manifest, ())> {
         if is_format_1(&manifest) {
             self.infer_text_mode(&mut manifest).await?;
+            mark_earlier_tokens(&self.store, &mut manifest).await?;
         }
         self.recipe.write_to(&mut manifest);
         if self.recipe.naming.write_to(&mut manifest)? {

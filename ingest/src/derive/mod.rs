@@ -11,6 +11,7 @@ mod evidence;
 mod family;
 mod forget;
 mod output;
+mod own_lines;
 mod plans;
 mod project;
 mod rows;

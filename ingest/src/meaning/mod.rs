@@ -6,6 +6,7 @@
 mod checkouts;
 mod edits;
 mod errors;
+mod expectations;
 mod intent;
 mod listing;
 mod names;

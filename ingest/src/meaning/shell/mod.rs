@@ -47,6 +47,8 @@ pub(crate) struct Command {
     pub(crate) answers_by_exit: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) commits: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) sleeps: bool,
     /// It reads, searches or edits a file by name.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) opens_files: bool,
@@ -184,6 +186,7 @@ fn command(parts: &[Part]) -> Command {
         continues_after_check: runs.last().is_some_and(Run::is_followed_by_work),
         answers_by_exit: last.is_some_and(answers),
         commits: runs_git("commit"),
+        sleeps: parts.iter().any(|part| matches!(part.call.program, "sleep" | "Start-Sleep")),
         opens_files: parts.iter().any(|part| matches!(part.role, Role::Edit(_) | Role::Search(_) | Role::Read(..))),
         edits_first: last_edit.zip(first_run).is_some_and(|(edit, run)| edit < run),
         pushes: runs_git("push"),
