@@ -1,7 +1,7 @@
 -- One turn with its sub-agents: `model_calls`, `input_tokens`, `output_tokens`, `is_output_final`,
 -- `tool_calls` and `failed_calls`. Tokens are null unless every response gives them, and calls where
--- the source leaves some out. Also `duration_ms`, `skill_loads`, `interventions`, `has_prompt_text`, and
--- `is_trial` for a benchmark's turn.
+-- the source leaves some out. Also `duration_ms`, `skill_loads`, `interventions`, `has_prompt_text`,
+-- `drew_pushback`, and `is_trial` for a benchmark's turn.
 with usage as (
     select
         turn_id,
@@ -65,6 +65,7 @@ select
             then cast(turns.is_correction as bigint) + coalesce(happened.corrections + happened.interrupts, 0)
                 + greatest(coalesce(denials.responses, 0) - coalesce(happened.refusals, 0), 0)
     end as interventions,
+    turns.drew_pushback,
     turns.is_correction is not null as has_prompt_text,
     sessions.case_id is not null as is_trial
 from turns

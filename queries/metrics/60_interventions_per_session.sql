@@ -1,11 +1,11 @@
 -- title: Interventions per session
--- definition: The interrupts, refusals and correcting prompts of a session.
+-- definition: The interrupts, refusals and prompts that push back, in a session.
 -- unit: count
 -- worse: higher
 -- across_agents: no
 -- counts: sessions
 -- limits: A refusal by a permission rule counts like a person's, and agents ask for approval at different
---   times. Corrections are found by rules over the prompt's words; one that follows an interrupt is a
+--   times. Pushback is found by a classifier, which misreads some; a prompt that follows an interrupt is a
 --   second intervention. Benchmark trials are not counted, and formats without interrupts or prompt text
 --   are left out.
 select *, interventions as value from session_facts where case_id is null

@@ -56,7 +56,8 @@ select
     sessions.case_id,
     verdicts.failed_by, verdicts.reverted_by, verdicts.reworked_by,
     coalesce(stops.is_interrupted, false) as is_interrupted,
-    corrections.session_id is not null or coalesce(stops.is_steered, false) as is_corrected,
+    -- An older record without its text has only `is_correction`.
+    coalesce(turns.drew_pushback, corrections.session_id is not null or stops.is_steered, false) as is_corrected,
     verdicts.session_id is not null as has_bad_verdict,
     calls.calls, calls.missing_files, calls.empty_searches, calls.wrong_tools, calls.bad_arguments, calls.ends_failing
 from turns

@@ -77,6 +77,19 @@ vocabulary! {
 }
 
 vocabulary! {
+    /// How a person objects to what the agent did.
+    Pushback {
+        /// What it did or assumed was not wanted.
+        #[default]
+        Correction,
+        /// Its work does not work.
+        FailureReport,
+        /// It is to stop, or to undo its work.
+        Rejection,
+    }
+}
+
+vocabulary! {
     /// Something that happened in a session and is neither a response nor a call.
     EventKind {
         Compaction,

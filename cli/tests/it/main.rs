@@ -40,6 +40,7 @@ mod privacy;
 mod pseudonyms;
 mod push;
 mod push_refusals;
+mod pushback;
 mod ratios;
 mod reference;
 mod regressions;

@@ -126,6 +126,7 @@ pub(super) fn add_rows(members: &mut [Member], rules: &Rules, rows: &mut Derived
         let entries = by_turn.get(&timeline[start.seq].turn).map_or(&[][..], Vec::as_slice);
         rows.turns.push(turn(start, index, entries, &family));
     }
+    super::pushback::mark(&starts, &timeline, &family, rows);
     let by_session = timeline.iter().into_group_map_by(|entry| &entry.head.id);
     for head in heads.values() {
         let entries = by_session.get(&head.id).map_or(&[][..], Vec::as_slice);

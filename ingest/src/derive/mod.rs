@@ -10,6 +10,7 @@ mod copies;
 mod evidence;
 mod family;
 mod forget;
+mod pushback;
 mod rows;
 mod stitch;
 mod turns;

@@ -68,7 +68,10 @@ pub(super) fn turn(start: &Start, index: usize, entries: &[&Entry], family: &Fam
         effort: author.and_then(|author| author.effort.clone()),
         agent_version: family.version(author.unwrap_or(&Author::default())),
         task_type: start.task_type,
-        is_correction: start.prompt.is_correction.map(|corrects| corrects && index > 0),
+        // These depend on the neighbouring turns, so `pushback::mark` sets them.
+        is_correction: None,
+        pushback: None,
+        drew_pushback: None,
     }
 }
 

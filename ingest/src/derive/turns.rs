@@ -24,7 +24,11 @@ pub(super) fn starts<'a>(main: impl Iterator<Item = (usize, &'a Record)>) -> Vec
                 // "Continue" after a prompt that got no answer is still that prompt's task.
                 let before =
                     waiting.as_ref().filter(|start| start.prompt.kind != PromptKind::Command).or(starts.last());
-                let task_type = prompt.task_type.or(before.map(|start| start.task_type)).unwrap_or_default();
+                let before = before.map(|start| start.task_type).unwrap_or_default();
+                let task_type = match prompt.scores {
+                    Some(scores) => scores.task_type(before),
+                    None => prompt.task_type.unwrap_or(before),
+                };
                 waiting = Some(Start { seq, record, prompt, task_type });
                 false
             }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use tracewheel_store::{EventKind, MessageRole, TaskType, Time};
 
 use super::{Text, is_default};
-use crate::meaning::{Fault, Intent, Signals};
+use crate::meaning::{Fault, Intent, Scores, Signals};
 
 /// Starts a key that an adapter made up, or an id too plain to be unique outside its session. Such
 /// a record is a copy only where one log says that it repeats another.
@@ -55,6 +55,9 @@ pub(crate) struct Prompt {
     pub(crate) task_type: Option<TaskType>,
     /// None where the log has no text.
     pub(crate) is_correction: Option<bool>,
+    /// None where the log has no text, and in a record of an older version, which has only the two above.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) scores: Option<Scores>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -24,6 +24,7 @@ pub use intent::check_command;
 pub(crate) use intent::{Intent, Shown};
 pub(crate) use names::{home_user, model_name, project_name};
 pub(crate) use paths::{is_windows, relative, resolve};
+pub(crate) use prompt::{Context, Scores};
 pub use prompt::{is_correction, task_type};
 pub use shell::command_outline;
 pub(crate) use signals::Signals;
@@ -35,7 +36,13 @@ use crate::Rules;
 use crate::evidence::{Body, Prompt, PromptKind, Record};
 
 pub(crate) fn prompt(kind: PromptKind, text: Option<&str>) -> Prompt {
-    Prompt { kind, task_type: text.and_then(prompt::task_type), is_correction: text.map(prompt::is_correction) }
+    let scores = text.map(Scores::of);
+    Prompt {
+        kind,
+        task_type: scores.and_then(|scores| scores.own_task_type()),
+        is_correction: scores.map(|scores| scores.pushback(Context::default()).is_some()),
+        scores,
+    }
 }
 
 pub(crate) fn mask_in_place<'a>(texts: impl IntoIterator<Item = &'a mut String>) {

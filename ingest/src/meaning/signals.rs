@@ -39,6 +39,9 @@ pub(crate) struct Signals {
     pub(crate) is_cut: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) is_unchanged: bool,
+    /// A person refused the call and said why.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) is_refused_with_reason: bool,
     /// The first and last line number of a listing with no gaps.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) numbered: Option<(i64, i64)>,
@@ -75,6 +78,7 @@ impl Signals {
             is_cut: text.len() > END_BYTES
                 && CUT.iter().any(|words| memmem::find(text.as_bytes(), words.as_bytes()).is_some()),
             is_unchanged: UNCHANGED.iter().any(|words| text.starts_with(words)),
+            is_refused_with_reason: super::prompt::gives_reason(text),
             numbered: numbered(text, lines),
             wrote: WROTE.iter().find(|(words, _)| text.starts_with(words)).map(|(_, operation)| *operation),
             ..Self::default()

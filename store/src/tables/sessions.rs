@@ -1,5 +1,5 @@
 use crate::column::table;
-use crate::{Channel, EventKind, SessionRole, TaskType, Time};
+use crate::{Channel, EventKind, Pushback, SessionRole, TaskType, Time};
 
 table! {
     /// One conversation. A sub-agent has its own.
@@ -82,10 +82,14 @@ table! {
         effort: Option<String>,
         /// The agent's version.
         agent_version: Option<String>,
-        /// From the prompt alone: `explore`, `fix`, `feature`, `refactor`, `test`, `review`, `docs`, `operate` or `other`.
+        /// From the prompt and the type before it: `explore`, `fix`, `feature`, `refactor`, `test`, `review`, `docs`, `operate` or `other`.
         task_type: TaskType,
-        /// Whether the prompt tells the agent that its last work was wrong. Null where the log has no prompt text.
+        /// Whether `pushback` is set. Null where the log has no prompt text.
         is_correction: Option<bool>,
+        /// How this turn's prompt objects to the work before it: `correction`, `failure_report` or `rejection`. Null if it does not.
+        pushback: Option<Pushback>,
+        /// Whether the person objected to this turn's work: in the next prompt, in one typed mid-turn, or with a reason for a refusal. Null where the log has no prompt text.
+        drew_pushback: Option<bool>,
     }
 }
 
@@ -104,7 +108,7 @@ table! {
         started_at: Option<Time>,
         /// `compaction`, `interrupt`, `api_error`, `skill_load`, `commit` or `steer`.
         kind: EventKind,
-        /// The skill's name, the commit's hash, the error's status, what triggered the compaction, or `correction` for a prompt that corrects.
+        /// The skill's name, the commit's hash, the error's status, what triggered the compaction, or `correction` for a prompt that pushes back.
         detail: Option<String>,
         /// The size of the text that a skill put into the context.
         size_bytes: Option<i64>,

@@ -1,6 +1,7 @@
+use tracewheel_store::Pushback::{self, Correction, FailureReport, Rejection};
 use tracewheel_store::TaskType::{self, Docs, Explore, Feature, Fix, Operate, Other, Refactor, Review, Test};
 
-use super::{is_correction, task_type};
+use super::{Context, Scores, gives_reason, is_correction, task_type};
 
 const TYPED: &[(TaskType, &[&str])] = &[
     (
@@ -71,6 +72,7 @@ const TYPED: &[(TaskType, &[&str])] = &[
 
 const FOLLOW_UPS: &[&str] = &[
     "",
+    "<system_instruction>Rename the branch.</system_instruction>",
     "yes",
     "Yes, please!",
     "continue",
@@ -139,5 +141,84 @@ fn corrections_are_told_from_lookalikes() {
     }
     for prompt in NOT_CORRECTIONS {
         assert!(!is_correction(prompt), "{prompt}");
+    }
+}
+
+#[test]
+fn scores_are_those_of_the_training_script() {
+    let lines = include_str!("parity.jsonl").lines();
+    assert!(lines.clone().count() > 20);
+    for line in lines {
+        let (prompt, expected): (String, Scores) = serde_json::from_str(line).unwrap();
+        assert_eq!(Scores::of(&prompt), expected, "{prompt}");
+    }
+}
+
+#[test]
+fn what_a_harness_adds_is_not_read() {
+    let frames = [
+        "<system_instruction>\nOpen a PR.\n</system_instruction>\n\n<system-instruction>Rename it.</system-instruction>\n{}",
+        "<environment_context cwd=\"/srv\">The build failed.</environment_context>{}",
+        "<rules>Never commit.</rules>\n{}\n<system-reminder>Run the tests.</system-reminder>",
+        "Open files: fix.md\n<user_query>\n{}\n</user_query>",
+        "{}\n--- Content from referenced files ---\nthat is wrong",
+    ];
+    for request in ["Why does the cart round twice?", "/review 7", "Implement the following plan:\n# Dark mode"] {
+        for frame in frames {
+            assert_eq!(Scores::of(&frame.replace("{}", request)), Scores::of(request), "{frame}");
+        }
+    }
+}
+
+#[test]
+fn a_follow_up_keeps_the_type_before_it_and_a_request_does_not() {
+    for before in [Explore, Docs, Operate] {
+        assert_eq!(Scores::of("go ahead").task_type(before), before);
+        assert_eq!(Scores::of("Fix the crash when the cart is empty").task_type(before), Fix);
+    }
+}
+
+#[test]
+fn pushback_has_its_kind() {
+    let kinds: [(&str, Pushback); 6] = [
+        ("no, I meant the other table", Correction),
+        ("不对，我说的是另一个文件", Correction),
+        ("the upload still fails with the same error", FailureReport),
+        ("改了之后还是报错", FailureReport),
+        ("stop, undo that", Rejection),
+        ("算了，撤销吧", Rejection),
+    ];
+    for (prompt, kind) in kinds {
+        assert_eq!(Scores::of(prompt).pushback(Context::default()), Some(kind), "{prompt}");
+    }
+}
+
+#[test]
+fn context_decides_only_a_doubtful_prompt() {
+    let stopped = Context { was_interrupted: true, has_edited: true, is_edited_again: true, ..Context::default() };
+    let doubtful = Scores::of("put it in the header");
+    assert_eq!((doubtful.pushback(Context::default()), doubtful.pushback(stopped)), (None, Some(Correction)));
+    for prompt in ["continue", "commit and push", "Implement the following plan:\n# Still broken: that is wrong"] {
+        assert_eq!(Scores::of(prompt).pushback(stopped), None, "{prompt}");
+    }
+}
+
+#[test]
+fn a_refusal_has_a_reason_only_in_the_persons_words() {
+    let claude = |rest: &str| format!("The user doesn't want to proceed with this tool use. {rest}");
+    let opencode = |rest: &str| format!("The user rejected permission to use this specific tool call{rest}");
+    let outputs = [
+        (claude("To tell you how to proceed, the user said:\nuse a branch"), true),
+        (claude("The user provided the following reason for the rejection: too slow"), true),
+        (opencode(" with the following feedback: not that file"), true),
+        ("Plan rejected. User feedback: smaller steps".to_owned(), true),
+        (claude("STOP what you are doing and wait."), false),
+        (claude("To tell you how to proceed, the user said:\n"), false),
+        (claude("To tell you how to proceed, the user said:\nThe user wants to clarify these questions."), false),
+        (opencode("."), false),
+        ("notes.txt:3: the user said: hello".to_owned(), false),
+    ];
+    for (output, expected) in outputs {
+        assert_eq!(gives_reason(&output), expected, "{output}");
     }
 }

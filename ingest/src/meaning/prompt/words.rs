@@ -1,131 +1,69 @@
-//! Cuts a prompt into clauses, and finds phrases in them.
-//!
-//! Every word is stored between two spaces of its own, and a Chinese character is a word. A plain
-//! substring search then respects word boundaries in both languages.
+//! Cuts a prompt into clauses of lower-case words. A Chinese character is a word.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use std::borrow::Cow;
+use std::{iter, mem};
+
+const APOSTROPHES: [char; 2] = ['\'', '’'];
+/// These keep a path or an identifier whole, so that `fix-lint.sh` holds no verb.
+const JOINERS: [char; 4] = ['.', '/', '_', '-'];
 
 /// The words between two punctuation marks.
-pub(super) struct Clause {
-    pub(super) words: String,
+pub(super) struct Clause<'a> {
+    pub(super) words: Vec<Cow<'a, str>>,
     pub(super) is_question: bool,
 }
 
 /// The clauses of the prose in `text`, without its fenced code and quoted lines.
-pub(super) fn clauses(text: &str) -> impl Iterator<Item = Clause> {
-    let prose = text.split("```").step_by(2).flat_map(str::lines);
-    prose.filter(|line| !line.starts_with('>')).flat_map(|line| {
-        let mut clauses = Vec::new();
-        let line = line.to_lowercase().replace(['\'', '’'], "").replace(" - ", ",");
-        let line = format!("{line} ").replace(". ", ",").replace(": ", ",");
-        for piece in line.split_inclusive([',', ';', '!', '?', '，', '。', '；', '：', '！', '？']) {
-            let words = spaced(piece);
-            if !words.is_empty() {
-                let is_question = piece.ends_with(['?', '？']) || words.ends_with("吗 ");
-                clauses.push(Clause { words, is_question });
-            }
+pub(super) fn clauses(text: &str) -> Vec<Clause<'_>> {
+    let mut clauses = Vec::new();
+    let mut words = Vec::new();
+    let lines = text.split("```").step_by(2).flat_map(str::lines).filter(|line| !line.starts_with('>'));
+    for piece in lines.flat_map(|line| pieces(line).chain([","])) {
+        words.extend(word(piece));
+        let asks = matches!(piece, "?" | "？");
+        let ends = matches!(piece, "-" | "," | ";" | ":" | "!" | "，" | "。" | "；" | "：" | "！");
+        if !words.is_empty() && (asks || ends || piece.ends_with('.')) {
+            let is_question = asks || words.last().is_some_and(|last: &Cow<str>| last == "吗");
+            clauses.push(Clause { words: mem::take(&mut words), is_question });
         }
-        clauses
+    }
+    clauses
+}
+
+fn is_of_word(c: char) -> bool {
+    let is_chinese = ('\u{4e00}'..='\u{9fff}').contains(&c);
+    !is_chinese && (c.is_alphanumeric() || JOINERS.contains(&c) || APOSTROPHES.contains(&c))
+}
+
+/// Each run of a word's characters, and each other character.
+fn pieces(mut line: &str) -> impl Iterator<Item = &str> {
+    iter::from_fn(move || {
+        let first = line.chars().next()?;
+        let end = line.find(|c| !is_of_word(c)).unwrap_or(line.len());
+        let (piece, rest) = line.split_at(end.max(first.len_utf8()));
+        line = rest;
+        Some(piece)
     })
 }
 
-pub(super) fn is_chinese(c: char) -> bool {
-    ('\u{4e00}'..='\u{9fff}').contains(&c)
+/// Numbers, paths and identifiers differ from team to team, so only their sort is kept.
+fn word(piece: &str) -> Option<Cow<'_, str>> {
+    if !piece.contains(char::is_alphabetic) {
+        return piece.contains(char::is_numeric).then_some(Cow::Borrowed("#number"));
+    }
+    if piece.bytes().all(|byte| byte.is_ascii_lowercase()) {
+        return Some(Cow::Borrowed(sort_of(piece).unwrap_or(piece)));
+    }
+    let text = piece.replace(APOSTROPHES, "").trim_matches(JOINERS).to_lowercase();
+    Some(sort_of(&text).map_or(Cow::Owned(text), Cow::Borrowed))
 }
 
-/// Paths and identifiers stay whole, so that `fix-lint.sh` holds no verb. Numbers are left out,
-/// which drops list markers and leaves nothing of a menu choice.
-fn spaced(text: &str) -> String {
-    let mut words = String::new();
-    let mut push = |word: &str| {
-        let word = word.trim_matches(|c: char| !c.is_alphanumeric());
-        if word.ends_with(".md") || word.ends_with(".rst") {
-            words.push_str(" docs ");
-        } else if word.chars().any(char::is_alphabetic) {
-            words.extend([" ", word, " "]);
-        }
-    };
-    let mut start = 0;
-    for (at, c) in text.char_indices() {
-        if is_chinese(c) || !(c.is_alphanumeric() || "._-/".contains(c)) {
-            let end = at + c.len_utf8();
-            push(&text[start..at]);
-            push(&text[at..end]);
-            start = end;
-        }
-    }
-    push(&text[start..]);
-    words
-}
-
-/// A phrase found in a clause.
-pub(super) struct Found<'a, T> {
-    pub(super) meaning: T,
-    pub(super) before: &'a str,
-    pub(super) after: &'a str,
-}
-
-/// Lists of phrases, each list with a meaning.
-pub(super) struct Phrases<T = ()> {
-    searcher: AhoCorasick,
-    meanings: Vec<T>,
-}
-
-impl Phrases {
-    pub(super) fn list(list: &str) -> Self {
-        Self::new(&[((), list)])
-    }
-}
-
-impl<T: Copy> Phrases<T> {
-    pub(super) fn new(lists: &[(T, &str)]) -> Self {
-        let mut patterns = Vec::new();
-        let mut meanings = Vec::new();
-        for (meaning, list) in lists {
-            for phrase in list.split(',') {
-                let mut pattern = spaced(phrase);
-                if phrase.ends_with('*') {
-                    pattern.pop();
-                }
-                patterns.push(pattern);
-                meanings.push(*meaning);
-            }
-        }
-        // Prompts are few and short: what counts is the time to build, which a DFA would multiply.
-        let searcher = AhoCorasick::builder()
-            .match_kind(MatchKind::LeftmostLongest)
-            .kind(Some(AhoCorasickKind::NoncontiguousNFA))
-            .prefilter(false)
-            .build(patterns)
-            .expect("the tables are far below the automaton's size limit");
-        Self { searcher, meanings }
-    }
-
-    pub(super) fn all<'a>(&self, words: &'a str) -> impl Iterator<Item = Found<'a, T>> {
-        self.searcher.find_iter(words).map(move |hit| Found {
-            meaning: self.meanings[hit.pattern().as_usize()],
-            before: &words[..hit.start()],
-            after: &words[hit.end()..],
-        })
-    }
-
-    pub(super) fn first<'a>(&self, words: &'a str) -> Option<Found<'a, T>> {
-        self.all(words).next()
-    }
-
-    pub(super) fn opening<'a>(&self, words: &'a str) -> Option<Found<'a, T>> {
-        self.first(words).filter(|found| found.before.is_empty())
-    }
-
-    pub(super) fn occur_in(&self, words: &str) -> bool {
-        self.searcher.is_match(words)
-    }
-
-    /// What is left of `words` after the phrases that it opens with.
-    pub(super) fn skip<'a>(&self, mut words: &'a str) -> &'a str {
-        while let Some(found) = self.opening(words) {
-            words = found.after;
-        }
-        words
+fn sort_of(word: &str) -> Option<&'static str> {
+    if [".md", ".mdx", ".rst"].into_iter().any(|end| word.ends_with(end)) {
+        Some("#doc")
+    } else if word.contains(['.', '/', '_']) {
+        Some(if word.contains("test") { "#test" } else { "#name" })
+    } else {
+        ["error", "exception"].into_iter().any(|end| word != end && word.ends_with(end)).then_some("#error")
     }
 }
