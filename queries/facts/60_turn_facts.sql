@@ -1,8 +1,8 @@
 -- One turn with its sub-agents: `model_calls`, `input_tokens`, `output_tokens`, `is_output_final`,
 -- `absent_subagents`, `tool_calls` and `failed_calls`. Tokens are null unless every response gives them
 -- and no sub-agent is absent, and calls where the source leaves some out; a sub-agent's own count of its calls
--- is taken. Also `duration_ms` (working time), `approval_wait_ms`, `skill_loads`, `interventions`, `has_prompt_text`, and
--- `is_trial` for a benchmark's turn.
+-- is taken. Also `duration_ms` (working time), `approval_wait_ms`, `skill_loads`, `interventions`,
+-- `has_prompt_text`, `drew_pushback`, and `is_trial` for a benchmark's turn.
 with usage as (
     select
         turn_id,
@@ -72,6 +72,7 @@ select
             then cast(turns.is_correction as bigint) + coalesce(happened.corrections + happened.interrupts, 0)
                 + greatest(coalesce(denials.responses, 0) - coalesce(happened.refusals, 0), 0)
     end as interventions,
+    turns.drew_pushback,
     turns.is_correction is not null as has_prompt_text,
     sessions.case_id is not null as is_trial
 from turns

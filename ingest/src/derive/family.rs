@@ -10,7 +10,7 @@ use super::calls::CallRows;
 use super::project::project;
 use super::rows::{model_call, outcome, session, turn};
 use super::turns::{self, Start};
-use super::{Derived, Id, Member, Spot, output, subagents, waits};
+use super::{Derived, Id, Member, Spot, output, pushback, subagents, waits};
 use crate::evidence::{Author, Body, Head, PromptKind, Record};
 use crate::meaning::model_name;
 use crate::{HashMap, Rules};
@@ -132,6 +132,7 @@ pub(super) fn add_rows(members: &mut [Member], rules: &Rules, rows: &mut Derived
     waits::apply(&timeline, &family, calls, &mut rows.turns[first_turn..]);
     subagents::mark_absent(&timeline, calls);
     output::estimate(&timeline, &mut rows.model_calls[first_response..]);
+    pushback::mark(&starts, &timeline, &family, rows);
     let by_session = timeline.iter().into_group_map_by(|entry| &entry.head.id);
     let project = project(&timeline, &family);
     for head in heads.values() {

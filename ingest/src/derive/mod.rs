@@ -14,6 +14,7 @@ mod output;
 mod own_lines;
 mod plans;
 mod project;
+mod pushback;
 mod rows;
 mod stitch;
 mod subagents;
