@@ -23,6 +23,7 @@ def checks(corpus: Path) -> Iterator[tuple[str, Check]]:
     captures = sorted(folder.name for folder in (corpus / "otlp").iterdir() if folder.is_dir())
     for folder in totals.PUBLISHED:
         yield f"totals/{folder}", partial(totals.check_published, folder)
+    yield "totals/teams", totals.check_teams
     for cli in recorded.CLIS:
         yield f"recorded/{cli}/files", partial(recorded.check_session_files, cli)
         yield f"recorded/{cli}/all-channels", partial(recorded.check_all_channels, cli)

@@ -72,6 +72,12 @@ PUBLISHED: dict[str, Row] = {
         "turns": 6,
     },
 }
+TEAMS_CLAUDE_CODE: Row = {
+    "input_uncached": 838_109,
+    "cache_read": 2_421_960_815,
+    "cache_write": 105_657_331,
+    "output": 3_080_599,
+}
 
 
 def totals(product: Product) -> Row:
@@ -82,6 +88,12 @@ def totals(product: Product) -> Row:
         cross join (select count(*) as turns from turns) as turn_totals
         cross join (select count(*) as steers from events where kind = 'steer') as event_totals
     """)
+
+
+def check_teams(stores: Stores, findings: Findings) -> None:
+    product = stores.of("teams")
+    own = "select session_id from sessions where agent = 'claude-code'"
+    findings.fields(product.row(f"select {USAGE} from model_calls where session_id in ({own})"), TEAMS_CLAUDE_CODE)
 
 
 def check_published(folder: str, stores: Stores, findings: Findings) -> None:

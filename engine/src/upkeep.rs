@@ -8,7 +8,7 @@ use tracewheel_analytics::{Answer, record, time_span};
 use tracewheel_store::{self as store, Manifest, Store, Time};
 
 use crate::write::Pruned;
-use crate::{Engine, Error, Result, Subject};
+use crate::{Engine, Result, Subject};
 
 const DAY_MS: i64 = 86_400_000;
 

@@ -44,6 +44,7 @@ mod push;
 mod push_refusals;
 mod pushback;
 mod ratios;
+mod readings;
 mod reference;
 mod regressions;
 mod rereading;

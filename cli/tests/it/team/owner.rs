@@ -24,7 +24,7 @@ async fn drop_mark(scratch: &Scratch) {
     let store = tracewheel_store::Store::open(&scratch.path("store")).unwrap();
     let base = store.snapshot().await.unwrap();
     let mut manifest = base.manifest.clone();
-    assert!(manifest.settings.remove("access").is_some());
+    assert!(manifest.settings.remove("access").is_some() && manifest.settings.remove("rules_version").is_some());
     store.commit(&base, manifest).await.unwrap();
 }
 
@@ -120,7 +120,6 @@ async fn a_store_that_had_a_token_stays_closed_after_a_restart() {
         scratch.run(&["tokens", "revoke", "ada"]);
         if !is_marked {
             drop_mark(&scratch).await;
-            drop(Served::start(&scratch, &[]).await);
         }
         // This deletes the manifests that had the token.
         scratch.run(&["store", "compact", "--now"]);
