@@ -8,7 +8,7 @@ use tracewheel_store::Channel;
 use super::limits::{self, BATCH_LIMIT_BYTES, ENTRIES, LINE_BYTES, ROWS};
 use super::{BATCH_VERSION, FileAccount, Line, Opening};
 use crate::Logs;
-use crate::evidence::{Head, Log, PossibleTimes, Spool};
+use crate::evidence::{Head, Log, Spool};
 use crate::meaning::mask_in_place;
 use crate::read::describe;
 
@@ -61,9 +61,6 @@ impl Batch {
         let mut logs = Logs::default();
         for mut log in contents.logs {
             log.settle();
-            if PossibleTimes::now().apply(&mut log) {
-                log.settle();
-            }
             logs.insert(log);
         }
         Ok(Self { machine, logs, files: contents.files })

@@ -12,7 +12,7 @@ use tracewheel_store::{MessageRole, Row};
 
 use super::{Derived, Id, Spot};
 use crate::Logs;
-use crate::evidence::{Body, Head, Record, Stored, Text};
+use crate::evidence::{Body, Head, PossibleTimes, Record, Stored, Text};
 
 /// Few enough that a batch of the longest texts stays small.
 const BATCH_ROWS: usize = 512;
@@ -56,7 +56,9 @@ fn batch(entries: &[Entry]) -> io::Result<RecordBatch> {
         }
         column.finish()
     };
-    let times: TimestampMillisecondArray = entries.iter().map(|entry| Some(entry.record()?.time()?.0)).collect();
+    let possible = PossibleTimes::now();
+    let time = |entry: &Entry| Some(entry.record()?.time().filter(|time| !possible.excludes(*time))?.0);
+    let times: TimestampMillisecondArray = entries.iter().map(time).collect();
     let columns: [ArrayRef; _] = [
         Arc::new(StringArray::from_iter_values(entries.iter().map(|entry| entry.session))),
         Arc::new(StringArray::from_iter_values(entries.iter().map(|entry| entry.root))),

@@ -18,6 +18,7 @@ mod pushback;
 mod rows;
 mod stitch;
 mod subagents;
+mod times;
 mod trials;
 mod tries;
 mod turns;
@@ -114,6 +115,7 @@ fn derive_cluster(mut members: Vec<Member>, rules: &Rules) -> Derived {
     let mut derived = Derived::default();
     let stitched = stitch::Stitched::apply(&mut members);
     let joined = trials::Joined::apply(&mut members);
+    let hidden = times::Hidden::apply(&mut members);
     let cluster = members.iter().map(|member| crate::hash(&member.root)).min().unwrap_or_default();
     let links = members.iter().flat_map(|member| member.log.head.links().map(|id| (&member.root, crate::hash(id))));
     derived.links = links.unique().map(|(root, link)| Link { root_session_id: root.clone(), cluster, link }).collect();
@@ -125,6 +127,7 @@ fn derive_cluster(mut members: Vec<Member>, rules: &Rules) -> Derived {
     for family in members.chunk_by_mut(|a, b| a.root == b.root) {
         family::add_rows(family, rules, &mut derived);
     }
+    hidden.restore(&mut members);
     joined.restore(&mut members);
     let mut sessions = stitched.restore(&mut members);
     for member in members {

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tracewheel_store::tables::Evidence;
 use tracewheel_store::{Channel, Time};
 
-use super::{Body, Head, Labels, PossibleTimes, Record, Spool, Verdict};
+use super::{Body, Head, Labels, Record, Spool, Verdict};
 use crate::{Rules, meaning};
 
 /// One session as seen through one channel.
@@ -146,13 +146,8 @@ impl Logs {
     /// Applies today's rules to every record whose text was kept. The others keep the meaning that
     /// they were given when they were read.
     pub fn reinterpret(&mut self, rules: &Rules) -> io::Result<()> {
-        let possible = PossibleTimes::now();
-        for log in self.by_session.values_mut() {
-            if possible.apply(log) {
-                log.settle();
-            }
-            log.records.iter_mut().try_for_each(|record| meaning::reinterpret(record, rules))?;
-        }
+        let mut records = self.by_session.values_mut().flat_map(|log| &mut log.records);
+        records.try_for_each(|record| meaning::reinterpret(record, rules))?;
         self.mask_again()
     }
 

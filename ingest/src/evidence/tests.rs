@@ -69,18 +69,16 @@ fn what_an_older_reader_misread_goes_only_if_the_same_file_was_read_again() {
 }
 
 #[test]
-fn stored_text_is_masked_again_and_stored_times_are_checked() {
+fn stored_text_is_masked_again() {
     let mut logs = Logs::default();
     let secret = "aB3x9".repeat(4);
     let mut leaky = record("p", 1, prompt(), (1, 9));
     leaky.text = Some(logs.spool.restore(format!("Use API_KEY={secret} please")));
-    let future = record("r", 80 * 365 * 86_400, response(5), (1, 9));
     let head = Head { branch: Some(format!("ghp_{secret}{secret}")), ..Head::default() };
-    logs.insert(Log { head, records: vec![leaky, future] });
+    logs.insert(Log { head, records: vec![leaky] });
     logs.reinterpret(&Rules::default()).unwrap();
 
     let log = logs.by_session.values().next().unwrap();
     assert_eq!(log.records[0].text.as_ref().unwrap().load().unwrap(), "Use API_KEY=[masked] please");
     assert_eq!(log.head.branch.as_deref(), Some("[masked]"));
-    assert_eq!((log.records[1].mark.at, log.records[1].time()), (None, log.records[0].time()));
 }

@@ -66,7 +66,7 @@ pub(crate) fn time_of(ms: i64) -> Option<Time> {
 pub(crate) fn rfc3339(text: &str) -> Option<Time> {
     // The second takes the spellings that other programs write, such as `+0100`.
     let time = DateTime::parse_from_rfc3339(text).or_else(|_| text.parse()).ok()?;
-    // The collector counts an impossible time, and then drops it.
+    // An impossible time is kept, so that it can be counted.
     Some(Time(time.timestamp_millis().clamp(0, END_OF_TIME_MS - 1)))
 }
 

@@ -246,9 +246,6 @@ impl<'a> Collector<'a> {
                 record.revision = revision(READER_VERSION, extent);
             }
             log.settle();
-            if self.possible_times.apply(&mut log) {
-                log.settle();
-            }
             logs.insert(log);
         }
         source.session_ids = logs.by_session.values().map(|log| log.head.id.clone()).collect();
