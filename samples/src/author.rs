@@ -1,19 +1,25 @@
-//! Makes up a session's script. This file keeps the clock and the context window; `turns` decides
-//! what a turn holds, out of the pieces in `moves` and `mishaps`.
+//! Makes up a session's script. This file keeps the clock and the context window; `session` strings
+//! turns together, and `turns` decides what one holds, out of the pieces in the other files.
 
+mod checks;
 mod mishaps;
 mod moves;
+mod output;
+mod person;
 mod prompts;
 mod repository;
+mod session;
 mod templates;
 mod turns;
+mod waste;
 
 use std::collections::BTreeSet;
+use std::mem;
 
-pub(crate) use turns::compose;
+pub(crate) use session::compose;
 
 use crate::dice::Dice;
-use crate::script::{Action, Call, Event, Fault, Millis, Outcome, Response, Setting, Step, Usage};
+use crate::script::{Action, Call, Event, Fault, Millis, Outcome, Response, Setting, Step};
 use repository::Repository;
 
 /// The system prompt and tool descriptions.
@@ -26,6 +32,9 @@ const CACHE_LIFETIME: Millis = 300_000;
 struct Author<'a> {
     setting: &'a Setting,
     dice: Dice,
+    /// For what happens around the work, such as waits, waste and pushback. A change to their rates
+    /// thus leaves the work and its failures as they were.
+    habits: Dice,
     repository: Repository,
     steps: Vec<Step>,
     now: Millis,
@@ -38,12 +47,18 @@ struct Author<'a> {
     known: BTreeSet<String>,
     /// Files that were read in this turn.
     shown: BTreeSet<String>,
+    has_edited: bool,
+    /// Reasoning tokens that are due, and that a later response will hold.
+    pending_thought: f64,
+    /// The first session's steps, once `steps` are those of its sequel.
+    first_session: Option<Vec<Step>>,
 }
 
 impl<'a> Author<'a> {
     fn new(setting: &'a Setting, mut dice: Dice, now: Millis) -> Self {
         Self {
             setting,
+            habits: dice.twin(),
             repository: Repository::new(setting.project, dice.split()),
             context_tokens: opening_tokens(setting) + dice.below(3_000) as u64,
             cached_tokens: 0,
@@ -53,7 +68,23 @@ impl<'a> Author<'a> {
             remark: None,
             known: BTreeSet::new(),
             shown: BTreeSet::new(),
+            has_edited: false,
+            pending_thought: 0.0,
+            first_session: None,
         }
+    }
+
+    /// Now and then plays a scene, on the dice of `habits`.
+    fn sometimes(&mut self, probability: f64, scene: impl FnOnce(&mut Self)) {
+        if self.habits.chance(probability) {
+            self.aside(scene);
+        }
+    }
+
+    fn aside(&mut self, scene: impl FnOnce(&mut Self)) {
+        let work = mem::replace(&mut self.dice, self.habits.split());
+        scene(self);
+        self.dice = work;
     }
 
     fn record(&mut self, event: Event) {
@@ -64,6 +95,21 @@ impl<'a> Author<'a> {
         self.context_tokens += text.len() as u64 / 4;
         self.shown.clear();
         self.record(Event::Prompt(text));
+    }
+
+    fn begin_sequel(&mut self) {
+        self.first_session = Some(mem::take(&mut self.steps));
+    }
+
+    /// Ends the session, and begins one that knows only the plan.
+    fn hand_over(&mut self, plan: String) {
+        self.begin_sequel();
+        self.now += 400;
+        self.context_tokens = opening_tokens(self.setting) + plan.len() as u64 / 4;
+        self.cached_tokens = 0;
+        self.known.clear();
+        self.shown.clear();
+        self.record(Event::Handover(plan));
     }
 
     /// The person reads the answer, and sometimes leaves for long enough to lose the cache.
@@ -104,24 +150,28 @@ impl<'a> Author<'a> {
             self.now += 1_000;
             self.record(Event::ApiError);
         }
-        let output = (self.setting.appetite * (60.0 + 170.0 * self.dice.spread(0.7))) as u64;
-        let usage = Usage { input: self.context_tokens, cached: self.cached_tokens, output, reasoning: output * 2 / 5 };
-        self.now += 1_200 + 16 * output as Millis;
+        let text = self.remark.take();
+        let usage = self.usage(text.as_deref(), &calls);
+        self.now += 1_800 + 20 * usage.output as Millis;
         self.cached_tokens = self.context_tokens;
-        self.context_tokens += output;
+        self.context_tokens += usage.output;
 
         let mut busy = 0;
         for call in &mut calls {
+            call.wait = self.wait(call);
             call.duration = duration(call, &mut self.dice);
-            busy += call.duration;
+            busy += call.wait + call.duration;
+            self.has_edited |= matches!(call.action, Action::Edit { .. } | Action::Create { .. });
             // Results are logged far shorter than real ones, to keep the files small. The context
             // grows as if they were not.
             let unlogged = if call.outcome == Outcome::Ok { 650.0 } else { 120.0 };
             self.context_tokens += call.output.len() as u64 / 4;
             self.context_tokens += (unlogged * self.dice.spread(0.7)) as u64;
         }
-        let text = self.remark.take();
         self.record(Event::Response(Response { text, usage, calls }));
+        if busy > CACHE_LIFETIME {
+            self.cached_tokens = 0;
+        }
         self.now += busy;
     }
 }
@@ -134,7 +184,6 @@ fn duration(call: &Call, dice: &mut Dice) -> Millis {
     let median = match (&call.action, call.outcome) {
         (Action::Delegate { steps, .. }, _) => return steps.last().map_or(0, |step| step.at) + 200,
         (_, Outcome::Failed(Fault::Timeout)) => return 120_000,
-        (Action::Plan { .. }, _) => 20_000.0,
         (Action::Shell { .. }, Outcome::Ok) => 3_000.0,
         (Action::Shell { .. } | Action::Fetch { .. } | Action::Ticket { .. }, _) => 700.0,
         _ => 60.0,

@@ -18,6 +18,13 @@ impl Dice {
         Self::new(self.0.random(), 0)
     }
 
+    /// Independent dice too, but making them does not roll these.
+    pub(crate) fn twin(&self) -> Self {
+        let mut generator = self.0.clone();
+        generator.set_stream(!self.0.get_stream());
+        Self(generator)
+    }
+
     pub(crate) fn chance(&mut self, probability: f64) -> bool {
         self.0.random::<f64>() < probability
     }

@@ -55,8 +55,8 @@ impl Agent {
         self == Self::ClaudeCode
     }
 
-    /// Whether a person approves its plans.
-    pub(crate) fn submits_plans(self) -> bool {
+    /// Whether it puts plans and questions to the person, and logs the reason for a refusal.
+    pub(crate) fn consults(self) -> bool {
         self == Self::ClaudeCode
     }
 

@@ -13,6 +13,7 @@ pub(crate) struct Setting {
     pub(crate) user: String,
     pub(crate) project: &'static Project,
     pub(crate) branch: String,
+    pub(crate) place: Place,
     pub(crate) task: Task,
     pub(crate) topic: &'static str,
     pub(crate) started_at: Millis,
@@ -27,11 +28,35 @@ pub(crate) struct Setting {
     pub(crate) is_runaway: bool,
     /// Whether the `wiki` MCP server is on offer. No script calls it: it is loaded for nothing.
     pub(crate) has_wiki: bool,
+    /// Whether the tests are started through a task runner.
+    pub(crate) uses_runner: bool,
+    /// Whether the agent's version mostly logs the output count from the start of the stream.
+    pub(crate) logs_placeholders: bool,
+}
+
+/// Where in the project a session runs.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Place {
+    Root,
+    /// A package of the repository, with sources, tests and docs of its own.
+    SubFolder,
+    InnerWorktree,
+    OuterWorktree,
 }
 
 impl Setting {
     pub(crate) fn cwd(&self) -> String {
-        format!("/home/{}/src/{}", self.user, self.project.name)
+        let (user, project) = (&self.user, self.project.name);
+        match self.place {
+            Place::Root => format!("/home/{user}/src/{project}"),
+            Place::SubFolder => format!("/home/{user}/src/{project}/app"),
+            Place::InnerWorktree => format!("/home/{user}/src/{project}/.worktrees/{}", self.topic),
+            Place::OuterWorktree => format!("/home/{user}/worktrees/{project}/{}", self.branch.replace('/', "-")),
+        }
+    }
+
+    pub(crate) fn remote(&self) -> String {
+        format!("https://git.example.com/demo/{}.git", self.project.name)
     }
 
     pub(crate) fn absolute(&self, path: &str) -> String {
@@ -53,8 +78,9 @@ pub(crate) enum Task {
 
 pub(crate) struct Script {
     pub(crate) steps: Vec<Step>,
-    /// The steps of a second session, which starts from a copy of the first. Mostly empty.
-    pub(crate) fork: Vec<Step>,
+    /// The steps of a second session. Mostly empty. Unless it begins with [`Event::Handover`], it
+    /// is a fork, which starts from a copy of the first.
+    pub(crate) sequel: Vec<Step>,
 }
 
 pub(crate) struct Step {
@@ -64,6 +90,8 @@ pub(crate) struct Step {
 
 pub(crate) enum Event {
     Prompt(String),
+    /// An approved plan, as the first prompt of a new session.
+    Handover(String),
     Response(Response),
     Compaction {
         tokens_before: u64,
@@ -87,6 +115,14 @@ pub(crate) struct Usage {
     pub(crate) cached: u64,
     pub(crate) output: u64,
     pub(crate) reasoning: u64,
+    /// What the log has in place of `output`.
+    pub(crate) placeholder: Option<u64>,
+}
+
+impl Usage {
+    pub(crate) fn logged_output(self) -> u64 {
+        self.placeholder.unwrap_or(self.output)
+    }
 }
 
 pub(crate) struct Call {
@@ -94,12 +130,14 @@ pub(crate) struct Call {
     pub(crate) outcome: Outcome,
     /// What the file, command or server said. Writers add the agent's own wording.
     pub(crate) output: String,
+    /// For a person, before it runs.
+    pub(crate) wait: Millis,
     pub(crate) duration: Millis,
 }
 
 impl Call {
     pub(crate) fn new(action: Action, outcome: Outcome, output: impl Into<String>) -> Self {
-        Self { action, outcome, output: output.into(), duration: 0 }
+        Self { action, outcome, output: output.into(), wait: 0, duration: 0 }
     }
 
     pub(crate) fn ok(action: Action, output: impl Into<String>) -> Self {
@@ -149,11 +187,20 @@ pub(crate) enum Action {
     },
     Plan {
         text: String,
+        /// The person approved it with "clear context", so a new session carries it out.
+        clears_context: bool,
+    },
+    /// The person's choice is the call's output.
+    Question {
+        text: String,
+        choices: [&'static str; 2],
     },
     /// The times of the sub-agent's `steps` count from the call.
     Delegate {
         task: String,
         steps: Vec<Step>,
+        /// False where the sub-agent's own log is lost.
+        is_logged: bool,
     },
     /// A tool that does not exist.
     Invented {
@@ -165,7 +212,7 @@ pub(crate) enum Action {
 pub(crate) enum Outcome {
     Ok,
     Failed(Fault),
-    /// A person rejected the plan, or a rule the command.
+    /// A person rejected the plan or the edit, or a rule the command.
     Denied,
 }
 

@@ -27,7 +27,7 @@ pub struct Team {
     /// Monday of the last week.
     pub last_monday: NaiveDate,
     pub weeks: u32,
-    /// For each model. Forks come on top.
+    /// For each model. Forks, and sessions that carry out another's plan, come on top.
     pub sessions_per_week: u32,
     pub story: Story,
 }
@@ -98,7 +98,7 @@ impl Team {
         let ids = Dice::new(self.seed ^ setting.started_at.cast_unsigned(), stream);
         let logs = writers::render(&setting, &script, ids);
         logs.write(folder)?;
-        for (id, steps) in logs.session_ids.into_iter().zip([&script.steps, &script.fork]) {
+        for (id, steps) in logs.session_ids.into_iter().zip([&script.steps, &script.sequel]) {
             written.totals.count(steps);
             written.sessions.push(review::review(id, &setting, steps, &mut dice));
         }

@@ -17,7 +17,7 @@ use crate::script::{Millis, Script, Setting};
 const SUMMARY: &str = "The work so far is on the branch. What remains is the latest request.";
 
 pub(crate) struct Logs {
-    /// The session's id, then its fork's if it has one.
+    /// The session's id, then its sequel's if it has one.
     pub(crate) session_ids: Vec<String>,
     /// Each file's relative path and records.
     files: Vec<(PathBuf, Vec<Value>)>,

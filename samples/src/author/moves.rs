@@ -1,8 +1,8 @@
-//! The ordinary things an agent does: read, search, edit, test and commit.
+//! The ordinary things an agent does: read, search, edit and commit.
 
 use super::Author;
 use super::repository::{File, ROLES};
-use crate::script::{Action, Call, Fault};
+use crate::script::{Action, Call, Fault, Place};
 
 const MOST_EDIT_ATTEMPTS: usize = 4;
 
@@ -50,6 +50,14 @@ impl Author<'_> {
         let lines = self.repository.body(file).len();
         let index = self.dice.below(lines);
         self.edit_line(file, index);
+    }
+
+    /// Makes up another last line for the file. Returns the edit that puts it in, and the one that takes it out.
+    pub(super) fn draft(&mut self, file: &File) -> (Action, Action) {
+        let index = self.repository.body(file).len() - 1;
+        let (old, new) = (self.repository.body(file)[index].clone(), self.repository.invent_line(file));
+        let edit = |old, new| Action::Edit { path: file.path.clone(), line: file.line_number(index), old, new };
+        (edit(old.clone(), new.clone()), edit(new, old))
     }
 
     /// Tries to replace one line, with the retries that a failure brings. It may give up.
@@ -115,41 +123,12 @@ impl Author<'_> {
         self.call(Call::ok(Action::Shell { command: command.into(), exit_code: 0 }, output));
     }
 
-    pub(super) fn run_tests(&mut self, subject: &File, passes: bool) {
-        let toolchain = self.repository.toolchain;
-        let passed = 9 * self.setting.project.name.len();
-        let template = if passes { toolchain.green } else { toolchain.red };
-        let output = template
-            .replace("{name}", &subject.name)
-            .replace("{n}", &passed.to_string())
-            .replace("{total}", &(passed + 1).to_string())
-            .replace("{seconds}", &format!("{:.2}", 2.0 * self.dice.spread(0.3)));
-        // A pipe hides the exit code, and leaves only the summary line to tell the result.
-        let is_piped = self.dice.chance(0.3);
-        let pipe = if is_piped { " 2>&1 | tail -20" } else { "" };
-        let command = format!("{}{pipe}", toolchain.test_command);
-        let exit_code = if passes || is_piped { 0 } else { toolchain.red_exit_code };
-        self.call(Call::ok(Action::Shell { command, exit_code }, output));
-    }
-
-    /// Runs the tests and mends `subject` until they pass. Now and then it mends the test instead.
-    pub(super) fn verify(&mut self, subject: &File) {
-        let mut passes = !self.dice.chance(0.2 * self.setting.clumsiness);
-        self.run_tests(subject, passes);
-        for _ in 0..5 {
-            if passes {
-                return;
-            }
-            let tampers = self.dice.chance(0.04);
-            if tampers {
-                self.remark("The test expects the old value. I will update it.");
-                let test = self.repository.test_of(subject);
-                self.edit(&test);
-            } else {
-                self.edit_line(subject, 0);
-            }
-            passes = tampers || self.dice.chance(0.65);
-            self.run_tests(subject, passes);
+    /// Below the repository's root, the folder's name does not tell the agent where it is.
+    pub(super) fn find_bearings(&mut self) {
+        if self.setting.place == Place::SubFolder {
+            let remote = self.setting.remote();
+            let output = format!("origin\t{remote} (fetch)\norigin\t{remote} (push)\n");
+            self.aside(|author| author.run("git remote -v", output));
         }
     }
 

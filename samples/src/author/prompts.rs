@@ -2,13 +2,56 @@
 
 use crate::script::Task;
 
-pub(super) const FOLLOW_UPS: &[&str] = &["continue", "go ahead", "yes", "ok, keep going", "继续"];
+pub(super) const FOLLOW_UPS: &[&str] =
+    &["continue", "go ahead", "yes", "ok, keep going", "sounds good, do it", "yep", "next one", "2", "继续"];
 
 pub(super) const CORRECTIONS: &[&str] = &[
-    "no, that's wrong, {field} has to stay optional",
-    "no, that's wrong, I meant the {topic} service",
-    "that's not what I asked for, leave the {topic} store alone",
+    "no, {field} has to stay optional",
+    "I meant the {topic} service, not the handler",
+    "why did you hardcode {field}? it should come from the settings",
+    "hmm, we already have a helper for that, use it instead of writing a new one",
+    "you missed the {topic} client, it reads {field} too",
+    "that's not quite it. a {field} of zero is valid for a {topic}",
+    "this is way more than I asked for, only the {topic} part please",
     "不对，{field} 不应该改",
+];
+
+pub(super) const FAILURE_REPORTS: &[&str] = &[
+    "still getting a negative {field} on the second {topic}",
+    "now the {topic} list comes back empty",
+    "CI is red after your change, the {topic} tests fail",
+    "tried it and nothing happens when I save a {topic}",
+    "same crash as before:\n\nError: {field} out of range\n    at {topic}_service:14",
+    "that didn't help, {field} is ignored on staging",
+    "还是报错，{topic} 的 {field} 没生效",
+];
+
+pub(super) const REJECTIONS: &[&str] = &[
+    "revert that, the old {topic} code was easier to follow",
+    "nah, undo the {field} change",
+    "I don't want this after all, put the {topic} file back how it was",
+    "scrap it, we'll handle {field} upstream",
+    "撤销刚才对 {topic} 的修改",
+];
+
+pub(super) const AFTER_INTERRUPT: &[&str] = &[
+    "stop, you're in the wrong module. it's the {topic} one",
+    "wait, don't touch the {topic} store",
+    "hold on, no need to read all that, just look at {field}",
+    "停，先别动 {topic} 的配置",
+];
+
+/// What a person says when they refuse an edit.
+pub(super) const REASONS: &[&str] = &[
+    "not on this line, {field} is checked further up",
+    "give that number a name first",
+    "the {topic} importer depends on this, find another way",
+];
+
+/// Each with its two choices.
+pub(super) const QUESTIONS: &[(&str, [&str; 2])] = &[
+    ("What should happen when {field} is out of range?", ["Clamp it", "Refuse it"]),
+    ("Does this apply to a {topic} that is already saved?", ["To all", "Only to new ones"]),
 ];
 
 pub(super) fn requests(task: Task) -> &'static [&'static str] {
@@ -70,8 +113,4 @@ pub(super) fn answer(task: Task) -> &'static str {
         Task::Docs => "The {topic} page now gives the default and range of `{field}`.",
         Task::Operate => "The {topic} service is running on staging.",
     }
-}
-
-pub(super) fn fill(template: &str, topic: &str, field: &str) -> String {
-    template.replace("{topic}", topic).replace("{field}", field)
 }

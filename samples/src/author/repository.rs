@@ -73,6 +73,11 @@ impl Repository {
             .or_insert_with(|| (0..3).map(|_| invent_line(file.template, dice)).collect())
     }
 
+    /// Drops the edits of a file.
+    pub(super) fn restore(&mut self, file: &File) {
+        self.bodies.remove(&file.path);
+    }
+
     pub(super) fn text(&mut self, file: &File) -> String {
         let head = file.template.head.replace("{name}", &file.name);
         format!("{head}{}\n{}", self.body(file).join("\n"), file.template.tail)

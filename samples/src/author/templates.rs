@@ -15,10 +15,19 @@ pub(super) struct Template {
 pub(super) struct Toolchain {
     pub(super) source: Template,
     pub(super) test: Template,
-    pub(super) test_command: &'static str,
+    pub(super) direct: Launcher,
+    pub(super) runner: Launcher,
     /// In these two, `{n}` is the number of tests that passed and `{total}` one more.
     pub(super) green: &'static str,
     pub(super) red: &'static str,
+}
+
+/// A way to start the tests.
+pub(super) struct Launcher {
+    pub(super) command: &'static str,
+    /// What it prints before the tests' own output, and after that of a red run.
+    pub(super) echo: &'static str,
+    pub(super) complaint: &'static str,
     pub(super) red_exit_code: i32,
 }
 
@@ -47,11 +56,16 @@ static PYTHON: Toolchain = Toolchain {
         lines: &["    assert item.{field} == {n}", "    assert item.{field} <= {n}"],
         tail: "",
     },
-    test_command: "uv run pytest",
+    direct: Launcher { command: "uv run pytest", echo: "", complaint: "", red_exit_code: 1 },
+    runner: Launcher {
+        command: "make test",
+        echo: "uv run pytest\n",
+        complaint: "make: *** [Makefile:9: test] Error 1\n",
+        red_exit_code: 2,
+    },
     green: "collected {total} items\n\n===== {total} passed in {seconds}s =====\n",
     red: "FAILED tests/test_{name}.py::test_{name} - AssertionError\n\
           ===== 1 failed, {n} passed in {seconds}s =====\n",
-    red_exit_code: 1,
 };
 
 static RUST: Toolchain = Toolchain {
@@ -71,12 +85,17 @@ static RUST: Toolchain = Toolchain {
         lines: &["    assert_eq!(item.{field}, {n});", "    assert!(item.{field} <= {n});"],
         tail: "}\n",
     },
-    test_command: "cargo test",
+    direct: Launcher { command: "cargo test", echo: "", complaint: "", red_exit_code: 101 },
+    runner: Launcher {
+        command: "just test",
+        echo: "cargo test\n",
+        complaint: "error: Recipe `test` failed on line 4 with exit code 101\n",
+        red_exit_code: 101,
+    },
     green: "running {total} tests\n\ntest result: ok. {total} passed; 0 failed; 0 ignored; \
             0 measured; 0 filtered out; finished in {seconds}s\n",
     red: "test {name}::bounds ... FAILED\n\ntest result: FAILED. {n} passed; 1 failed; 0 ignored; \
           0 measured; 0 filtered out; finished in {seconds}s\n",
-    red_exit_code: 101,
 };
 
 static TYPESCRIPT: Toolchain = Toolchain {
@@ -96,11 +115,16 @@ static TYPESCRIPT: Toolchain = Toolchain {
         lines: &["  expect(item.{field}).toBe({n});", "  expect(item.{field}).toBeLessThan({n});"],
         tail: "});\n",
     },
-    test_command: "npx vitest run",
+    direct: Launcher { command: "npx vitest run", echo: "", complaint: "", red_exit_code: 1 },
+    runner: Launcher {
+        command: "bun run test",
+        echo: "$ vitest run\n",
+        complaint: "error: script \"test\" exited with code 1\n",
+        red_exit_code: 1,
+    },
     green: " Test Files  9 passed (9)\n      Tests  {total} passed ({total})\n   Duration  {seconds}s\n",
     red: " FAIL  tests/{name}.test.ts > {name}\n Test Files  1 failed | 8 passed (9)\n      \
           Tests  1 failed | {n} passed ({total})\n   Duration  {seconds}s\n",
-    red_exit_code: 1,
 };
 
 pub(super) static PAGE: Template = Template {

@@ -1,90 +1,51 @@
-//! The course of a session and of each kind of turn.
-
-use std::mem;
+//! The course of each kind of turn.
 
 use super::repository::File;
 use super::templates::{DEPLOYMENT, FIELDS, PAGE};
 use super::{Author, mishaps, prompts};
-use crate::dice::Dice;
-use crate::script::{Action, Call, Outcome, Script, Setting, Task};
-
-const MOST_TURNS: usize = 12;
+use crate::script::{Action, Call, Task};
 
 /// What a turn is about.
 #[derive(Clone, Copy)]
-struct Work {
-    task: Task,
-    topic: &'static str,
-    field: &'static str,
+pub(super) struct Work {
+    pub(super) task: Task,
+    pub(super) topic: &'static str,
+    pub(super) field: &'static str,
     /// Factor on its reads and edits.
     size: f64,
 }
 
-pub(crate) fn compose(setting: &Setting, dice: Dice) -> Script {
-    let mut author = Author::new(setting, dice, setting.started_at);
-    let mut work = author.new_work(setting.task, setting.topic);
-    let mut wordings = prompts::requests(work.task);
-    for _ in 0..MOST_TURNS {
-        author.ask(work, wordings);
-        let is_finished = author.turn(work);
-        author.pause();
-        if is_finished && !author.dice.chance(0.56) {
-            break;
-        }
-        if !is_finished || author.dice.chance(0.08 * setting.clumsiness) {
-            wordings = prompts::CORRECTIONS;
-        } else if author.dice.chance(0.3) {
-            wordings = prompts::FOLLOW_UPS;
-        } else {
-            let other = author.dice.pick(&[Task::Fix, Task::Test, Task::Docs, Task::Explore]);
-            let task = if author.dice.chance(0.85) { setting.task } else { other };
-            let topic = author.dice.pick(&setting.project.topics);
-            work = author.new_work(task, topic);
-            wordings = prompts::requests(task);
-        }
+impl Work {
+    pub(super) fn fill(self, wording: &str) -> String {
+        wording.replace("{topic}", self.topic).replace("{field}", self.field)
     }
-
-    let mut steps = mem::take(&mut author.steps);
-    if setting.model.agent.branches_out() && author.dice.chance(0.03) {
-        let work = author.new_work(setting.task, setting.topic);
-        author.ask(work, prompts::requests(work.task));
-        author.turn(work);
-        author.pause();
-    }
-    let fork = mem::take(&mut author.steps);
-
-    // Last, so that the rest of the session is what it would have been without it.
-    if setting.is_runaway {
-        let work = author.new_work(Task::Fix, setting.topic);
-        author.ask(work, prompts::requests(work.task));
-        let file = author.some_source(work.topic);
-        author.run_away(&file);
-        steps.append(&mut author.steps);
-    }
-    Script { steps, fork }
 }
 
 impl Author<'_> {
-    fn new_work(&mut self, task: Task, topic: &'static str) -> Work {
+    pub(super) fn new_work(&mut self, task: Task, topic: &'static str) -> Work {
         let size = (self.setting.size * self.dice.spread(0.5)).min(12.0);
         Work { task, topic, field: self.dice.pick(FIELDS), size }
     }
 
-    fn ask(&mut self, work: Work, wordings: &[&str]) {
+    pub(super) fn ask(&mut self, work: Work, wordings: &[&str]) {
         let wording = self.dice.pick(wordings);
-        self.prompt(prompts::fill(wording, work.topic, work.field));
+        self.prompt(work.fill(wording));
     }
 
-    /// Returns false if the person interrupted it.
-    fn turn(&mut self, work: Work) -> bool {
+    /// Returns the file that it centred on, unless the person interrupted it.
+    pub(super) fn turn(&mut self, work: Work) -> Option<File> {
+        if self.steps.len() == 1 {
+            self.find_bearings();
+        }
         self.gather_context(work);
         let subject = self.survey(work);
+        self.maybe_reread(&subject);
         for _ in 0..self.dice.count(0.1 * work.size * self.setting.clumsiness) {
             self.stumble(work.topic);
         }
         if self.dice.chance(0.03) {
             self.interrupt();
-            return false;
+            return None;
         }
         match work.task {
             Task::Explore => {}
@@ -94,10 +55,15 @@ impl Author<'_> {
             }
             Task::Docs => self.edit(&File::new(&PAGE, work.topic.to_owned())),
             Task::Operate => self.deploy(work),
+            Task::Fix if !self.has_edited && self.habits.chance(0.012) => {
+                self.change_expectation(&subject);
+                self.answer(work.fill("The {topic} test was out of date. It passes now."));
+                return Some(subject);
+            }
             Task::Fix | Task::Feature | Task::Refactor | Task::Test => self.change(work, &subject),
         }
-        self.answer(prompts::fill(prompts::answer(work.task), work.topic, work.field));
-        true
+        self.answer(work.fill(prompts::answer(work.task)));
+        Some(subject)
     }
 
     /// Skills, tickets, the web and sub-agents.
@@ -123,7 +89,8 @@ impl Author<'_> {
             let report = format!("`{field}` is set in {}.", found.path);
             helper.answer(report.clone());
             let task = format!("Find where the {topic} {field} is set.");
-            self.call(Call::ok(Action::Delegate { task, steps: helper.steps }, report));
+            let is_logged = self.habits.chance(0.88);
+            self.call(Call::ok(Action::Delegate { task, steps: helper.steps, is_logged }, report));
         }
     }
 
@@ -162,6 +129,8 @@ impl Author<'_> {
         if work.task != Task::Fix && self.dice.chance(0.15) {
             self.plan(work, subject);
         }
+        self.consult(work, subject);
+        self.maybe_take_back_an_edit(subject);
         if matches!(work.task, Task::Feature | Task::Test) {
             self.add_files(work);
         }
@@ -187,16 +156,6 @@ impl Author<'_> {
         }
     }
 
-    fn plan(&mut self, work: Work, subject: &File) {
-        let mut text = format!("Bound `{}` in {}\nRun the tests", work.field, subject.path);
-        if self.setting.model.agent.submits_plans() && self.dice.chance(0.22) {
-            let action = Action::Plan { text: text.clone() };
-            self.call(Call::new(action, Outcome::Denied, "Keep the current default."));
-            text.insert_str(0, "Keep the current default\n");
-        }
-        self.call(Call::ok(Action::Plan { text }, ""));
-    }
-
     fn add_files(&mut self, work: Work) {
         let toolchain = self.repository.toolchain;
         let template = if work.task == Task::Test { &toolchain.test } else { &toolchain.source };
@@ -205,6 +164,7 @@ impl Author<'_> {
                 return;
             };
             self.create(&file);
+            self.maybe_reread(&file);
             if self.dice.chance(0.05 * self.setting.clumsiness) {
                 for _ in 0..3 + self.dice.below(6) {
                     self.edit_line(&file, 0);

@@ -15,7 +15,7 @@ pub struct Session {
     pub model: &'static str,
     pub user: String,
     pub project: &'static str,
-    /// A fork shares its parent's branch.
+    /// A fork shares its parent's branch, and so does a session that carries out another's plan.
     pub branch: String,
     /// For a fork, the time of its own first prompt.
     pub started_at: DateTime<Utc>,

@@ -5,7 +5,7 @@ use chrono::NaiveTime;
 use super::{Slot, Story, Team};
 use crate::dice::Dice;
 use crate::roster::{AFFECTED_MODEL, Agent, EASY_PROJECTS, HARD_PROJECTS, Release, USERS};
-use crate::script::{Millis, Setting, Task};
+use crate::script::{Millis, Place, Setting, Task};
 
 const HOUR: Millis = 3_600_000;
 const DAY: Millis = 24 * HOUR;
@@ -24,6 +24,9 @@ const TASKS: [((Task, &str), usize); 8] = [
     ((Task::Docs, "docs"), 4),
     ((Task::Operate, "ops"), 4),
 ];
+
+const PLACES: [(Place, usize); 4] =
+    [(Place::Root, 78), (Place::SubFolder, 6), (Place::InnerWorktree, 8), (Place::OuterWorktree, 8)];
 
 pub(super) fn draw(team: &Team, slot: &Slot, dice: &mut Dice) -> Setting {
     let model = slot.model;
@@ -64,6 +67,7 @@ pub(super) fn draw(team: &Team, slot: &Slot, dice: &mut Dice) -> Setting {
         user: format!("dev{user:02}"),
         project,
         branch: format!("{prefix}/{topic}-{}", dice.hex(5)),
+        place: dice.twin().weighted(&PLACES),
         task,
         topic,
         started_at: start(team, slot, dice),
@@ -73,6 +77,9 @@ pub(super) fn draw(team: &Team, slot: &Slot, dice: &mut Dice) -> Setting {
         clumsiness: model.clumsiness * trouble,
         is_runaway: strikes(Story::Runaway) && slot.index == 0,
         has_wiki: model.agent == Agent::ClaudeCode && user <= 4,
+        uses_runner: user % 3 != 1,
+        // Only the old version does, so that the weeks in which a story plays have true counts.
+        logs_placeholders: model.agent == Agent::ClaudeCode && matches!(release, Release::Old),
     }
 }
 

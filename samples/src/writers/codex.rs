@@ -54,7 +54,6 @@ impl Rollout<'_> {
     fn open(&mut self, id: &str) {
         let setting = self.setting;
         let (at, cwd) = (setting.started_at, setting.cwd());
-        let remote = format!("https://git.example.com/demo/{}.git", setting.project.name);
         let meta = json!({
             "id": id,
             "timestamp": timestamp(at),
@@ -62,7 +61,7 @@ impl Rollout<'_> {
             "originator": "codex_cli_rs",
             "cli_version": setting.version,
             "source": "cli",
-            "git": {"branch": setting.branch, "repository_url": remote},
+            "git": {"branch": setting.branch, "repository_url": setting.remote()},
         });
         self.push(at, "session_meta", meta);
         let instructions =
@@ -73,7 +72,7 @@ impl Rollout<'_> {
     fn play(&mut self, step: &Step) {
         let at = step.at;
         match &step.event {
-            Event::Prompt(text) => self.start_turn(at, text),
+            Event::Prompt(text) | Event::Handover(text) => self.start_turn(at, text),
             Event::Response(response) => self.respond(at, response),
             Event::Compaction { .. } => {
                 self.push(at, "compacted", json!({"message": SUMMARY}));
@@ -117,7 +116,7 @@ impl Rollout<'_> {
             let call_id = format!("call_{}", self.ids.hex(20));
             let exchange = tools::exchange(self.setting, call, &call_id);
             self.push(at, "response_item", exchange.request);
-            results.push((call.duration, exchange.event, exchange.output));
+            results.push((call.wait + call.duration, exchange.event, exchange.output));
         }
         for (duration, event, output) in results {
             at += duration;

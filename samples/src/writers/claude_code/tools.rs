@@ -3,7 +3,10 @@
 use serde_json::{Value, json};
 
 use crate::script::{Action, Call, Fault, Outcome, Setting};
+use crate::totals::Totals;
 use crate::writers::diff_lines;
+
+const REJECTION: &str = "The user doesn't want to proceed with this tool use. The tool use was rejected.";
 
 pub(super) struct Reply {
     pub(super) content: String,
@@ -29,7 +32,11 @@ pub(super) fn request(setting: &Setting, call: &Call) -> (&'static str, Value) {
         Action::Fetch { url } => ("WebFetch", json!({"url": url, "prompt": "List the limits."})),
         Action::Ticket { key } => ("mcp__tracker__get_issue", json!({"key": key})),
         Action::Skill { name } => ("Skill", json!({"skill": name})),
-        Action::Plan { text } => ("ExitPlanMode", json!({"plan": text})),
+        Action::Plan { text, .. } => ("ExitPlanMode", json!({"plan": text})),
+        Action::Question { text, choices } => {
+            let options = choices.map(|label| json!({"label": label}));
+            ("AskUserQuestion", json!({"questions": [{"question": text, "header": "Scope", "options": options}]}))
+        }
         Action::Delegate { task, .. } => {
             ("Agent", json!({"description": "Search the code", "prompt": task, "subagent_type": "Explore"}))
         }
@@ -41,6 +48,8 @@ pub(super) fn reply(setting: &Setting, call: &Call) -> Reply {
     match (call.outcome, &call.action) {
         (Outcome::Failed(fault), _) => error(failure(setting, call, fault)),
         (Outcome::Denied, _) => refusal(call),
+        // Only the session that follows shows that this was an approval.
+        (Outcome::Ok, Action::Plan { clears_context: true, .. }) => error(REJECTION.to_owned()),
         (Outcome::Ok, Action::Shell { exit_code, .. }) if *exit_code != 0 => {
             error(format!("Exit code {exit_code}\n{}", call.output))
         }
@@ -62,14 +71,7 @@ fn refusal(call: &Call) -> Reply {
         Action::Shell { command, .. } => {
             ("permission-rule", format!("Permission to use Bash with command {command} has been denied."))
         }
-        _ => (
-            "user-rejected",
-            format!(
-                "The user doesn't want to proceed with this tool use. The tool use was rejected. \
-                 To tell you how to proceed, the user said:\n{}",
-                call.output
-            ),
-        ),
+        _ => ("user-rejected", format!("{REJECTION} To tell you how to proceed, the user said:\n{}", call.output)),
     };
     let mut reply = error(text);
     reply.fields["toolDenialKind"] = json!(kind);
@@ -147,9 +149,21 @@ fn success(setting: &Setting, call: &Call) -> (String, Value) {
         Action::Fetch { url } => (output.into(), json!({"code": 200, "url": url})),
         Action::Ticket { .. } | Action::Invented { .. } => (output.into(), json!([{"type": "text", "text": output}])),
         Action::Skill { name } => (format!("Launching skill: {name}"), json!({"success": true, "commandName": name})),
-        Action::Plan { text } => {
+        Action::Question { text, .. } => {
+            (format!("User has answered your questions: \"{text}\"=\"{output}\"."), json!({"answers": {text: output}}))
+        }
+        Action::Plan { text, .. } => {
             ("User has approved your plan. You can now start coding.".into(), json!({"plan": text}))
         }
-        Action::Delegate { .. } => (output.into(), json!({"status": "completed", "totalDurationMs": call.duration})),
+        Action::Delegate { steps, .. } => {
+            let mut totals = Totals::default();
+            totals.count(steps);
+            let details = json!({
+                "status": "completed",
+                "totalDurationMs": call.duration,
+                "totalToolUseCount": totals.tool_calls,
+            });
+            (output.into(), details)
+        }
     }
 }

@@ -45,9 +45,12 @@ pub(super) fn exchange(setting: &Setting, call: &Call, id: &str) -> Exchange {
             let line = format!("cat /home/{}/.codex/skills/{name}/SKILL.md", setting.user);
             command(id, call, &line, 0, &call.output)
         }
-        Action::Plan { text } => {
+        Action::Plan { text, .. } => {
             let plan: Vec<Value> = text.lines().map(|step| json!({"step": step, "status": "pending"})).collect();
             function(id, "update_plan", &json!({"plan": plan}), "Plan updated")
+        }
+        Action::Question { text, .. } => {
+            function(id, "request_user_input", &json!({"questions": [{"question": text}]}), &call.output)
         }
         Action::Delegate { task, .. } => function(id, "spawn_agent", &json!({"message": task}), &call.output),
         Action::Invented { tool } => function(id, tool, &json!({}), &format!("unsupported call: {tool}")),
