@@ -75,6 +75,10 @@ mod tests {
     #[test]
     fn other_facts_come_with_another_rules_version() {
         let found = (RULES_VERSION, format!("{:016x}", Facts::new(&Thresholds::default()).recipe()));
-        assert_eq!(found, (4, "0".to_owned()), "raise RULES_VERSION if it was released, and note both here");
+        assert_eq!(
+            found,
+            (4, "dae584bee22b6949".to_owned()),
+            "raise RULES_VERSION if it was released, and note both here"
+        );
     }
 }

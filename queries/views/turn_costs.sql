@@ -15,7 +15,7 @@ sums as (
         sum(parts.cost_usd) as priced_usd,
         sum(parts.estimated_usd) as estimated_usd,
         sum(parts.unpriced) as unpriced_responses,
-        bool_or(parts.unpriced > 0 and (parts.model is not distinct from facts.model or parts.warning is null)) as has_gap,
+        bool_or(parts.unpriced > 0 and ((parts.model is not distinct from facts.model) or parts.warning is null)) as has_gap,
         max(facts.absent_subagents) as absent_subagents,
         string_agg(distinct parts.warning, chr(10)) as warnings
     from parts

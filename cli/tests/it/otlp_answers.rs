@@ -37,7 +37,7 @@ async fn what_is_dropped_is_counted_in_the_answer_of_each_transport() {
         |records: Value| json!({"resourceLogs": [{"scopeLogs": [{"scope": {"name": SCOPE}, "logRecords": records}]}]});
     let partly = json!({"partialSuccess": {"rejectedLogRecords": "2", "errorMessage": CAUSE}});
     assert_eq!(send(post("logs").json(&logs(json!([lost, kept, lost])))).await, (200, partly));
-    assert_eq!(scratch.sql("select count(*) from turns"), json!([[1]]));
+    assert_eq!(scratch.sql("select count(*) from sessions"), json!([[1]]));
     assert_eq!(send(post("logs").json(&logs(json!([kept])))).await, (200, json!({})));
 
     let record = field(2, &field(12, b"user_prompt"));

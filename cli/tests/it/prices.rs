@@ -49,17 +49,20 @@ fn listed_prices_follow_the_cache_the_size_and_the_day() {
 }
 
 #[test]
-fn a_cost_that_is_unknown_or_too_low_says_so() {
+fn a_cost_that_is_unknown_partial_or_estimated_says_so() {
     let opus = |name| turn(name, "claude-opus-4-5", "2026-01-05", [1000, 0, 0, 0, 1]);
     let scratch = Scratch::with([
         turn("similar", "claude-opus-4-5-turbo", "2026-01-05", [1000, 0, 0, 0, 100]),
         opus("partly").delegate(|subagent| subagent.model("atlas").say("Found it.")),
         opus("placeholder").on_messages("stop_reason", Value::Null).say("More."),
     ]);
-    let warnings = assert_costs(&scratch, &[("similar", None), ("partly", None), ("placeholder", Some(0.01005))]);
-    for expected in ["claude-opus-4-5-turbo is unpriced", "atlas is unpriced", "lower bound (turns: 1)"] {
+    let warnings =
+        assert_costs(&scratch, &[("similar", None), ("partly", Some(0.01005)), ("placeholder", Some(0.010325))]);
+    for expected in ["claude-opus-4-5-turbo is unpriced", "atlas is unpriced", "1.3% of the total is estimated"] {
         assert!(warnings.contains(expected), "{expected}: {warnings}");
     }
+    let parts = "select unpriced_responses, round(estimated_usd * 1e6) from turn_costs where cost_usd > 0 order by 1";
+    assert_eq!(scratch.sql(parts), json!([[0, 275.0], [1, 0.0]]));
 }
 
 #[test]

@@ -104,7 +104,7 @@ fn the_laptop_masks_and_labels_and_reads_by_the_servers_rules() {
     let query = "select user_id, tags, kind from sessions join tool_calls using (session_id) where tool = 'lookup'";
     assert_eq!(home.sql(query), json!([["ana", ["office=lima"], "search"]]));
 
-    push(&laptop, &relay.address, &[]);
+    push(&laptop, &relay.address, &["--text", "full"]);
     let full = relay.batches().concat();
     assert!(full.contains("Feed the zebra with [masked] please."), "{full}");
     assert_absent(&full, "aB3x9");

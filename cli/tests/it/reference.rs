@@ -90,7 +90,7 @@ fn type_name(arrow: &str) -> &str {
 
 #[test]
 fn the_tables_page_is_current() {
-    let listed = Scratch::new().sql(
+    let listed = Scratch::empty().sql(
         "select table_name, column_name, data_type from information_schema.columns
         where table_schema = 'public' order by table_name, ordinal_position",
     );

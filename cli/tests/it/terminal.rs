@@ -45,7 +45,7 @@ fn a_closed_pipe_ends_quietly_and_hides_no_failure() {
 
 #[test]
 fn the_report_of_an_empty_store_says_how_to_fill_it() {
-    let output = Scratch::new().command("table", &["report"]).output().unwrap();
+    let output = Scratch::empty().command("table", &["report"]).output().unwrap();
     let message = String::from_utf8(output.stderr).unwrap();
     assert!(output.status.success() && output.stdout.is_empty() && message.contains("tracewheel ingest"), "{message}");
 }

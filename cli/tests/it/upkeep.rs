@@ -65,12 +65,12 @@ fn damage_is_named_by_verify_and_fails_a_query() {
 fn a_newer_store_is_refused_untouched() {
     let scratch = Scratch::new();
     assert!(scratch.refusal(&["store", "verify"]).1.contains("there is no store"));
-    scratch.write("store/manifests/00000000000000000001.json", r#"{"format_version": 2, "manifest": []}"#);
+    scratch.write("store/manifests/00000000000000000001.json", r#"{"format_version": 3, "manifest": []}"#);
     scratch.write("store/data/turns-0123456789abcdef0123456789abcdef.parquet", "unknown");
     let before = scratch.files("store");
     for command in ["verify", "compact --now", "prune --older-than 0", "forget --user ana", "export out"] {
         let (status, message) = scratch.refusal(&["store"].into_iter().chain(command.split(' ')).collect::<Vec<_>>());
-        assert!(status == 1 && message.contains("format version 2"), "{command}: {message}");
+        assert!(status == 1 && message.contains("format version 3"), "{command}: {message}");
     }
     assert!(scratch.files("store") == before && !scratch.path("out").exists());
 }

@@ -48,6 +48,13 @@ impl Scratch {
         scratch
     }
 
+    /// A store that holds nothing.
+    pub(crate) fn empty() -> Self {
+        let scratch = Self::new();
+        scratch.run(&["store", "apply"]);
+        scratch
+    }
+
     /// A store that holds these logs, all of whose lines were understood.
     pub(crate) fn with(logs: impl IntoIterator<Item = impl Into<Log>>) -> Self {
         let scratch = Self::new();
