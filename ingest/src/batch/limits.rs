@@ -61,7 +61,7 @@ pub fn check_machine(name: &str) -> Result<(), &'static str> {
 /// Returns how many of a batch's [`ROWS`] it takes.
 pub(super) fn check_head(head: &Head) -> Result<usize, &'static str> {
     require(!head.id.is_empty(), "a session has no id")?;
-    let names = [&head.parent, &head.root, &head.plan_from].into_iter().flatten().chain([&head.id]);
+    let names = [&head.parent, &head.root].into_iter().flatten().chain([&head.id]);
     let labels = [&head.labels.model, &head.labels.user, &head.labels.run, &head.labels.dataset].into_iter().flatten();
     let mut bare = Head { ties: Default::default(), ..head.clone() };
     let are_short = are_names(names.chain(labels)) && are_names(bare.names_mut().map(|name| &*name));
@@ -72,6 +72,7 @@ pub(super) fn check_head(head: &Head) -> Result<usize, &'static str> {
     let bytes = serde_json::to_vec(&bare).map_or(0, |json| json.len());
     require(bytes <= HEAD_BYTES, "a session's names and tags are over 64 KiB")?;
     check_times([head.started_at, head.verdict.as_ref().and_then(|verdict| verdict.at)])?;
+    check_times(head.plan_starts.iter().copied().map(Some))?;
     Ok(links)
 }
 

@@ -130,7 +130,7 @@ pub(super) fn add_rows(members: &mut [Member], rules: &Rules, rows: &mut Derived
     }
     let calls = &mut rows.tool_calls[first_call..];
     waits::apply(&timeline, &family, calls, &mut rows.turns[first_turn..]);
-    subagents::mark_absent(&timeline, calls);
+    subagents::mark_absent(&timeline, &heads, calls);
     output::estimate(&timeline, &mut rows.model_calls[first_response..]);
     pushback::mark(&starts, &timeline, &family, rows);
     let by_session = timeline.iter().into_group_map_by(|entry| &entry.head.id);

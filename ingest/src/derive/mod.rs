@@ -31,6 +31,7 @@ use tracewheel_store::Time;
 use tracewheel_store::tables::{Event, FileEdit, Fingerprint, Link, ModelCall, Outcome, Session, ToolCall, Turn};
 
 pub use forget::Tombstones;
+pub(crate) use plans::PLAN_HANDOVER_MS;
 
 use crate::evidence::{Head, Log, Record};
 use crate::{Logs, Rules};

@@ -1,5 +1,5 @@
 //! Plans that were approved with "clear context". The planning session logs that as a refusal and an
-//! interrupt, and only the session that then begins with the plan shows what happened.
+//! interrupt, and only the prompt that then holds the plan, mostly in a new session, shows what happened.
 
 use itertools::Itertools;
 use tracewheel_store::{EventKind, Time};
@@ -8,19 +8,12 @@ use super::Member;
 use crate::evidence::{Body, Reply};
 use crate::meaning::{Signals, submits_plan};
 
-/// The new session begins at once, unless its hooks are slow.
-const WITHIN_MS: i64 = 60_000;
+/// The plan is handed over within a second, unless hooks are slow.
+pub(crate) const PLAN_HANDOVER_MS: i64 = 10_000;
 
 pub(super) fn approve(members: &mut [Member]) {
-    let successors = members.iter().filter_map(|member| {
-        let prompts = member.log.records.iter().filter(|record| matches!(record.body, Body::Prompt(_)));
-        Some((member.log.head.plan_from.clone()?, prompts.filter_map(|record| record.mark.at).min()?))
-    });
-    for (planner, began) in successors.collect_vec() {
-        members
-            .iter_mut()
-            .filter(|member| member.log.head.id == planner)
-            .for_each(|member| _ = approve_at(member, began));
+    for began in members.iter().flat_map(|member| &member.log.head.plan_starts).copied().collect_vec() {
+        members.iter_mut().for_each(|member| _ = approve_at(member, began));
     }
 }
 
@@ -31,7 +24,7 @@ fn approve_at(member: &mut Member, began: Time) -> Option<()> {
         record.mark.at <= Some(began) && matches!(&record.body, Body::Call(call) if submits_plan(&call.tool))
     })?;
     let place = records.iter().position(|record| record.identity() == ("reply", &plan.key))?;
-    records[place].mark.at.filter(|answered| (began.0 - answered.0).abs() <= WITHIN_MS)?;
+    records[place].mark.at.filter(|answered| (began.0 - answered.0).abs() <= PLAN_HANDOVER_MS)?;
     if let Body::Reply(reply) = &mut records[place].body {
         let signals = reply.signals.take().map(|Signals { hash, bytes, lines, .. }| Signals {
             hash,

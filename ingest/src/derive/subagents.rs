@@ -1,14 +1,16 @@
 //! What is missing of the sub-agents that calls started. An absent one did not do nothing.
 
+use std::collections::BTreeMap;
+
 use tracewheel_store::tables::ToolCall;
 use tracewheel_store::{Kind, SessionRole};
 
 use super::family::Entry;
 use crate::HashMap;
-use crate::evidence::Body;
+use crate::evidence::{Body, Head};
 
 /// `calls` are the rows of the timeline's calls, in its order.
-pub(super) fn mark_absent(timeline: &[Entry], calls: &mut [ToolCall]) {
+pub(super) fn mark_absent(timeline: &[Entry], heads: &BTreeMap<String, Head>, calls: &mut [ToolCall]) {
     calls.iter_mut().for_each(|call| call.unlogged_calls = Some(0));
     if !calls.iter().any(|call| call.kind == Kind::Subagent) {
         return;
@@ -36,7 +38,10 @@ pub(super) fn mark_absent(timeline: &[Entry], calls: &mut [ToolCall]) {
                 *left -= matched;
                 call.unlogged_calls = Some(count.unwrap_or(0) - matched);
             }
-            Some(None) => (call.is_subagent_absent, call.unlogged_calls) = (true, count),
+            Some(None) => {
+                let told_later = session.and_then(|session| heads.get(session)?.reported_calls).map(i64::from);
+                (call.is_subagent_absent, call.unlogged_calls) = (true, count.or(told_later));
+            }
             // Old versions do not name the sub-agent, so any logged one can be it.
             None => {
                 if count.is_some() && logged.is_empty() {

@@ -19,6 +19,8 @@ const OVERHEAD_MS: i64 = 3_000;
 const SILENT_COMMAND_MS: i64 = 4_000;
 /// Claude Code stops a command after ten minutes.
 const LONGEST_COMMAND_MS: i64 = 610_000;
+/// No model and no ordinary call is silent for this long. The machine slept, or something hung.
+const STALLED_MS: i64 = 30 * 60_000;
 const CLAUDE_CODE: &str = "claude-code";
 
 /// The silence before one record.
@@ -57,6 +59,9 @@ pub(super) fn apply(timeline: &[Entry], family: &Family, calls: &mut [ToolCall],
     let is_watched = !is_trial && family.main.agent.as_deref().is_some_and(asks_for_approval);
     let (answered, mut gaps) = (answered_calls(timeline), silences(timeline, family));
     find_waits(timeline, &answered, calls, is_watched, &mut gaps);
+    if is_watched {
+        find_stalls(&answered, calls, &mut gaps);
+    }
     hold_to_reports(timeline, turns, &mut gaps);
 
     let mut by_session: HashMap<&str, i64> = HashMap::default();
@@ -165,6 +170,19 @@ fn find_waits(timeline: &[Entry], answered: &[Answered], calls: &[ToolCall], is_
                 None
             }
         };
+    }
+}
+
+/// A sub-agent without a log, and a call whose running time is logged, explain any silence.
+fn find_stalls(answered: &[Answered], calls: &mut [ToolCall], gaps: &mut [Gap]) {
+    let by_result: HashMap<usize, &Answered> = answered.iter().map(|one| (one.answered, one)).collect();
+    for (place, gap) in gaps.iter_mut().enumerate().filter(|(_, gap)| gap.all > STALLED_MS && gap.running.is_none()) {
+        match by_result.get(&place) {
+            Some(one) if one.reply.duration_ms.is_some() || calls[one.row].kind == Kind::Subagent => continue,
+            Some(one) => calls[one.row].duration_ms = None,
+            None => {}
+        }
+        (gap.is_idle, gap.is_unclear) = (true, false);
     }
 }
 

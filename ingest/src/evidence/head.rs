@@ -32,13 +32,17 @@ pub(crate) struct Head {
     /// The sender named no session, so this is one trace, which may be part of a session that it has a tie with.
     #[serde(skip_serializing_if = "super::is_default")]
     pub(crate) is_fragment: bool,
-    /// Hashes of the traces, responses and calls by which fragments find their session. For an agent's
+    /// Hashes of the traces, responses and calls by which fragments find their session, and other marks
+    /// that put it in one cluster with a session that it cannot name. For an agent's
     /// own log of a benchmark trial, the trial's id.
     #[serde(skip_serializing_if = "super::is_default")]
     pub(crate) ties: BTreeSet<String>,
-    /// The session whose approved plan this one began with.
+    /// When it was given a plan to carry out in a cleared context. A tie leads to the session that made the plan.
     #[serde(skip_serializing_if = "super::is_default")]
-    pub(crate) plan_from: Option<String>,
+    pub(crate) plan_starts: BTreeSet<Time>,
+    /// How many calls a sub-agent in the background made, as its parent was told.
+    #[serde(skip_serializing_if = "super::is_default")]
+    pub(crate) reported_calls: Option<u32>,
     pub(crate) user: Option<String>,
     pub(crate) cwd: Option<String>,
     /// The remote's address, or just a name.
@@ -126,8 +130,7 @@ impl Head {
 
     /// The ids by which this session belongs with others.
     pub(crate) fn links(&self) -> impl Iterator<Item = &String> {
-        let named = [&self.parent, &self.root, &self.plan_from].into_iter().flatten();
-        [&self.id].into_iter().chain(named).chain(&self.copies_from).chain(&self.ties)
+        [&self.id].into_iter().chain(&self.parent).chain(&self.root).chain(&self.copies_from).chain(&self.ties)
     }
 
     /// Adds what `newer` knows. Only labels depend on the order: the ones given last hold.
@@ -141,7 +144,6 @@ impl Head {
             (&mut self.parent, newer.parent),
             (&mut self.root, newer.root),
             (&mut self.spawned_by, newer.spawned_by),
-            (&mut self.plan_from, newer.plan_from),
             (&mut self.user, newer.user),
             (&mut self.cwd, newer.cwd),
             (&mut self.repository, newer.repository),
@@ -162,6 +164,8 @@ impl Head {
         self.copies_from.extend(newer.copies_from);
         self.is_fragment |= newer.is_fragment;
         self.ties.extend(newer.ties);
+        self.plan_starts.extend(newer.plan_starts);
+        self.reported_calls = self.reported_calls.max(newer.reported_calls);
         self.mcp_servers.extend(newer.mcp_servers);
         for (key, value) in newer.tags {
             let smaller = self.tags.remove(&key).into_iter().chain([value]).min();

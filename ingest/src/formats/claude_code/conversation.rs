@@ -5,10 +5,10 @@ use tracewheel_store::{ErrorClass, EventKind, MessageRole, SessionRole, Time};
 use super::responses::{is_fast, state_iterations, usage};
 use super::user_text::{UserText, classify};
 use super::wire::{Block, Detail, Message, Row};
-use super::{AGENT, Transcript, subagent_id};
-use crate::evidence::{Call, Ending, LOCAL_KEY, Mark, Reply, Response, session_id};
+use super::{Transcript, handover, subagent_of};
+use crate::evidence::{Call, Ending, LOCAL_KEY, Mark, Reply, Response};
 use crate::formats::json::{Content, Str, parse};
-use crate::meaning::Fault;
+use crate::meaning::{Fault, submits_plan};
 use crate::read::{Collector, Reason, Thread};
 
 const SHELLS: [&str; 2] = ["Bash", "PowerShell"];
@@ -16,8 +16,6 @@ const SHELLS: [&str; 2] = ["Bash", "PowerShell"];
 const DETAILED: [&str; 4] = ["Task", "Agent", "WebFetch", "WebSearch"];
 /// A signature is Base64 of the encrypted reasoning and of about this much else.
 const SIGNATURE_HEADER_BYTES: usize = 200;
-const PLAN_OPENING: &str = "Implement the following plan:";
-const PLAN_SOURCE: &str = "read the full transcript at: ";
 
 /// A call that has no result yet.
 #[derive(Default)]
@@ -163,12 +161,13 @@ impl Transcript {
                 out.skill_load(thread, mark, key.clone(), name, text);
                 out.message(thread, mark, key, MessageRole::System, text);
             }
-            UserText::Notice => out.notice(thread, mark, key, text),
+            UserText::Notice => {
+                handover::note_report(text, place, out);
+                out.notice(thread, mark, key, text);
+            }
             UserText::Prompt(kind, typed) if is_main && !is_injected && !has_result => {
                 self.responses.seen(thread).prompts += 1;
-                if let Some(planner) = plan_source(&typed) {
-                    out.head(thread).plan_from = Some(session_id(AGENT, planner));
-                }
+                handover::note_prompt(&typed, place, out);
                 out.prompt(thread, mark, key, kind, Some(&typed))
             }
             _ if !is_main && text == "Warmup" => out.head(thread).role = SessionRole::Warmup,
@@ -196,7 +195,11 @@ impl Transcript {
             by_progress.or(detail.duration_ms.count()).or(in_seconds).filter(|ms| u32::try_from(*ms).is_ok());
         reply.spawned_calls = detail.total_tool_use_count.count().and_then(|calls| calls.try_into().ok());
         let head = out.head(place.thread);
-        reply.spawned = detail.agent_id.map(|agent| subagent_id(head.parent.as_ref().unwrap_or(&head.id), &agent));
+        reply.spawned = detail.agent_id.map(|agent| subagent_of(head, &agent).id);
+
+        if block.is_error == Some(true) && submits_plan(&tool) {
+            handover::note_refused_plan(place, out);
+        }
 
         let images = block.content.images();
         out.drop_images(images);
@@ -247,10 +250,4 @@ pub(crate) fn exit_code(text: &str) -> Option<(i64, &str)> {
     let rest = text.strip_prefix("Error: ").unwrap_or(text).strip_prefix("Exit code ")?;
     let (code, output) = rest.split_once('\n').unwrap_or((rest, ""));
     Some((code.trim().parse().ok()?, output))
-}
-
-/// Approving a plan with "clear context" opens a new session, whose first prompt names the planning one's log.
-fn plan_source(prompt: &str) -> Option<&str> {
-    let (_, rest) = prompt.strip_prefix(PLAN_OPENING)?.rsplit_once(PLAN_SOURCE)?;
-    rest.lines().next()?.trim().strip_suffix(".jsonl")?.rsplit(['/', '\\']).next().filter(|id| id.len() <= 64)
 }

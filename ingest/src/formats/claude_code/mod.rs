@@ -1,6 +1,7 @@
 //! Claude Code's transcripts, and its `--output-format stream-json`, which wraps the same messages.
 
 mod conversation;
+mod handover;
 mod responses;
 #[cfg(test)]
 mod tests;
@@ -186,19 +187,7 @@ impl Transcript {
         let main = Head::new(AGENT, session);
         let thread = out.thread(match agent {
             None => main,
-            Some(agent) => Head {
-                id: subagent_id(&main.id, agent),
-                native_id: Some(agent.to_owned()),
-                role: match agent {
-                    _ if agent.starts_with("acompact") => SessionRole::Compaction,
-                    _ if agent.starts_with("aprompt_suggestion") => SessionRole::Warmup,
-                    _ => SessionRole::Subagent,
-                },
-                parent: Some(main.id.clone()),
-                // A helper replays its parent's messages, with new times and other cache counts.
-                copies_from: [main.id.clone()].into(),
-                ..main
-            },
+            Some(agent) => subagent_of(&main, agent),
         });
         self.current = Some((agent.map(str::to_owned), thread));
         Ok(thread)
@@ -248,8 +237,21 @@ impl Transcript {
     }
 }
 
-fn subagent_id(main: &str, agent: &str) -> String {
-    format!("{main}/{agent}")
+/// A sub-agent of a main session, or another beside a sub-agent.
+fn subagent_of(session: &Head, agent: &str) -> Head {
+    let main = session.parent.as_ref().unwrap_or(&session.id);
+    Head {
+        id: format!("{main}/{agent}"),
+        role: match agent {
+            _ if agent.starts_with("acompact") => SessionRole::Compaction,
+            _ if agent.starts_with("aprompt_suggestion") => SessionRole::Warmup,
+            _ => SessionRole::Subagent,
+        },
+        parent: Some(main.clone()),
+        // A helper replays its parent's messages, with new times and other cache counts.
+        copies_from: [main.clone()].into(),
+        ..Head::new(AGENT, agent)
+    }
 }
 
 fn first(field: &mut Option<String>, seen: Option<&str>) {

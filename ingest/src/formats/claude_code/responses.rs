@@ -5,10 +5,10 @@ use std::sync::Arc;
 use tracewheel_store::{SessionRole, Time};
 
 use super::conversation::Place;
-use super::subagent_id;
+use super::subagent_of;
 use super::wire::{self, Message, Row};
 use crate::HashMap;
-use crate::evidence::{Author, Head, Response, Usage};
+use crate::evidence::{Author, Response, Usage};
 use crate::formats::json::{Content, Str, parse};
 use crate::read::{Collector, Thread};
 
@@ -131,17 +131,11 @@ pub(super) fn state_iterations(logged: &wire::Usage, author: &Arc<Author>, place
         if !UNCOUNTED_ITERATIONS.contains(&&*kind) {
             continue;
         }
-        let own = out.head(place.thread);
-        let main = own.parent.clone().unwrap_or_else(|| own.id.clone());
-        let name = format!("{}-{}", kind.trim_end_matches("_message"), place.key);
-        let head = Head {
-            id: subagent_id(&main, &name),
-            native_id: Some(name),
-            agent: own.agent.clone(),
-            role: if &*kind == "compaction" { SessionRole::Compaction } else { SessionRole::Subagent },
-            parent: Some(main),
-            ..Head::default()
-        };
+        let mut head =
+            subagent_of(out.head(place.thread), &format!("{}-{}", kind.trim_end_matches("_message"), place.key));
+        if &*kind == "compaction" {
+            head.role = SessionRole::Compaction;
+        }
         let model = parse::<Str>(iteration.model);
         let model = model.as_deref().or(author.model.as_deref());
         let author = out.author(model, None, author.agent_version.as_deref());

@@ -134,3 +134,41 @@ fn a_sub_agent_without_a_log_or_a_report_made_an_unknown_number_of_calls() {
     let rows = derived([(0, typed("Look.")), (1, asked("m1", "a", "Agent")), (2, launched)]);
     assert_eq!((rows.tool_calls[0].is_subagent_absent, rows.tool_calls[0].unlogged_calls), (true, None));
 }
+
+#[test]
+fn a_background_sub_agents_calls_are_those_of_its_later_report() {
+    let launched = with(result("a"), "/toolUseResult", json!({"status": "async_launched", "agentId": "a1"}));
+    let report = "<task-notification><task-id>a1</task-id><usage><tool_uses>13</tool_uses></usage></task-notification>";
+    let rows = derived([(0, typed("Look.")), (1, asked("m1", "a", "Agent")), (2, launched), (60, typed(report))]);
+    assert_eq!((rows.sessions.len(), rows.tool_calls[0].unlogged_calls), (1, Some(13)));
+}
+
+#[test]
+fn hours_in_which_nothing_at_all_happens_are_not_work() {
+    let rows = derived([
+        (0, typed("Show the diff.")),
+        (5, asked("m1", "hung", "mcp__editor__diff")),
+        (90_005, result("hung")),
+        (90_010, said("m2", "It timed out.")),
+    ]);
+    assert_eq!(times(&rows), [[None, None], [Some(10), Some(0)]]);
+}
+
+#[test]
+fn a_refused_plan_was_approved_if_it_comes_back_at_once_as_the_prompt() {
+    let status = |second| {
+        let mut refused = result("plan");
+        refused["message"]["content"][0]["is_error"] = json!(true);
+        refused["message"]["content"][0]["content"] = json!("The user doesn't want to proceed with this tool use.");
+        let rows = derived([
+            (0, typed("Plan it.")),
+            (5, asked("m1", "plan", "ExitPlanMode")),
+            (59, refused),
+            (59, typed("[Request interrupted by user for tool use]")),
+            (second, typed("Implement the following plan:\n\n# Round the total")),
+            (second + 5, said("m2", "Done.")),
+        ]);
+        (rows.tool_calls[0].status.to_string(), rows.events.len())
+    };
+    assert_eq!([status(60), status(600)], [("ok".to_owned(), 0), ("denied".to_owned(), 1)]);
+}
