@@ -16,7 +16,7 @@ from typing import Any
 from support.product import executable
 
 ROOT = Path(__file__).resolve().parent.parent
-SHIPPED = ("README.md", "ARCHITECTURE.md", "LICENSE", "tracewheel.example.toml")
+SHIPPED = ("README.md", "ARCHITECTURE.md", "CHANGELOG.md", "LICENSE", "tracewheel.example.toml")
 COMPLETIONS = {
     "bash": "tracewheel.bash",
     "zsh": "_tracewheel",
