@@ -88,7 +88,8 @@ fn has_only_erred(command: &Command, signals: &Signals) -> bool {
     let mut names = names.map(|name| if name.starts_with("python") { "python" } else { name }).chain([""]);
     match command.check {
         Some(_) => signals.summary.is_none(),
-        None => names.any(|name| crate::hash(name) == failed),
+        // A filter is not among the programs, and can refuse its options too.
+        None => signals.complaint == Some(Complaint::Syntax) || names.any(|name| crate::hash(name) == failed),
     }
 }
 

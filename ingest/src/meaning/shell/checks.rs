@@ -9,7 +9,7 @@ use crate::meaning::paths::file_name;
 const TEST_RUNNERS: &[&str] = &[
     "pytest", "py.test", "unittest", "tox", "nox", "behave", "jest", "vitest", "mocha", "ava", "jasmine", "karma",
     "vscode-test", "rspec", "cucumber", "phpunit", "pest", "paratest", "behat", "gotestsum", "ginkgo", "ctest", "bats",
-    "busted", "Invoke-Pester",
+    "busted", "shellspec", "Invoke-Pester",
 ];
 /// Other programs that are a check however they are called.
 #[rustfmt::skip]
@@ -44,7 +44,7 @@ const NEVER_CHECK: &[&str] =
 #[rustfmt::skip]
 const NO_CHECK_OPTIONS: &[&str] = &[
     "--version", "-version", "--help", "-h", "--init", "--watch", "--showConfig", "--print-config", "--listTests",
-    "--list", "-list", "-showBuildSettings", "-showdestinations",
+    "--list", "-list", "-showBuildSettings", "-showdestinations", "--collect-only", "--co",
 ];
 const FORMATTERS: &[&str] =
     &["prettier", "black", "isort", "rustfmt", "fmt", "format", "pint", "php-cs-fixer", "swiftformat", "clang-format"];

@@ -37,7 +37,9 @@ impl Run<'_> {
         let shows_all = self.filters.iter().all(|part| TRIMMERS.contains(&part.call.program))
             && self.filters.iter().chain([self.check]).all(|part| part.step.output.is_none());
         let may_be_killed = step.words.first().is_some_and(|word| word.ends_with("timeout"));
-        if step.is_in_background || step.joint == Joint::Or {
+        // This runner prints a digest of the tests, and can exit with 0 although they failed.
+        let is_digested = matches!(&step.words[..], [runner, mode, ..] if runner == "rtk" && mode == "test");
+        if is_digested || step.is_in_background || step.joint == Joint::Or {
             Check::Hidden
         } else if self.stops(self.later) {
             Check::SetsExit

@@ -43,7 +43,11 @@ const COMPLAINTS: &[(Complaint, &str)] = &[
     ),
     (
         Complaint::Syntax,
-        r"\A(?:(?:cat|sed|head|tail|e?grep|find|ls): (?:illegal|invalid|unrecognized) option|rg: unrecognized flag|fatal: unrecognized argument|jq: error: syntax error|failed to parse jq expression)",
+        r"\A(?:(?:\S*/)?(?:cat|sed|head|tail|e?grep|find|ls): (?:illegal|invalid|unrecognized) option|rg: unrecognized flag|fatal: unrecognized argument|jq: error: syntax error|failed to parse jq expression)",
+    ),
+    (
+        Complaint::Syntax,
+        r"\Ae?grep: (?:(?:parentheses|braces|brackets \(\[ \]\)) not balanced|Unmatched |repetition-operator|[Tt]railing backslash|[Ii]nvalid (?:regular expression|character range|range end))",
     ),
     (Complaint::MissingFolder, r"\bcd:.*(?:[Nn]o such file or directory|can't cd)"),
     (
@@ -74,7 +78,7 @@ const COMPLAINTS: &[(Complaint, &str)] = &[
     ),
     (
         Complaint::MissingProgram,
-        r"\A(?:[Ee]rror: (?:unknown (?:flag|option)|unexpected argument)|flag provided but not defined)|^\S*pytest\S*: error: unrecognized arguments",
+        r"\A(?:[Ee]rror: (?:unknown (?:flag|option|command)|unexpected argument|unrecognized subcommand|invalid value '|can't load config)|flag provided but not defined)|^\S*pytest\S*: error: unrecognized arguments",
     ),
 ];
 
@@ -91,11 +95,14 @@ const ERROR_LINES: &[&str] = &[
     r"(?:zsh|\(eval\)):(?:cd:)?\d+: |\S*sh: (?:-c|eval|(?:line \d+: )?cd): ",
     r"(\S+): (?:.*No such file or directory|(?:illegal|invalid|unrecognized) (?:option|flag)|regex parse error|-e expression)",
     r"(gh): .*\(HTTP \d+\)$",
+    // A hook can swap the program for one that does not know its options, so the name would tell nothing.
+    r"error: (?:unexpected argument|unrecognized subcommand|invalid value) '",
 ];
 /// The same for git. A commit's subject or a log can start with `fatal:` too.
 const GIT_ERROR_LINE: &str = r"\A(?:fatal|error): (?:path '|pathspec '|ambiguous argument|not a git repository|bad (?:revision|object)|invalid object name|Not a valid object name|unrecognized argument|unknown (?:option|switch) `|no such path|couldn't find remote ref)";
 /// What may follow such a line.
-const ADVICE: &str = r"\A(?:[Uu]sage|hint: |error: |Use '|Try '|'git |Shell cwd was reset|\s+[^\d\s]|\s*$)";
+const ADVICE: &str =
+    r"\A(?:[Uu]sage|hint: |error: |Use '|Try '|For more information|'git |Shell cwd was reset|\s+[^\d\s]|\s*$)";
 const ONLY_ERROR_BYTES: usize = 1000;
 const TRACEBACK: &str = "Traceback (most recent call last):";
 

@@ -11,9 +11,9 @@ const WITH_SUBCOMMANDS: &[&str] = &[
     "docusaurus", "dotnet", "dune", "fastlane", "flutter", "forge", "gcloud", "gh", "git", "gleam", "go", "golangci-lint",
     "gradle", "gradlew", "hatch", "helm", "just", "kubectl", "lefthook", "lein", "lerna", "mage", "make", "manage.py",
     "melos", "meson", "mill", "mise", "mix", "mkdocs", "moon", "mvn", "mvnw", "nest", "next", "ng", "npm", "nuxi", "nuxt",
-    "nx", "pants", "pip", "pip3", "pixi", "playwright", "pnpm", "poe", "poetry", "pre-commit", "prek", "prisma", "pyrefly",
-    "rails", "rake", "react-scripts", "rebar3", "ruff", "rush", "sail", "sbt", "sqlfluff", "srb", "stack", "swift",
-    "systemctl", "task", "terraform", "tofu", "turbo", "ty", "uv", "vite", "vitepress", "yarn", "zig",
+    "nix", "nx", "pants", "pip", "pip3", "pixi", "playwright", "pnpm", "poe", "poetry", "pre-commit", "prek", "prisma",
+    "pyrefly", "rails", "rake", "react-scripts", "rebar3", "ruff", "rush", "sail", "sbt", "sqlfluff", "srb", "stack",
+    "swift", "systemctl", "task", "terraform", "tofu", "turbo", "ty", "uv", "vite", "vitepress", "yarn", "zig",
 ];
 /// Their options that take a value, and so hide the subcommand.
 #[rustfmt::skip]
@@ -105,7 +105,7 @@ impl<'a> Invocation<'a> {
             operands.drain(..2);
         }
         let has_task = self.program == "gh"
-            || (self.program == "deno" && operands.first() == Some(&"task"))
+            || matches!((self.program, operands.first()), ("deno", Some(&"task")) | ("nix", Some(&"flake")))
             || (matches!(operands.first(), Some(&("run" | "run-script")))
                 && !matches!(self.program, "cargo" | "go" | "docker" | "golangci-lint"));
         operands.truncate(if has_task { 2 } else { 1 });

@@ -40,6 +40,8 @@ const RUNNERS: &[(&[&str], &[&str])] = &[
     (&["nyc"], &[]),
     (&["fvm"], &[]),
     (&["xcrun"], &["--sdk"]),
+    (&["rtk", "proxy"], &[]),
+    (&["rtk", "test"], &[]),
     (&["rtk"], &[]),
     (&["coverage", "run"], &[]),
     (&["docker", "exec"], CONTAINER_OPTIONS),

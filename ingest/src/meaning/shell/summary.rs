@@ -20,6 +20,8 @@ const FAILED_LINES: &[&str] = &[
     // Compilers and linters that may print their findings alone.
     r"error\[[\w-]+\]|\S+\.go:\d+:\d+: |\S+\.pyi?:\d+:(?:\d+: [A-Z]+\d+| error: )|e: \S+\.kts?:|error (?:•|-) ",
     r"\S+:\d+(?::\d+)? (?:error )?MD\d+/|Type error: ",
+    // Dart fails on a warning, and a very quiet pytest has only a letter for each test.
+    r"warning (?:•|-) .*\.dart:\d+|[.sxX]*[FE][.sxXFE]* +\[ *\d+%\]$",
     // Formatters.
     r"[Ww]ould reformat|Diff in |error: Found \d+ not formatted",
 ];
@@ -64,9 +66,11 @@ const MAYBE_FAILED: &[&str] = &[
 ];
 
 const PASSED: &[&str] = &[
-    r"\b[1-9]\d* (?:(?:tests? )?passed|passing)\b|\b0 (?:failed|failures|errors|issues)\b|[Nn]o issues|passed successfully",
+    r"\b[1-9]\d* (?:(?:tests? )?passed|passing)\b|\b0 (?:failed|failures|errors|issues)\b|[Nn]o issues(?: found|[.!]?$)|passed successfully",
     // Go, Jest, unittest, PHPUnit, Bun, Node, GoogleTest and Dart.
     r"^ok\s|^PASS\b|^OK\b|^ *0 fail$|^\S+ fail 0|^\[  PASSED  \]|All tests passed",
+    // A very quiet pytest prints nothing after its progress, unless a test failed.
+    r"^[.sxX]+ +\[100%\]\z",
     // Cargo.
     r"test result: ok|^ *Finished .*target",
     // Gradle, Maven, sbt, .NET, Xcode and Swift.
@@ -79,6 +83,8 @@ const PASSED: &[&str] = &[
     // Bundlers, and Docker.
     r"\bbuilt in \d|[Cc]ompiled successfully|Build success in|\[build\] Complete!|^#\d+ naming to ",
     r"^created \S.* in [\d.]+m?s\z|compiled with \d+ warnings? in",
+    // Next.js ends with the legend of its routes.
+    r"^\S+ +\((?:Static|SSG|Dynamic)\) +(?:prerendered as static|server-rendered on demand)",
     // Ruff, Black, Pylint, tox and Prettier.
     r"All checks passed|, 0 remaining\)|already formatted|would be left unchanged|rated at 10\.00/10|congratulations :\)",
     r"use Prettier code style",

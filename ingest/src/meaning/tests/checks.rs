@@ -12,12 +12,14 @@ const CHECKS: &[&str] = &[
     "dotnet format --verify-no-changes", "bundle exec rake", "php artisan test", "vendor/bin/phpstan analyse",
     "vendor/bin/pint --test", "mix format --check-formatted", "swift build", "fvm flutter analyze", "deno task check",
     "bazelisk test //...", "docker compose -f ci.yml exec web rspec", "timeout 60 go vet ./...", "terraform validate",
+    "nix flake check", "nix build .#shop", "shellspec spec/cart_spec.sh", "rtk proxy cargo test", "rtk go vet ./...",
 ];
 #[rustfmt::skip]
 const NO_CHECKS: &[&str] = &[
     "pnpm add -D jest", "pnpm biome --version", "pnpm exec prettier --write .", "doppler run -- bun run deploy",
     "nx g library test-helpers", "./gradlew bootRun", "make install PREFIX=build", "xcodebuild -list", "php artisan migrate",
     "bun -e 'load(1).test.run()'", "pre-commit install", "ruff format .", "git checkout test", "rake db:migrate",
+    "pytest --co -q", "nix flake update", "nix eval .#checks",
 ];
 
 #[test]
@@ -47,6 +49,9 @@ const ENDINGS: &[(&str, &str)] = &[
     ("ok | 3 passed | 0 failed (9ms)", "FAILED | 2 passed | 1 failed (9ms)"),
     ("Checked 4 files", "Found 2 problems\nChecked 4 files"),
     ("==== 3 passed, 1 xfailed in 0.1s ====", "==== 3 passed, 1 error in 0.1s ===="),
+    ("....s... [ 80%]\n..       [100%]", "..F..... [ 80%]\n..       [100%]"),
+    ("├ ○ /cart\n○  (Static)  prerendered as static content", "Failed to compile."),
+    ("No issues found!", "warning - lib/a.dart:3:8 - Unused import - unused_import\n\n1 issue found."),
     ("Found 2 errors (2 fixed, 0 remaining).", "Found 2 errors (1 fixed, 1 remaining)."),
     ("Success: no issues found in 3 source files", "Found 1 error in 1 file (checked 3 source files)"),
     ("3 files would be left unchanged.", "1 file would be reformatted, 2 files would be left unchanged."),
@@ -102,6 +107,10 @@ fn a_result_is_given_only_where_the_output_or_the_exit_code_tells() {
         ("./check.sh | tail; echo \"exit: $?\"", 0, "done\nexit: 0", "ok unknown"),
         ("go build . && ./shop list | head", 0, "3 failed orders", "ok passed"),
         ("go build . && ./shop lisst", 1, "Usage: shop list", "failed nonzero_exit unknown"),
+        ("npm run lint | grep cart || echo 'No issues in cart'", 0, "No issues in cart", "ok unknown"),
+        ("pytest -qq | head -1", 0, "........ [ 80%]", "ok unknown"),
+        ("rtk test bun test", 0, " 5 pass\n 2 fail", "ok failed"),
+        ("rtk test bun test", 0, " 7 pass\n 0 fail", "ok passed"),
         ("./check.sh", 1, "totals differ", "ok failed"),
     ]);
 }
@@ -114,6 +123,9 @@ fn a_check_that_never_ran_is_a_failed_call() {
         ("pnpm test | tail", 0, "> vitest\nsh: vitest: command not found\n ELIFECYCLE  Test failed.", "failed nonzero_exit"),
         ("rm db* && bun test", 1, "(eval):1: no matches found: db*", "failed nonzero_exit"),
         ("golangci-lint run --quick", 3, "Error: unknown flag: --quick", "failed nonzero_exit"),
+        ("rtk deno test", 2, "error: unrecognized subcommand 'deno'\n\nUsage: rtk <COMMAND>", "failed nonzero_exit"),
+        ("rtk deno test | tail", 0, "error: unrecognized subcommand 'deno'\n\nUsage: rtk <COMMAND>", "failed nonzero_exit"),
+        ("golangci-lint run | head", 0, "Error: can't load config: no version", "failed nonzero_exit"),
         ("cargo test | tail", 0, "error: could not find `Cargo.toml` in `/w`", "failed not_found"),
         ("python test_cart.py", 1, "Traceback (most recent call last):\n  File \"a\"\nKeyError: 1", "ok failed"),
     ]);

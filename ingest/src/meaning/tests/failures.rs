@@ -13,6 +13,9 @@ fn a_pipe_does_not_hide_a_command_that_only_printed_its_error() {
         ("cat b.ts | head", 0, "cat: b.ts: No such file or directory", "failed not_found"),
         ("cat b.ts | grep x", 1, "cat: b.ts: No such file or directory", "failed not_found"),
         ("grep -P x a | head", 0, "grep: invalid option -- P\nusage: grep [-abc]\n\t[file ...]", "failed bad_arguments"),
+        ("sed -n 4p a | cat -A", 0, "cat: illegal option -- A\nusage: cat [-benv]", "failed bad_arguments"),
+        ("/bin/cat -A a | head", 0, "/bin/cat: illegal option -- A\nusage: cat [-benv]", "failed bad_arguments"),
+        ("grep -n x a | head", 0, "error: unexpected argument '-n' found\n\nFor more information, try '--help'.", "failed nonzero_exit"),
         ("python3 a.py 2>&1 | tail", 0, "Traceback (most recent call last):\n  File \"a\"\nKeyError: 1", "failed nonzero_exit"),
         ("git log --format=%s -1 | head", 0, "fatal: is now a log level", "ok"),
         ("cat ci.log | tail -1", 0, "sh: psql: command not found", "ok"),
@@ -30,6 +33,7 @@ fn a_command_can_be_refused_interrupted_or_answer_by_its_exit_code() {
         ("cat notes.txt", 0, "guard: curl blocked. Use mcp__guard__fetch instead.", "ok"),
         ("./status.sh", 0, "queue: 2 jobs blocked. All others ran.", "ok"),
         ("go test ./...", 137, "[Request interrupted by user for tool use]\n=== RUN   TestCart", "cancelled"),
+        ("grep -r 'total\\(' src", 2, "grep: parentheses not balanced", "failed bad_arguments"),
         ("gh pr checks 7", 8, "lint\tpending", "ok"),
     ]);
 }
