@@ -4,8 +4,8 @@ use tracewheel_store::tables::ToolCall;
 use tracewheel_store::{Kind, SessionRole};
 
 use super::family::Entry;
-use crate::HashMap;
-use crate::evidence::Body;
+use crate::evidence::{Body, Ending};
+use crate::{HashMap, HashSet};
 
 /// `calls` are the rows of the timeline's calls, in its order.
 pub(super) fn mark_absent(timeline: &[Entry], calls: &mut [ToolCall]) {
@@ -17,6 +17,8 @@ pub(super) fn mark_absent(timeline: &[Entry], calls: &mut [ToolCall]) {
     let mut logged: HashMap<&str, i64> = HashMap::default();
     let mut by_spawner: HashMap<&str, &str> = HashMap::default();
     let mut reported: HashMap<(&str, &str), i64> = HashMap::default();
+    let mut left_running: HashSet<(&str, &str)> = HashSet::default();
+    let mut named: HashSet<&str> = HashSet::default();
     for Entry { head, record, .. } in timeline {
         if head.role == SessionRole::Subagent && matches!(record.body, Body::Response(_) | Body::Call(_)) {
             *logged.entry(&head.id).or_default() += i64::from(matches!(record.body, Body::Call(_)));
@@ -24,11 +26,16 @@ pub(super) fn mark_absent(timeline: &[Entry], calls: &mut [ToolCall]) {
         }
         if let Body::Reply(reply) = &record.body {
             reported.extend(reply.spawned_calls.map(|count| ((&*head.id, &*record.key), count.into())));
+            left_running.extend((reply.ending == Ending::Background).then_some((&*head.id, &*record.key)));
+            named.extend(reply.spawned.as_deref());
         }
     }
+    named.extend(by_spawner.values().copied());
+    let has_unnamed_log = logged.keys().any(|session| !named.contains(session));
     let entries = timeline.iter().filter(|entry| matches!(entry.record.body, Body::Call(_)));
     for (entry, call) in entries.zip(calls).filter(|(_, call)| call.kind == Kind::Subagent) {
-        let count = reported.get(&(&*entry.head.id, &*entry.record.key)).copied();
+        let key = (&*entry.head.id, &*entry.record.key);
+        let count = reported.get(&key).copied();
         let session = by_spawner.get(&*entry.record.key).copied().or(call.spawned_session_id.as_deref());
         match session.map(|session| logged.get_mut(session)) {
             Some(Some(left)) => {
@@ -37,9 +44,9 @@ pub(super) fn mark_absent(timeline: &[Entry], calls: &mut [ToolCall]) {
                 call.unlogged_calls = Some(count.unwrap_or(0) - matched);
             }
             Some(None) => (call.is_subagent_absent, call.unlogged_calls) = (true, count),
-            // Old versions do not name the sub-agent, so any logged one can be it.
+            // Old versions and teams do not name the sub-agent, so any log that no call names can be its own.
             None => {
-                if count.is_some() && logged.is_empty() {
+                if (count.is_some() || left_running.contains(&key)) && !has_unnamed_log {
                     (call.is_subagent_absent, call.unlogged_calls) = (true, count);
                 }
             }

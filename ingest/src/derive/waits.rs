@@ -9,12 +9,23 @@ use tracewheel_store::tables::{ToolCall, Turn};
 use tracewheel_store::{EventKind, Kind, MessageRole, SessionRole, Status};
 
 use super::family::{Entry, Family};
-use crate::HashMap;
 use crate::evidence::{Body, Call, Reply};
 use crate::meaning::{asks_for_approval, asks_person};
+use crate::{HashMap, HashSet};
 
 /// Hooks and the agent's own work around a call take up to this long.
 const OVERHEAD_MS: i64 = 3_000;
+/// Where approvals are off, a slow hook is the likelier cause of a silence up to this long. A rule can still ask.
+const SLOW_HOOK_MS: i64 = 60_000;
+/// No command of only [`QUICK_PROGRAMS`] runs this long, even where the shell is slow to start.
+const QUICK_COMMAND_MS: i64 = 15_000;
+#[rustfmt::skip]
+const QUICK_PROGRAMS: &[&str] = &[
+    "cat", "head", "tail", "sed", "nl", "od", "xxd", "hexdump", "ls", "wc", "stat", "test", "which", "mkdir",
+    "git show", "git log", "git diff", "git status", "git branch", "git rev-parse",
+];
+/// With one of these, such a program follows a file, or goes through a whole tree or history.
+const SLOW_OPTIONS: [&str; 6] = ["-f", "-F", "--follow", "-R", "-S", "-G"];
 /// Where Claude Code logs the progress of commands, it does so for each that runs this long.
 const SILENT_COMMAND_MS: i64 = 4_000;
 /// Claude Code stops a command after ten minutes.
@@ -46,6 +57,7 @@ struct Answered<'a> {
     row: usize,
     asked: usize,
     answered: usize,
+    skips_approval: bool,
     call: &'a Call,
     reply: &'a Reply,
 }
@@ -94,14 +106,22 @@ pub(super) fn apply(timeline: &[Entry], family: &Family, calls: &mut [ToolCall],
 
 fn answered_calls<'a>(timeline: &'a [Entry]) -> Vec<Answered<'a>> {
     let (mut open, mut rows, mut all) = (HashMap::default(), 0.., Vec::new());
+    // A sub-agent's own log does not name the mode, which it has from the main session.
+    let mut main_skips = false;
     for (place, Entry { head, record, .. }) in timeline.iter().enumerate() {
         match &record.body {
-            Body::Call(call) => drop(open.insert((&head.id, &record.key), (rows.next().unwrap_or(0), place, &**call))),
+            Body::Call(call) => {
+                if head.parent.is_none() {
+                    main_skips = call.skips_approval;
+                }
+                open.insert((&head.id, &record.key), (rows.next().unwrap_or(0), place, main_skips, &**call));
+            }
             Body::Reply(reply) => {
-                all.extend(open.remove(&(&head.id, &record.key)).map(|(row, asked, call)| Answered {
+                all.extend(open.remove(&(&head.id, &record.key)).map(|(row, asked, skips_approval, call)| Answered {
                     row,
                     asked,
                     answered: place,
+                    skips_approval,
                     call,
                     reply,
                 }))
@@ -139,7 +159,9 @@ fn silences(timeline: &[Entry], family: &Family) -> Vec<Gap> {
 fn find_waits(timeline: &[Entry], answered: &[Answered], calls: &[ToolCall], is_watched: bool, gaps: &mut [Gap]) {
     let session = |one: &Answered| timeline[one.answered].head;
     let is_measured_command = |one: &&Answered| one.call.intent.command.is_some() && one.reply.duration_ms.is_some();
-    let with_progress = answered.iter().filter(is_measured_command).map(|one| &session(one).id).unique().collect_vec();
+    // A session can be resumed in a version that logs no progress.
+    let logger = |one: &Answered| (&session(one).id, &calls[one.row].agent_version);
+    let with_progress: HashSet<_> = answered.iter().filter(is_measured_command).map(logger).collect();
     let moment = |one: &Answered| (&session(one).id, timeline[one.answered].record.mark.at);
     // The results of one script all come at its end, and the silence before the first holds all their running.
     for together in answered.chunk_by(|a, b| moment(a) == moment(b)) {
@@ -150,22 +172,33 @@ fn find_waits(timeline: &[Entry], answered: &[Answered], calls: &[ToolCall], is_
             !is_command && matches!(row.kind, Kind::Read | Kind::List | Kind::Edit | Kind::Write | Kind::Plan);
         let measured: Option<i64> = together.iter().map(|one| one.reply.duration_ms).sum();
         let longest_silence = match session(one).agent.as_deref() {
-            Some(CLAUDE_CODE) if is_command && with_progress.contains(&&session(one).id) => Some(SILENT_COMMAND_MS),
+            Some(CLAUDE_CODE) if is_command && with_progress.contains(&logger(one)) => Some(SILENT_COMMAND_MS),
+            Some(CLAUDE_CODE) if is_command && together.len() == 1 && is_quick(row) => Some(QUICK_COMMAND_MS),
             Some(CLAUDE_CODE) if is_command => Some(LONGEST_COMMAND_MS),
             _ => None,
         };
+        let overhead = if one.skips_approval { SLOW_HOOK_MS } else { OVERHEAD_MS };
         gap.running = match measured {
             _ if matches!(row.kind, Kind::Plan | Kind::Other) && asks_person(&row.tool) => Some(0),
-            _ if !is_watched || gap.own <= OVERHEAD_MS => None,
+            _ if !is_watched || gap.own <= overhead => None,
             _ if row.status == Status::Denied || (is_instant && together.len() == 1) => Some(0),
-            Some(running) => Some(running.max(1)).filter(|running| gap.own - running > OVERHEAD_MS),
+            Some(running) => Some(running.max(1)).filter(|running| gap.own - running > overhead),
             None if longest_silence.is_some_and(|longest| gap.own > longest) => Some(0),
             None => {
-                gap.is_unclear = true;
+                // A sub-agent is approved before its first record, not after its last.
+                gap.is_unclear = row.kind != Kind::Subagent || gap.all == gap.own;
                 None
             }
         };
     }
+}
+
+fn is_quick(call: &ToolCall) -> bool {
+    let is_quick = |outline: &String| {
+        let name = outline.split(" -").next().unwrap_or_default();
+        QUICK_PROGRAMS.contains(&name) && !outline.split(' ').any(|word| SLOW_OPTIONS.contains(&word))
+    };
+    !call.has_sleep && !call.commands.is_empty() && call.commands.iter().all(is_quick)
 }
 
 /// Claude Code says how long it worked. What was found beyond that was spent waiting, on the longest unclear calls.
@@ -184,6 +217,8 @@ fn hold_to_reports(timeline: &[Entry], turns: &[Turn], gaps: &mut [Gap]) {
             if excess > OVERHEAD_MS {
                 let waited = excess.min(gap.all);
                 (gap.running, excess) = (Some(gap.all - waited), excess - waited);
+                // While other sessions were logging, the agent was at work.
+                gap.own = gap.all;
             }
         }
     }

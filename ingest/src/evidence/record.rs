@@ -129,6 +129,9 @@ pub(crate) struct Call {
     /// The log's id, where that is not the key.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) native_id: Option<String>,
+    /// The agent was set to run calls without asking a person.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) skips_approval: bool,
     /// Filled in by the collector.
     pub(crate) intent: Intent,
 }

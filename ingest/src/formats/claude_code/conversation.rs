@@ -110,6 +110,7 @@ impl Transcript {
                         batch: batch.clone(),
                         author: author.clone(),
                         cwd: self.cwd.clone(),
+                        skips_approval: self.skips_approval,
                         ..Call::default()
                     };
                     out.call(thread, mark, key, call, block.input.map(|input| input.get()));
@@ -224,6 +225,9 @@ fn read_result<'a>(tool: &str, text: &'a str, is_error: bool, row: Option<&Row>,
     } else if detail.interrupted == Some(true) {
         reply.ending = Ending::Fault(Fault::Cancelled);
     } else if detail.background_task_id.is_some() || (is_shell && text.starts_with("Command running in background")) {
+        reply.ending = Ending::Background;
+    } else if matches!(tool, "Task" | "Agent") && text.starts_with("Spawned successfully") {
+        // A teammate goes on by itself, and its log is not named by the id that it is given here.
         reply.ending = Ending::Background;
     } else if is_shell && detail.return_code_interpretation.is_none() {
         reply.exit_code = Some(0);

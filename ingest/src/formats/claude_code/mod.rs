@@ -24,6 +24,7 @@ use crate::meaning::mcp_server;
 use crate::read::{Collector, Thread};
 
 pub(super) const AGENT: &str = "claude-code";
+const MODES_WITHOUT_APPROVAL: [&str; 2] = ["bypassPermissions", "dontAsk"];
 
 pub(super) static TRANSCRIPT: Format = Format {
     name: "Claude Code transcript",
@@ -63,6 +64,8 @@ struct Transcript {
     nameless_agents: HashMap<String, String>,
     version: Option<String>,
     cwd: Option<String>,
+    /// By the last row that named the permission mode.
+    skips_approval: bool,
     running: HashMap<String, Running>,
     responses: Responses,
 }
@@ -77,6 +80,9 @@ impl LineAdapter for Transcript {
                 _ => return Err(error.into()),
             },
         };
+        if let Some(mode) = parse::<Str>(row.permission_mode) {
+            self.skips_approval = MODES_WITHOUT_APPROVAL.contains(&&*mode);
+        }
         match &*row.kind {
             kind if READ_TYPES.contains(&kind) => self.row(&row, out),
             kind if IGNORED_TYPES.contains(&kind) => Ok(()),

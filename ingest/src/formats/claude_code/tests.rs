@@ -80,6 +80,55 @@ fn the_agents_own_report_shows_a_wait_that_nothing_else_does() {
 }
 
 #[test]
+fn a_long_silence_is_a_wait_only_before_a_command_that_is_always_quick() {
+    let call = |command: &str| {
+        let run = with(asked("m1", "run", "Bash"), "/message/content/0/input/command", json!(command));
+        times(&derived([(0, typed("Look.")), (10, run), (210, result("run"))]))[0]
+    };
+    for quick in ["sed -n '3,9p' a.py | od -c", "cd web && git show HEAD --stat"] {
+        assert_eq!(call(quick), [None, Some(200)], "{quick}");
+    }
+    for slow in ["tail -f run.log", "sleep 200; ls", "ls && ./deploy.sh", "grep -r total /"] {
+        assert_eq!(call(slow), [Some(200), Some(0)], "{slow}");
+    }
+}
+
+#[test]
+fn a_slow_hook_is_no_wait_where_approvals_are_off() {
+    let edit = |mode: &str, seconds: u32| {
+        let prompt = with(typed("Fix it."), "/permissionMode", json!(mode));
+        times(&derived([(0, prompt), (5, asked("m1", "edit", "Edit")), (5 + seconds, result("edit"))]))[0]
+    };
+    assert_eq!(edit("default", 8), [None, Some(8)]);
+    assert_eq!(edit("bypassPermissions", 8), [Some(8), Some(0)]);
+    assert_eq!(edit("bypassPermissions", 300), [None, Some(300)]);
+}
+
+#[test]
+fn the_work_of_a_sub_agent_is_no_wait_of_the_call_that_started_it() {
+    let inner = |row: Value| with(with(row, "/isSidechain", json!(true)), "/agentId", json!("a1"));
+    let rows = derived([
+        (0, typed("Look.")),
+        (10, asked("m1", "task", "Task")),
+        (100, inner(said("s1", "Found it."))),
+        (110, with(result("task"), "/toolUseResult", json!({"agentId": "a1"}))),
+        (120, said("m2", "Done.")),
+        (120, json!({"type": "system", "subtype": "turn_duration", "durationMs": 115_000})),
+    ]);
+    assert_eq!(times(&rows)[0], [Some(100), Some(0)]);
+}
+
+#[test]
+fn a_report_from_ci_is_no_prompt_but_the_words_after_it_are() {
+    let turns = |text: &str| {
+        let rows = [(0, typed("Push.")), (1, said("m1", "Done.")), (90, typed(text)), (91, said("m2", "Fixed."))];
+        derived(rows).turns.len()
+    };
+    assert_eq!(turns("<ci-monitor-event>Lint failed.</ci-monitor-event>"), 1);
+    assert_eq!(turns("<ci-monitor-event>Lint failed.</ci-monitor-event>\nSkip that job."), 2);
+}
+
+#[test]
 fn the_time_until_a_background_task_reports_is_neither_work_nor_a_wait() {
     let rows = derived([
         (0, typed("Watch the build.")),
@@ -132,5 +181,12 @@ fn a_count_that_cannot_be_one_costs_only_itself() {
 fn a_sub_agent_without_a_log_or_a_report_made_an_unknown_number_of_calls() {
     let launched = with(result("a"), "/toolUseResult", json!({"status": "async_launched", "agentId": "a1"}));
     let rows = derived([(0, typed("Look.")), (1, asked("m1", "a", "Agent")), (2, launched)]);
+    assert_eq!((rows.tool_calls[0].is_subagent_absent, rows.tool_calls[0].unlogged_calls), (true, None));
+}
+
+#[test]
+fn a_teammate_without_a_log_is_absent() {
+    let spawned = with(result("a"), "/message/content/0/content", json!("Spawned successfully.\nname: tester"));
+    let rows = derived([(0, typed("Form a team.")), (1, asked("m1", "a", "Task")), (2, spawned)]);
     assert_eq!((rows.tool_calls[0].is_subagent_absent, rows.tool_calls[0].unlogged_calls), (true, None));
 }

@@ -10,6 +10,7 @@ const NOTICES: &[&str] = &[
     "<local-command-stdout>",
     "<local-command-stderr>",
     "<task-notification>",
+    "<agent-notification>",
     "<bash-input>",
     "<bash-stdout>",
     "<bash-stderr>",
@@ -31,7 +32,8 @@ const CONTEXT: &[&str] = &[
     "This session is being continued from a previous conversation",
 ];
 /// Elements that can stand before the typed text, in the same record.
-const WRAPPERS: [(&str, &str); 4] = [
+const WRAPPERS: [(&str, &str); 5] = [
+    ("<ci-monitor-event>", "</ci-monitor-event>"),
     ("<ide_opened_file>", "</ide_opened_file>"),
     ("<ide_selection>", "</ide_selection>"),
     ("<ide_diagnostics>", "</ide_diagnostics>"),

@@ -75,6 +75,7 @@ pub(super) struct Row<'a> {
     pub(super) is_meta: Option<bool>,
     pub(super) is_compact_summary: Option<bool>,
     pub(super) prompt_source: Raw<'a>,
+    pub(super) permission_mode: Raw<'a>,
     pub(super) origin: Raw<'a>,
 
     #[serde(alias = "tool_use_result")]
