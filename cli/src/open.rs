@@ -49,10 +49,7 @@ impl Global {
     pub(crate) async fn open_for_logs(&self, text: Option<TextMode>) -> Result<Engine> {
         let engine = self.open_or_create().await?;
         if engine.choose_text(text).await? {
-            note(
-                "The store takes no more text. What it has already stays: \
-                 `tracewheel store prune --all` drops that, and `tracewheel store compact --now` deletes the old files.",
-            );
+            note("The store takes no more text. What it has already stays; `tracewheel store prune --all` drops that.");
         }
         Ok(engine)
     }

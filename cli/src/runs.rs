@@ -114,6 +114,8 @@ pub(crate) async fn run(engine: &Engine, printer: Printer, command: Runs) -> Res
                 !check || found["broken"] == 0 && found["easy_failures"].get(0).is_none(),
                 Found("a case broke, or an easy one fails".to_owned())
             );
+            let lost = &found["lost_verdicts"];
+            ensure!(!check || lost.get(0).is_none(), "cases that passed in {a} have no verdict in {b}: {lost}");
             printed
         }
     }

@@ -117,8 +117,14 @@ impl Engine {
         {
             return Ok(Arc::clone(view));
         }
-        let snapshot = self.store.snapshot().await?;
-        let Recipe { thresholds, naming, .. } = Recipe::of(&snapshot.manifest, &self.settings)?;
+        let mut snapshot = self.store.snapshot().await?;
+        let recipe = self.settings.stored_recipe(&snapshot.manifest)?;
+        // A writer that began before the rules changed still derives by the old ones.
+        if snapshot.manifest.segments.iter().any(|segment| segment.recipe != recipe.name) {
+            Writer::new(self.store.clone(), recipe.clone()).refresh().await?;
+            snapshot = self.store.snapshot().await?;
+        }
+        let Recipe { thresholds, naming, .. } = recipe;
         let view = View::open(&self.store, snapshot, self.settings.for_queries(queries, &naming)?, thresholds).await?;
         Ok(Arc::clone(cached.insert(Arc::new(view))))
     }

@@ -43,6 +43,13 @@ impl Recipe {
 }
 
 impl Settings {
+    /// What the store holds to now, which another process may have changed since these were applied.
+    pub(crate) fn stored_recipe(&self, manifest: &Manifest) -> Result<Recipe> {
+        let mut settings = self.clone();
+        settings.yield_to(manifest)?;
+        Recipe::of(manifest, &settings)
+    }
+
     /// Takes out the sections that would change the store for everyone, and returns their names.
     pub(crate) fn yield_to(&mut self, manifest: &Manifest) -> Result<Vec<&'static str>> {
         let kept = Recipe::of(manifest, &Self::default())?;
@@ -61,6 +68,10 @@ pub(crate) fn check_version(manifest: &Manifest) -> Result<()> {
         found if found > RULES_VERSION => Err(Error::NewerRules { found }),
         _ => Ok(()),
     }
+}
+
+pub(crate) fn is_older(manifest: &Manifest) -> Result<bool> {
+    Ok(stored::<u32>(manifest, VERSION)? < RULES_VERSION)
 }
 
 pub(crate) fn is_format_1(manifest: &Manifest) -> bool {

@@ -56,7 +56,7 @@ impl Printer {
         if field(&answer.summary, "texts_without_time") != 0 {
             text += &format!("\nKept {} from logs without times.", of(answer, "texts_without_time", "text"));
         }
-        if field(&answer.summary, "texts_dropped") != 0 {
+        if field(&answer.summary, "texts_dropped") != 0 && !field(&answer.summary, "before").is_null() {
             text += "\nThe old files stay 15 minutes or more for their readers; `store compact --now` deletes them.";
         }
         self.tell(answer, &text, &[])

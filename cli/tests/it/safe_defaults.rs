@@ -1,11 +1,13 @@
 //! What a command must not do to a store, or say of one, when it is given no special option.
 
+use reqwest::{Client, Version};
 use serde_json::json;
 
 use crate::harness::calls::{bad_edit, edit, failing_script};
 use crate::harness::{Claude, Scratch, fields};
+use crate::privacy::{assert_absent, on_disk};
 use crate::push::push;
-use crate::serve::Server;
+use crate::serve::{Server, send};
 
 #[test]
 fn a_missing_store_is_an_error_and_is_not_created() {
@@ -67,6 +69,35 @@ fn reading_with_another_settings_file_changes_nothing_until_it_is_applied() {
 
     scratch.run(&["store", "apply", "--config", "mine.toml"]);
     assert_eq!(scratch.sql(question), json!([["zenith", false]]));
+    assert_absent(&on_disk(&scratch), "/home/dev");
+}
+
+#[tokio::test]
+async fn a_running_server_answers_by_the_rules_that_were_applied_since_it_began() {
+    let (home, laptop) = (Scratch::new(), Scratch::new());
+    let server = Server::start(&home);
+    home.write("new.toml", "[rules.models]\natlas = 'zenith'");
+    home.run(&["store", "apply", "--config", "new.toml"]);
+    laptop.add("logs", Claude::task("shop").calls([edit("a.py")]));
+    push(&laptop, &server.address, &[]);
+    let (_, answer) = send(server.get("metrics/tool_failure_rate?by=model")).await;
+    assert_eq!(answer["rows"][0]["model"], "zenith", "{answer}");
+}
+
+#[tokio::test]
+async fn a_keyless_request_in_the_way_of_a_bare_proxy_is_refused() {
+    let scratch = Scratch::new();
+    let (server, keyless) = (Server::start(&scratch), Client::builder().no_proxy().build().unwrap());
+    for (version, status) in [(Version::HTTP_10, 401), (Version::HTTP_11, 200)] {
+        assert_eq!(send(keyless.get(format!("{}/api/v1/alerts", server.address)).version(version)).await.0, status);
+    }
+}
+
+#[test]
+fn the_account_of_a_machine_image_is_nobody() {
+    let scratch =
+        Scratch::with(["ubuntu", "ana"].map(|user| Claude::new(user).place(user, "shop").prompt("Hi.").say("Hi.")));
+    assert_eq!(scratch.sql("select user_id from sessions order by 1"), json!([["ana"], [null]]));
 }
 
 #[test]

@@ -53,7 +53,6 @@ fn stored_text_stays_until_the_command_that_is_named_drops_it() {
     assert_eq!(scratch.sql("select * from messages order by seq"), messages);
 
     scratch.run(&["store", "prune", "--all"]);
-    scratch.run(&["store", "compact", "--now"]);
     let stored = on_disk(&scratch);
     ["zebra", "lion"].into_iter().for_each(|animal| assert_absent(&stored, animal));
     assert_eq!(scratch.sql("select count(*) from tool_calls"), json!([[3]]));

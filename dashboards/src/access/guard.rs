@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use axum::extract::Request;
 use axum::http::uri::Authority;
-use axum::http::{HeaderMap, HeaderValue, StatusCode, header};
+use axum::http::{HeaderMap, HeaderValue, StatusCode, Version, header};
 
 use crate::error::Failure;
 
@@ -15,7 +15,10 @@ const PROXY_HEADERS: [&str; 4] = ["forwarded", "via", "x-forwarded-", "x-real-ip
 
 /// A proxy on this machine connects from loopback, whoever it speaks for.
 pub(super) fn check_direct(request: &Request) -> Result<(), Failure> {
-    if request.headers().keys().any(|name| PROXY_HEADERS.iter().any(|start| name.as_str().starts_with(start))) {
+    let is_marked =
+        request.headers().keys().any(|name| PROXY_HEADERS.iter().any(|start| name.as_str().starts_with(start)));
+    // An nginx that is told nothing more adds no header, but speaks HTTP/1.0, which no browser or exporter does.
+    if is_marked || request.version() == Version::HTTP_10 {
         let reason = "a request through a proxy needs a token or the owner's key, as `Authorization: Bearer TOKEN`";
         return Err(Failure(StatusCode::UNAUTHORIZED, reason.to_owned()));
     }

@@ -10,6 +10,7 @@ mod text_choice;
 use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use serde::Deserialize;
@@ -29,6 +30,8 @@ pub use text_choice::TextChoice;
 /// The log bytes that are parsed at a time.
 const READ_BYTES: u64 = 96 << 20;
 const STAMPS_A_REQUEST: usize = 2_000;
+/// A server that was restored from a backup lacks files that it once acknowledged.
+const ASK_AGAIN_AFTER: Duration = Duration::from_secs(3600);
 
 /// Where evidence goes, and how. It is not `Debug`, since it holds a token.
 pub struct Destination {
@@ -126,8 +129,13 @@ impl Sender {
     /// Sends what changes below the paths, for ever. A failed pass is told too, and tried again.
     pub async fn follow(&mut self, request: &Request, mut tell: impl FnMut(Result<Ingested>)) -> ! {
         self.is_following = true;
+        let mut asked_at = Instant::now();
         loop {
             tokio::time::sleep(FOLLOW_EVERY).await;
+            if asked_at.elapsed() > ASK_AGAIN_AFTER {
+                self.known.clear();
+                asked_at = Instant::now();
+            }
             tell(self.send(request, Arc::new(|_, _| {})).await);
         }
     }

@@ -133,7 +133,11 @@ impl Engine {
         let (Job { case, trial, repository, commit }, options) = (job, plan.options);
         let parent = options.keep.clone().unwrap_or_else(std::env::temp_dir);
         std::fs::create_dir_all(&parent)?;
-        let folder = tempfile::Builder::new()
+        let mut builder = tempfile::Builder::new();
+        // It holds the checkout, the prompt and unmasked output.
+        #[cfg(unix)]
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+        let folder = builder
             .prefix(&format!("{}-{trial}-", case.id))
             .disable_cleanup(options.keep.is_some())
             .tempdir_in(parent.canonicalize()?)?;

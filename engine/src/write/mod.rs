@@ -37,7 +37,7 @@ pub(crate) use text::text_mode;
 
 use crate::Result;
 use crate::access::mark_earlier_tokens;
-use crate::recipe::{Recipe, check_version, is_format_1};
+use crate::recipe::{Recipe, check_version, is_format_1, is_older};
 use attempts::Attempts;
 
 pub(crate) struct Writer {
@@ -131,6 +131,7 @@ impl Writer {
 
     /// Commits the settings, then derives each segment again that was made under others.
     pub(crate) async fn refresh(&self) -> Result<()> {
+        let first = self.store.snapshot().await?.manifest;
         let mut attempts = Attempts::new(&self.store);
         // A reader, which has nothing to change, does not wait for its turn.
         while !self.is_fresh(&self.store.snapshot().await?.manifest)? {
@@ -138,7 +139,9 @@ impl Writer {
             let change = self.refreshed(base.manifest.clone()).await;
             attempts.commit(&base, change).await?;
         }
-        Ok(())
+        // An idle store would keep the replaced files, with the secrets or names that were just taken out.
+        let was_less_private = is_older(&first)? || self.recipe.naming.write_to(&mut first.clone())?;
+        if was_less_private && !first.segments.is_empty() { self.purge().await } else { Ok(()) }
     }
 
     fn is_fresh(&self, manifest: &Manifest) -> Result<bool> {

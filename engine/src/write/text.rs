@@ -69,7 +69,7 @@ impl Writer {
                 None => {}
             }
         }
-        Ok(total)
+        self.purge().await.map(|()| total)
     }
 
     /// Takes the first segment whose evidence is not among the files that are `done`. None if there is none.

@@ -52,10 +52,14 @@ pub fn diff(all: &Trials, [a, b]: [&str; 2], set: &EvalSet, with_blind: bool) ->
         }
     }
     let (mut pairs, mut only_a, mut only_b, mut unjudged) = (Vec::<Pair>::new(), Vec::new(), Vec::new(), Vec::new());
+    let mut lost_verdicts = Vec::new();
     for (name, found) in cases {
         match found {
             [Some(a), Some(b)] if a.passes()?.1 > 0 && b.passes()?.1 > 0 => pairs.push((name, [a, b])),
-            [Some(_), Some(_)] => unjudged.push(name),
+            [Some(a), Some(_)] => {
+                lost_verdicts.extend((is_pass(a.passes()?) == Some(true)).then(|| name.clone()));
+                unjudged.push(name);
+            }
             [Some(_), None] => only_a.push(name),
             [None, _] => only_b.push(name),
         }
@@ -69,7 +73,7 @@ pub fn diff(all: &Trials, [a, b]: [&str; 2], set: &EvalSet, with_blind: bool) ->
     answer.summary = record! {
         "a": a, "b": b, "cases": pairs.len(), "fixed": fixed, "broken": broken, "unchanged": unchanged,
         "easy_failures": easy_failures, "only_in_a": only_a, "only_in_b": only_b, "unjudged": unjudged,
-        "blind_left_out": hidden,
+        "lost_verdicts": lost_verdicts, "blind_left_out": hidden,
     };
     answer.summary.extend(paired_test(&pairs)?);
     let measures: Vec<_> = MEASURES.iter().map(|name| measure(&pairs, name)).try_collect()?;

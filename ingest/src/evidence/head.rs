@@ -8,6 +8,8 @@ use tracewheel_store::{Channel, SessionRole, Time};
 use crate::meaning::home_user;
 
 pub(crate) const NAME_BYTES: usize = 1 << 10;
+/// The accounts of machine images and containers, under which a whole team would pass for one person.
+const SHARED_LOGINS: [&str; 8] = ["ubuntu", "ec2-user", "vscode", "node", "codespace", "gitpod", "runner", "Shared"];
 
 /// One session as seen through one channel. Several files can each know a part of it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -125,7 +127,8 @@ impl Head {
 
     /// Whose session it is: as the person who ingests says, else as the log does, else by its folder.
     pub(crate) fn owner(&self) -> Option<&str> {
-        self.labels.user.as_deref().or(self.user.as_deref()).or(self.cwd.as_deref().and_then(home_user))
+        let login = self.cwd.as_deref().and_then(home_user).filter(|login| !SHARED_LOGINS.contains(login));
+        self.labels.user.as_deref().or(self.user.as_deref()).or(login)
     }
 
     /// The ids by which this session belongs with others.
