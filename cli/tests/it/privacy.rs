@@ -39,6 +39,8 @@ fn secrets_are_in_no_column() {
         .prompt(&format!("Fix the login with sk-ant-api03-{random}-{random} please."))
         .calls([
             bash(&format!("API_KEY={random} ./deploy.sh --token {token}")).exits(1, &format!("rejected {token}")),
+            bash(&format!("SMTP_PASSWORD=Zq7Lm2Xw;{random}")),
+            bash(&format!("redis://:{random}@cache.example:6379")),
             bash("cat deploy.pem").gives(&private_key),
             grep(&token),
             tool("WebFetch", json!({"url": format!("https://app:{random}@example.com/orders")})),

@@ -146,9 +146,10 @@ impl Logs {
     /// Applies today's rules to every record whose text was kept. The others keep the meaning that
     /// they were given when they were read.
     pub fn reinterpret(&mut self, rules: &Rules) -> io::Result<()> {
+        // Masking comes first, so that no name is cut from a secret.
+        self.mask_again()?;
         let mut records = self.by_session.values_mut().flat_map(|log| &mut log.records);
-        records.try_for_each(|record| meaning::reinterpret(record, rules))?;
-        self.mask_again()
+        records.try_for_each(|record| meaning::reinterpret(record, rules))
     }
 
     /// The hashes of the session ids that these logs have or point to.

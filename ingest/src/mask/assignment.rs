@@ -36,7 +36,7 @@ static LINKS: [(Link, Pattern); 6] = [
     (
         Link::Field,
         Pattern::new(
-            r"^‹quote›?(?:,| \{)?‹gap›*(?:‹quote›?[Tt]ype‹quote›? *[:=] *‹quote›?\w+‹quote›?,?‹gap›*)?(?:[+>]‹gap›+|\d+(?:→|‹gap›)‹gap›*)?‹quote›?(?:Parameter)?(?:[Vv]alue|default)‹quote›? *[:=] *",
+            r"^‹quote›?(?:,| \{)?‹gap›*(?:‹quote›?[Tt]ype‹quote›? *[:=] *‹quote›?\w+‹quote›?,?‹gap›*)?(?:(?:[+>]|- |[\w./:-]*\d[:-])‹gap›+|\d+(?:→|‹gap›)‹gap›*)?‹quote›?(?:Parameter)?(?:[Vv]alue|default)‹quote›? *[:=] *",
         ),
     ),
     (

@@ -38,7 +38,7 @@ const fn flag(program: &'static str, lead: &'static str) -> Rule {
 
 /// A vectorised search takes at most 64 literals, and slows down if one has under three bytes. So a
 /// command is found by its flag, which many programs share. No literal may be the start of another.
-pub(super) static RULES: [(&[&str], Rule); 26] = [
+pub(super) static RULES: [(&[&str], Rule); 28] = [
     (
         &[
             "pass",
@@ -93,6 +93,14 @@ pub(super) static RULES: [(&[&str], Rule); 26] = [
     // Go's MySQL driver, Oracle, and Bundler's login for Sidekiq.
     (&["@tcp("], before(r#"\w:([^\s\\"'`:]+)$"#)),
     (&["sqlplus", ":thin:"], part(r#"^(?:sqlplus(?: -\w+){0,4} |:thin:)\w+/([^\s\\"'`@]{1,64})"#)),
+    // A line of `.pgpass`, and the pair that Python's HTTP clients take.
+    (&[":5432:"], part(r#"^:5432:[\w*.-]+:[\w.@-]+:([^\s\\"'`]{4,128})"#)),
+    (
+        &["auth"],
+        part(
+            r#"^auth ?= ?(?:[\w.]{0,24}(?:Basic|Digest)Auth)?\(‹quote›[\w.@-]+‹quote›, *‹quote›([^\s\\"'`]{6,128})‹quote›\)"#,
+        ),
+    ),
     (&["SYS__COM"], lead(r"^SYS__COM(?:=|: )")),
     (&["IDENTIFIED "], lead(r"^IDENTIFIED (?:WITH \w+ )?BY (?:PASSWORD )?")),
     (&[" -p"], flag(r"(?:mysql|mariadb|7z)[a-z-]*‹arguments›$", r"^ -p")),

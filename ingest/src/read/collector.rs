@@ -1,6 +1,7 @@
 //! What an adapter writes to. Each statement is given its meaning and masked as it arrives, so
 //! that no adapter can forget to, and no raw text is held for long.
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::sync::Arc;
 
@@ -113,7 +114,16 @@ impl Collector<'_> {
 
     /// `arguments` is a JSON object's text, or free text such as a patch; None where the log does not have them.
     pub(crate) fn call(&mut self, thread: Thread, mark: Mark, key: String, mut call: Call, arguments: Option<&str>) {
-        call.intent = Intent::of(&call.tool, arguments, call.cwd.as_deref(), &self.reader.rules);
+        let rules = &self.reader.rules;
+        call.intent = Intent::of(&call.tool, arguments, call.cwd.as_deref(), rules);
+        // A command is cut into names, and a piece of a secret no longer looks like one.
+        if let Some(Cow::Owned(masked)) = arguments.filter(|_| call.intent.command.is_some()).map(mask) {
+            let clean = Intent::of(&call.tool, Some(&masked), call.cwd.as_deref(), rules);
+            call.intent.targets = clean.targets;
+            if let Some(command) = &mut call.intent.command {
+                command.programs = clean.command.map(|clean| clean.programs).unwrap_or_default();
+            }
+        }
         mask_in_place([&mut call.tool].into_iter().chain(&mut call.cwd));
         self.plain_calls.insert((thread, crate::hash(&key)), !call.intent.may_check());
         self.push(thread, mark, key, Body::Call(Box::new(call)), arguments);
