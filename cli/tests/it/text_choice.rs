@@ -59,6 +59,31 @@ fn stored_text_stays_until_the_command_that_is_named_drops_it() {
     assert_eq!(scratch.sql("select count(*) from tool_calls"), json!([[3]]));
 }
 
+#[test]
+fn a_url_in_place_of_a_path_keeps_only_its_host() {
+    let calls = [bash("cat https://zoo.example/zebra"), bash("gh api repos/zoo/zebra --paginate")];
+    let scratch = Scratch::new();
+    scratch.add("logs", Claude::task("shop").calls(calls));
+    scratch.run(&["ingest", "logs", "--text", "none"]);
+    assert_absent(&on_disk(&scratch), "zebra");
+    let targets = scratch.sql("select target from tool_calls order by seq");
+    assert_eq!(targets, json!([["https://zoo.example"], ["gh api"]]));
+}
+
+/// Pruning leaves what format 1 stored under `--text none`, and other rules derive it again as an upgrade does.
+#[test]
+fn a_store_without_text_loses_its_urls_and_queries_when_it_is_derived_again() {
+    let scratch = Scratch::with([about("zebra")]);
+    scratch.run(&["store", "prune", "--before", "2099-01-01"]);
+    scratch.write("store/tracewheel.toml", "text = 'none'");
+    scratch.run(&["store", "apply"]);
+    assert!(on_disk(&scratch).contains("what does a zebra eat"));
+
+    scratch.write("store/tracewheel.toml", "[rules.models]\nabsent = 'other'\n");
+    scratch.run(&["store", "compact", "--now"]);
+    assert_absent(&on_disk(&scratch), "zebra");
+}
+
 #[tokio::test]
 async fn a_running_server_follows_the_stores_choice() {
     let (home, laptop) = (Scratch::new(), Scratch::new());

@@ -158,8 +158,13 @@ impl Writer {
         if self.recipe.naming.write_to(&mut manifest)? {
             Accounts::rename(&self.store, &mut manifest, &self.recipe.naming).await?;
         }
+        let mode = text_mode(&manifest)?;
         if let Some(segment) = manifest.segments.iter_mut().find(|segment| segment.recipe != self.recipe.name) {
             let mut logs = self.restore(segment, None).await?;
+            // Format 1 kept whole URLs and web queries even where it kept no text.
+            if mode == TextMode::None && !logs.has_text() {
+                logs.drop_text();
+            }
             let derived = block_in_place(|| derive(&mut logs, &self.recipe.rules));
             *segment = self.write(&derived, &logs).await?;
         }

@@ -39,11 +39,23 @@ impl Record {
             intent.targets = intent.targets.iter().filter_map(|target| origin(target)).collect();
         }
         let programs = intent.command.iter_mut().flat_map(|command| &mut command.programs);
-        for name in intent.targets.iter_mut().chain(programs).filter(|name| name.contains("://")) {
-            let word = |word: &str| if word.contains("://") { origin(word) } else { Some(word.to_owned()) };
-            *name = name.split(' ').filter_map(word).join(" ");
+        for name in intent.targets.iter_mut().chain(programs) {
+            let asks_github = name.starts_with("gh api ");
+            if asks_github || url_in(name).is_some() {
+                let word = |word: &str| match url_in(word) {
+                    Some(url) => origin(url),
+                    None => (!(asks_github && word.contains('/'))).then(|| word.to_owned()),
+                };
+                *name = name.split(' ').filter_map(word).join(" ");
+            }
         }
     }
+}
+
+/// A URL that was given as a path has been put below the working folder, with one slash left.
+fn url_in(text: &str) -> Option<&str> {
+    let start = ["http:/", "https:/"].into_iter().find_map(|scheme| text.find(scheme));
+    start.map(|start| &text[start..]).or(text.contains("://").then_some(text))
 }
 
 /// A URL's scheme and host. None for anything else, such as a query.
