@@ -1,6 +1,6 @@
 //! Evidence that an earlier version stored, beside today's reading and under today's rules.
 
-use tracewheel_store::{MessageRole, Time};
+use tracewheel_store::{Channel, MessageRole, Time};
 
 use super::*;
 use crate::Rules;
@@ -66,6 +66,28 @@ fn what_an_older_reader_misread_goes_only_if_the_same_file_was_read_again() {
     let notice = Body::Message(MessageRole::System);
     let kept = settled(&[record("row", 1, prompt(), (1, 9)), record("row", 1, notice.clone(), (2, 12))]);
     assert_eq!(kept.into_iter().map(|record| record.body).collect::<Vec<_>>(), [notice]);
+}
+
+#[test]
+fn a_misread_start_of_a_file_goes_and_an_earlier_file_stays() {
+    let keys = |position| {
+        let mut early = record("early", 1, response(5), (1, 9));
+        early.mark.position = position;
+        let records = [early, record("a", 4, response(5), (1, 9)), record("a", 4, response(5), (2, 9))];
+        settled(&records).into_iter().map(|record| record.key).collect::<Vec<_>>()
+    };
+    assert_eq!(keys(1), ["a"]);
+    assert_eq!(keys(8), ["early", "a"]);
+}
+
+#[test]
+fn an_otlp_record_that_a_newer_reader_keys_anew_counts_once() {
+    let read = [("a", 1, 1), ("a", 1, 2), ("not sent again", 2, 1), ("old key", 3, 1), ("new key", 3, 2)];
+    let records = read.map(|(key, at, reader)| record(key, at, response(5), (reader, 0))).to_vec();
+    let mut log = Log { head: Head { channel: Channel::Otlp, ..Head::default() }, records };
+    log.settle();
+    let keys: Vec<String> = log.records.into_iter().map(|record| record.key).collect();
+    assert_eq!(keys, ["a", "not sent again", "new key"]);
 }
 
 #[test]

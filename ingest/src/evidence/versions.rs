@@ -1,6 +1,7 @@
 //! Which of several readings of one record holds. The choice ignores the order in which they came.
 
 use std::cmp::Ordering;
+use std::collections::BTreeSet;
 
 use itertools::Itertools;
 use tracewheel_store::Channel;
@@ -83,12 +84,10 @@ impl Log {
     /// Drops what an older reader made of a line that the newest reads as something else, or as nothing.
     /// That is certain where the key is the same, or where both read the same file: one of the same
     /// length, with a record in common. A push can bring a file in parts, so only the part seen counts.
+    /// All OTLP requests have the same length, so there it takes a record of the same kind and time.
     fn drop_misread(&mut self) {
         let versions = self.records.iter().map(Record::reader_version).minmax().into_option();
-        // All OTLP requests have the same length.
-        let Some((_, newest)) = versions.filter(|(old, new)| old < new && self.head.channel != Channel::Otlp) else {
-            return;
-        };
+        let Some((_, newest)) = versions.filter(|(old, new)| old < new) else { return };
         let (new, old): (Vec<&Record>, Vec<&Record>) =
             self.records.iter().partition(|record| record.reader_version() == newest);
         let identities: HashSet<_> = new.iter().map(|record| record.identity()).collect();
@@ -98,12 +97,23 @@ impl Log {
         let shared = old.iter().filter(|record| identities.contains(&record.identity())).map(|record| record.revision);
         let read_again: HashSet<u64> =
             shared.filter(|revision| extents.contains(&(revision & LONGEST_EXTENT))).collect();
+        let places: BTreeSet<_> = new.iter().map(|record| (record.body.family(), record.mark)).collect();
+        // Parts come in order, so older records before the first are lines passed over, or another file's.
+        let start = new.iter().map(|record| record.mark.position).min();
+        let has_earlier_file = old
+            .iter()
+            .any(|record| record.mark.at < span.map(|(first, _)| first) && Some(record.mark.position) >= start);
 
+        let is_read_again = |record: &Record| {
+            let Some(((first, last), at)) = span.zip(record.mark.at) else { return false };
+            if self.head.channel == Channel::Otlp {
+                return places.contains(&(record.body.family(), record.mark));
+            }
+            at <= last && (at >= first || !has_earlier_file) && read_again.contains(&record.revision)
+        };
         let is_misread = |record: &Record| {
-            let is_seen = span.zip(record.mark.at).is_some_and(|((first, last), at)| (first..=last).contains(&at));
             let is_no_prompt = matches!(record.body, Body::Prompt(_)) && keys.contains(&*record.key);
-            !identities.contains(&record.identity())
-                && (is_no_prompt || is_seen && read_again.contains(&record.revision))
+            !identities.contains(&record.identity()) && (is_no_prompt || is_read_again(record))
         };
         let mut misread = self.records.iter().map(is_misread).collect_vec().into_iter();
         self.records.retain(|_| misread.next() != Some(true));
