@@ -36,7 +36,7 @@ impl View {
         let week = match week {
             Some(week) => week,
             None => {
-                let worked = self.last_week_with_work(complete).await?.unwrap_or(complete);
+                let worked = self.latest_complete_week().await?;
                 warnings.extend((worked < complete).then(|| format!("{complete} has no work, so {worked} is tested.")));
                 worked
             }
@@ -107,6 +107,12 @@ impl View {
         warnings.extend(sums::in_order(excused));
         drafts.sort_by_key(|(place, _)| *place);
         Ok(drafts.into_iter().map(|(place, draft)| history.series(tested[place], draft, accepted)).unzip())
+    }
+
+    /// The last that has work, if any has. It is the one tested unless another is named.
+    pub async fn latest_complete_week(&self) -> Result<Week> {
+        let complete = Week::now(self.settings.timezone).earlier(1);
+        Ok(self.last_week_with_work(complete).await?.unwrap_or(complete))
     }
 
     async fn last_week_with_work(&self, until: Week) -> Result<Option<Week>> {

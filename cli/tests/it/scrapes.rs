@@ -29,7 +29,8 @@ async fn a_scrape_after_a_commit_has_the_last_scan_and_a_later_one_the_next() {
     let server = Server::start(&scratch);
     let request = || server.client.get(format!("{}/metrics", server.address));
     let rate = |value: &str| format!("\ntracewheel_value{{metric=\"tool_failure_rate\",model=\"atlas\"}} {value}\n");
-    let before = scrape_until(request(), &rate("0")).await;
+    let before = scrape_until(request(), "tracewheel_regressed").await;
+    assert!(before.contains(&rate("0")), "{before}");
 
     scratch.add("logs", session("second").calls([bad_edit("a.py")]));
     scratch.ingest();

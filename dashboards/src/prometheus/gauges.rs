@@ -1,6 +1,6 @@
 //! The latest complete week of every metric, and its findings, in Prometheus's text format.
 
-use tracewheel_engine::{Engine, QueryError, Record, Slice, View, Week, as_text};
+use tracewheel_engine::{Engine, QueryError, Record, Slice, View};
 
 use crate::error::Failure;
 
@@ -12,9 +12,9 @@ const GAUGES: [(&str, &str, &str); 4] = [
     ("sessions", "sessions", "The sessions that it rests on."),
 ];
 
-pub(super) async fn text(engine: &Engine, view: &View) -> Result<String, Failure> {
-    let scan = engine.regressions(None, 1).await?;
-    let week: Week = as_text(&scan.summary["week"]).parse()?;
+/// The series that need no scan.
+pub(super) async fn values(view: &View) -> Result<String, Failure> {
+    let week = view.latest_complete_week().await?;
     let mut rows = Vec::new();
     for metric in view.metrics() {
         match view.metric(&metric.name, &["model".to_owned()], &Slice::weeks(week, week)).await {
@@ -32,11 +32,17 @@ pub(super) async fn text(engine: &Engine, view: &View) -> Result<String, Failure
         let samples = rows.iter().filter_map(|row| Some((labels(row), row[field].as_f64()?)));
         gauge(&mut text, name, help, samples);
     }
+    let monday = week.monday().and_time(Default::default()).and_utc().timestamp() as f64;
+    gauge(&mut text, "week_start_seconds", "The Monday of that week, at midnight UTC.", [(String::new(), monday)]);
+    Ok(text)
+}
+
+pub(super) async fn findings(engine: &Engine) -> Result<String, Failure> {
+    let scan = engine.regressions(None, 1).await?;
+    let mut text = String::new();
     let judged = scan.rows.iter().filter(|row| row["verdict"] != "too_little_data");
     let flags = judged.map(|row| (labels(row), f64::from(row["verdict"] == "regressed")));
     gauge(&mut text, "regressed", "1 where the metric regressed; absent with too little data.", flags);
-    let monday = week.monday().and_time(Default::default()).and_utc().timestamp() as f64;
-    gauge(&mut text, "week_start_seconds", "The Monday of that week, at midnight UTC.", [(String::new(), monday)]);
     Ok(text)
 }
 

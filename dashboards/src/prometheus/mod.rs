@@ -1,8 +1,9 @@
 //! `/metrics`. Prometheus gives up after ten seconds and a scan can take minutes, so a scrape is answered from the
-//! last one that finished, and starts the next behind itself.
+//! last one that finished, and starts the next behind itself. Until there is one, only its own series are left out.
 
 mod gauges;
 
+use std::pin::pin;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
@@ -16,8 +17,10 @@ use tracewheel_engine::{Audience, Engine, View, Week};
 use crate::access::Caller;
 use crate::error::Failure;
 
-/// A small store's first scan ends within this, so that even its first scrape has series.
-const FIRST_WAIT: Duration = Duration::from_secs(2);
+/// How long the first scrape waits for its series.
+const FIRST_WAIT: Duration = Duration::from_secs(7);
+/// A small store's scan ends within this, so that even its first scrape has all series.
+const SCAN_WAIT: Duration = Duration::from_secs(1);
 const NOT_YET: &str = "# The first scan has not finished yet.\n";
 
 /// The text, or the status and message of the failure.
@@ -26,10 +29,24 @@ type Scanned = Result<String, (StatusCode, String)>;
 type Basis = Option<(Weak<View>, Week)>;
 
 struct Board {
-    /// None until the first scan ends.
+    /// None until the first values are known.
     last: watch::Sender<Option<Scanned>>,
     /// Whoever refreshes holds the lock.
     basis: Arc<tokio::sync::Mutex<Basis>>,
+}
+
+impl Board {
+    /// If the scan is slow and there is nothing else to show, the values are shown meanwhile.
+    async fn wait_for<T>(&self, scan: impl Future<Output = T>, values: &str) -> T {
+        let mut scan = pin!(scan);
+        if let Ok(found) = tokio::time::timeout(SCAN_WAIT, &mut scan).await {
+            return found;
+        }
+        if self.last.borrow().is_none() {
+            self.last.send_replace(Some(Ok(format!("{values}{NOT_YET}"))));
+        }
+        scan.await
+    }
 }
 
 /// One for each audience, so that no token is shown what was scanned for another's projects or role.
@@ -68,7 +85,7 @@ async fn scrape(boards: Arc<Boards>, caller: Caller) -> Result<impl IntoResponse
 
 async fn refresh(board: Arc<Board>, mut basis: OwnedMutexGuard<Basis>, caller: Caller) {
     let (began, known) = (Instant::now(), Option::clone(&basis));
-    let (made_from, scanned) = match caller.queries().run(scan(caller.engine(), known)).await {
+    let (made_from, scanned) = match caller.queries().run(scan(caller.engine(), known, Arc::clone(&board))).await {
         Ok(None) => return,
         Ok(Some((made_from, text))) => (made_from, Ok(text)),
         // Old values would hide from Prometheus that the scans fail.
@@ -81,12 +98,27 @@ async fn refresh(board: Arc<Board>, mut basis: OwnedMutexGuard<Basis>, caller: C
 }
 
 /// None if nothing has changed since the known basis.
-async fn scan(engine: Arc<Engine>, known: Basis) -> Result<Option<(Basis, String)>, Failure> {
+async fn scan(engine: Arc<Engine>, known: Basis, board: Arc<Board>) -> Result<Option<(Basis, String)>, Failure> {
     let view = engine.view().await?;
     let (store, week) = (Arc::downgrade(&view), Week::now(view.settings().timezone));
     if known.is_some_and(|(old_store, old_week)| old_store.ptr_eq(&store) && old_week == week) {
         return Ok(None);
     }
-    let text = gauges::text(&engine, &view).await?;
-    Ok(Some((Some((store, week)), text)))
+    let values = gauges::values(&view).await?;
+    let findings = board.wait_for(gauges::findings(&engine), &values).await?;
+    Ok(Some((Some((store, week)), format!("{values}{findings}"))))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test]
+    async fn the_values_are_shown_while_only_the_first_scan_runs() {
+        let board = Board { last: watch::Sender::new(None), basis: Arc::default() };
+        for values in ["first\n", "second\n"] {
+            board.wait_for(tokio::time::sleep(2 * SCAN_WAIT), values).await;
+            assert_eq!(*board.last.borrow(), Some(Ok(format!("first\n{NOT_YET}"))));
+        }
+    }
 }

@@ -50,7 +50,7 @@ fn store_of(projects: &[&str]) -> Scratch {
 
 /// Waits until `/metrics` has series for the token.
 async fn scanned(served: &Served<'_>, token: &str) {
-    crate::scrapes::scrape_until(served.get("/metrics", token), "tracewheel_week_start_seconds").await;
+    crate::scrapes::scrape_until(served.get("/metrics", token), "tracewheel_regressed").await;
 }
 
 /// A question for every GET of the API, and more where options change the answer.
