@@ -79,7 +79,7 @@ async fn run(global: &Global, command: Command) -> Result<()> {
             serve::run(engine.with_eval_set(set), &listen, reading.into(), &serving).await
         }
         Command::Tokens(command @ (Tokens::Create { .. } | Tokens::Owner { .. })) => {
-            tokens::run(&global.open_or_create().await?, printer, command).await
+            tokens::run(&global.open_for_keys().await?, printer, command).await
         }
         Command::Tokens(command) => tokens::run(&engine().await?, printer, command).await,
         Command::Report { week } => printer.report(&engine().await?.report(week.as_deref()).await?),

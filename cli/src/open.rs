@@ -42,7 +42,7 @@ impl Global {
         Ok(Engine::open(store, self.settings(store)?).await?)
     }
 
-    pub(crate) async fn open_or_create(&self) -> Result<Engine> {
+    async fn open_or_create(&self) -> Result<Engine> {
         announced(self.open(&self.store_folder()?).await?).await
     }
 
@@ -68,6 +68,14 @@ impl Global {
             ));
         }
         announced(engine).await
+    }
+
+    /// A key can be made before there is a store, but making one changes no rules.
+    pub(crate) async fn open_for_keys(&self) -> Result<Engine> {
+        match self.open_existing().await {
+            Err(error) if error.downcast_ref().is_some_and(Error::is_absent_store) => self.open_or_create().await,
+            opened => opened,
+        }
     }
 
     /// For a command that has an answer without stored data.

@@ -65,6 +65,10 @@ fn reading_with_another_settings_file_changes_nothing_until_it_is_applied() {
     );
     assert!(scratch.files("store") == before, "the store was changed");
 
+    let asked = scratch.command("csv", &["tokens", "owner", "--config", "mine.toml"]).output().unwrap();
+    assert!(asked.status.success(), "{asked:?}");
+    assert_eq!(scratch.sql(question), json!([["atlas", true]]));
+
     scratch.run(&["store", "apply", "--config", "mine.toml"]);
     assert_eq!(scratch.sql(question), json!([["zenith", false]]));
 }
