@@ -43,7 +43,7 @@ fn main() -> ExitCode {
         note(error.to_string());
         return ExitCode::from(check::EXIT_STATUS);
     }
-    note(format!("error: {error:#}"));
+    note(format!("error: {}", in_words(&error)));
     let question = match error.downcast_ref() {
         Some(Error::Query(error)) => Some(error),
         _ => error.downcast_ref(),
@@ -52,6 +52,12 @@ fn main() -> ExitCode {
         Some(QueryError::Usage(_) | QueryError::NoMetric(_)) => ExitCode::from(WRONG_USAGE),
         _ => ExitCode::FAILURE,
     }
+}
+
+/// Many errors quote their cause, and then give it as their source too.
+fn in_words(error: &anyhow::Error) -> String {
+    let causes = error.chain().skip(1).map(|cause| cause.to_string());
+    causes.fold(error.to_string(), |told, cause| if told.ends_with(&cause) { told } else { format!("{told}: {cause}") })
 }
 
 #[tokio::main]
@@ -124,5 +130,14 @@ async fn run(global: &Global, command: Command) -> Result<()> {
         }
         Command::Runs(command) => runs::run(&engine().await?, printer, command).await,
         Command::Store(command) => upkeep::run(global, printer, command).await,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_cause_is_told_once() {
+        let error = anyhow::anyhow!("no space").context("storage failed: no space").context("cannot ingest");
+        assert_eq!(super::in_words(&error), "cannot ingest: storage failed: no space");
     }
 }

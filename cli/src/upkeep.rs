@@ -75,7 +75,7 @@ pub(crate) async fn run(global: &Global, printer: Printer, command: Upkeep) -> R
             // Opening writes if the sessions have to be derived again.
             if now && opened.as_ref().is_err_and(|error| error.downcast_ref().is_some_and(Error::is_disk_full)) {
                 delete_replaced(&global.store_folder()?).await?;
-                opened = engine().await;
+                opened = engine().await.context("the replaced files are deleted, but the store still cannot be opened");
             }
             printer.compacted(&opened?.compact(now).await?)
         }
