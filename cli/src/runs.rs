@@ -91,7 +91,7 @@ pub(crate) struct Start {
     /// Leave each trial's checkout and unmasked output in this folder
     #[arg(long, value_name = "DIR")]
     keep: Option<PathBuf>,
-    /// `none` stores no prompts, file contents or outputs
+    /// `none` stores no prompts, file contents or outputs; so does a store that takes no text
     #[arg(long, value_enum, default_value_t = Text::Full, ignore_case = true)]
     text: Text,
     /// Run the commands without asking

@@ -7,7 +7,7 @@
 -- counts: calls
 -- splits: error_class
 -- limits: A check that ran is ok whatever it found. Refused and cancelled calls are on neither side.
---   A failure that a pipe hides from the exit code counts as ok.
+--   A failure that a pipe hides from the exit code is seen only where the output begins with a known error.
 select
     *,
     case when logs_invalid_calls and status <> 'unknown' then status = 'failed' end as numerator,

@@ -15,6 +15,7 @@ fn retry_rate_is_retried_over_failed_calls() {
     let missing = || read("carts.py").fails(NOT_FOUND);
     let malformed = || edit("a.py").fails(BAD_ARGUMENTS);
     let deploy = || bash("./deploy.sh").exits(1, "no host");
+    let no_script = || bash("bun run typecheck").exits(127, "/bin/bash: tsc: command not found");
     let failed = |name| Claude::task(name).calls([bad_edit("a.py")]);
     let cases = [
         case(1, 1, failed("read-between").calls([read("a.py"), edit("a.py")])),
@@ -35,6 +36,8 @@ fn retry_rate_is_retried_over_failed_calls() {
         case(1, 1, apart("bad-arguments-third-call", malformed(), 2, edit("b.py"))),
         case(0, 1, apart("bad-arguments-fourth-call", malformed(), 3, edit("b.py"))),
         case(1, 1, apart("same-program", deploy(), 0, bash("HOST=a ./deploy.sh --force"))),
+        case(1, 1, apart("other-runner", no_script(), 0, bash("npx tsc -p web"))),
+        case(0, 1, apart("other-sort-of-check", no_script(), 0, bash("pytest"))),
         case(0, 1, apart("other-program", deploy(), 0, bash("./rollback.sh"))),
         case(0, 1, Claude::task("same-response").together([bad_edit("a.py"), edit("a.py")])),
         case(0, 1, Claude::task("not-found-same-response").together([missing(), read("cart.py")])),

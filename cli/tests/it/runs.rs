@@ -82,6 +82,14 @@ fn the_check_fails_on_a_broken_case_and_on_an_easy_one() {
 }
 
 #[test]
+fn the_check_fails_where_a_case_that_passed_has_lost_its_verdict() {
+    let verdicts = [("old", "a", Some(true)), ("old", "b", Some(true)), ("new", "a", Some(true)), ("new", "b", None)];
+    let scratch = Scratch::with(verdicts.map(|(run, case, passed)| trial(run, case, 1, passed, 100, &[])));
+    assert!(scratch.refusal(&["runs", "diff", "old", "new", "--check"]).1.contains(r#"no verdict in new: ["b"]"#));
+    scratch.run(&["runs", "diff", "new", "old", "--check"]);
+}
+
+#[test]
 fn quadrants_lead_with_the_odd_corners() {
     let answer = two_runs().run(&["runs", "quadrants", "new"]);
     assert_eq!(

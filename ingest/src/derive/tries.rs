@@ -11,6 +11,7 @@ use crate::meaning::Intent;
 const FURTHEST_CALL: i64 = u8::MAX as i64;
 /// A shorter word or name is in too many others.
 const SHORTEST_WORD: usize = 3;
+const NEAR_COPY_WORDS: usize = 6;
 
 /// A failure that no call has tried again so far.
 struct Failure<'a> {
@@ -62,6 +63,9 @@ impl Failure<'_> {
         if is_same_tool && is_same_kind && failed.arguments_hash == call.arguments_hash {
             return true;
         }
+        if failed.check_result.is_none() && self.is_other_way_to_check(intent) {
+            return true;
+        }
         if failed.kind == Kind::Shell
             && let Some(is_alike) = is_same_command(self.intent, intent)
         {
@@ -81,6 +85,14 @@ impl Failure<'_> {
                 Kind::Read | Kind::List | Kind::Edit => is_missing && self.was_meant(&failed.target, &call.target),
                 _ => false,
             }
+    }
+
+    /// A check that could not start is often tried through another runner, which shares few of its words.
+    fn is_other_way_to_check(&self, later: &Intent) -> bool {
+        let is_check = |intent: &Intent| intent.command.as_ref().is_some_and(|command| command.check.is_some());
+        let is_same_sort =
+            is_check(self.intent) && is_check(later) && self.intent.gist.runs_tests == later.gist.runs_tests;
+        is_same_sort && (!self.has_moved_on || self.intent.gist.words_shared_with(&later.gist).1 > 1)
     }
 
     /// Whether a path is what a missing one stood for.
@@ -107,7 +119,9 @@ fn is_same_command(failed: &Intent, later: &Intent) -> Option<bool> {
     let (later_words, _) = later.gist.words_shared_with(&failed.gist);
     let is_alike = 2 * shared > words || (shared == later_words && shared > 1);
     let shares_program = || programs(failed).any(|ran| programs(later).any(|runs| ran == runs));
-    (words > 0).then(|| is_alike && shares_program())
+    // Mending a command's syntax can change which programs it seems to run.
+    let is_near_copy = shared >= NEAR_COPY_WORDS && 3 * shared >= 2 * words;
+    (words > 0).then(|| is_near_copy || (is_alike && shares_program()))
 }
 
 /// The words that name each program, without its options. A script, a task or an address counts by its last part.

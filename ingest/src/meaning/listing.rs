@@ -31,7 +31,10 @@ impl Listing {
         Self {
             excerpts: excerpts(text),
             ends_empty: last.is_some_and(|(number, rest)| number > 1 && matches!(rest.trim(), "→" | "|" | ":" | "")),
-            is_past_end: text.starts_with(PAST_END),
+            // The same warning at the first line only says that the file is empty.
+            is_past_end: text
+                .strip_prefix(PAST_END)
+                .is_some_and(|rest| !rest.starts_with(" (1)") && !rest.starts_with(" (0)")),
         }
     }
 
@@ -71,6 +74,12 @@ mod tests {
         let text = "4-a\n5:b\n6-c\n--\n9:d\n--\n20-e\n21:[Omitted long matching line]\n22-f\n--\n30-\n31:g\n32-h\n33-i";
         assert_eq!(Listing::of(text).excerpts, [(4, 6), (30, 33)]);
         assert_eq!(Listing::of("a.py-4-a\na.py:5:b\na.py-6-c"), Listing::default());
+    }
+
+    #[test]
+    fn an_empty_file_is_not_read_past_its_end() {
+        let is_past_end = |offset| Listing::of(&format!("{} ({offset}). The file has 1 lines.", super::PAST_END)).is_past_end;
+        assert_eq!([1, 40].map(is_past_end), [false, true]);
     }
 
     #[test]
