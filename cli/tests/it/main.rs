@@ -12,6 +12,7 @@ mod case_exports;
 mod case_mining;
 mod case_secrets;
 mod cases;
+#[cfg(feature = "cluster")]
 mod cluster;
 mod compare;
 mod context;
