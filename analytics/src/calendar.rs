@@ -29,6 +29,11 @@ impl Week {
     pub fn earlier(self, weeks: u64) -> Self {
         Self(self.0 - Days::new(7 * weeks))
     }
+
+    /// Its milliseconds in a zone.
+    pub(crate) fn span(self, zone: Tz) -> Range<i64> {
+        days(self.0, 7, zone)
+    }
 }
 
 impl fmt::Display for Week {
@@ -65,12 +70,14 @@ fn day(text: &str) -> Option<NaiveDate> {
         .find(|day| is_plausible(&day.year()))
 }
 
+fn days(first: NaiveDate, count: u64, zone: Tz) -> Range<i64> {
+    let start = |day: NaiveDate| instant(day.and_time(NaiveTime::MIN), zone);
+    start(first)..start(first + Days::new(count))
+}
+
 /// The milliseconds that a day, a week or an instant spans.
 pub fn span(text: &str, zone: Tz) -> Result<Range<i64>> {
-    let days = |first: NaiveDate, count| {
-        let start = |day: NaiveDate| instant(day.and_time(NaiveTime::MIN), zone);
-        start(first)..start(first + Days::new(count))
-    };
+    let days = |first, count| days(first, count, zone);
     let clock_time = |spelling| NaiveDateTime::parse_from_str(&text.trim().replace('T', " "), spelling).ok();
     let exact = DateTime::parse_from_rfc3339(text.trim()).ok().map(|time| time.timestamp_millis()).or_else(|| {
         let time = clock_time("%Y-%m-%d %H:%M:%S").or_else(|| clock_time("%Y-%m-%d %H:%M"));

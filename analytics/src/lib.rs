@@ -31,6 +31,8 @@ mod slice;
 mod sql;
 mod tables;
 mod tally;
+#[cfg(test)]
+mod tests;
 mod troubles;
 mod view;
 
@@ -51,6 +53,6 @@ pub use ratios::paired_ratio;
 pub use regressions::Accepted;
 pub use sessions::SESSIONS_LISTED;
 pub use settings::{QueryFile, Settings, Thresholds, parse_zone};
-pub use slice::Slice;
+pub use slice::{Slice, dimension_names};
 pub use sql::SqlLimits;
 pub use view::View;

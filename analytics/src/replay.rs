@@ -34,10 +34,7 @@ impl View {
         let mut searches = futures::stream::iter(searches.collect_vec()).buffered(SEARCHED_AT_ONCE);
         while let Some(searched) = searches.try_next().await? {
             if let Some(segment) = searched {
-                let mut snapshot = self.snapshot.clone();
-                snapshot.manifest.segments = vec![segment.clone()];
-                let (settings, thresholds) = (self.settings.clone(), self.thresholds.clone());
-                return Ok(Some(View::without_metrics(&self.store, snapshot, settings, thresholds)?));
+                return Ok(Some(self.of_segments(vec![segment.clone()])?));
             }
         }
         Ok(None)

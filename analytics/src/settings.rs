@@ -22,6 +22,10 @@ pub struct Settings {
     pub queries: Vec<QueryFile>,
     pub audience: crate::Audience,
     pub memory: crate::Memory,
+    /// How many sessions a scan reads at once, in place of the usual number.
+    pub sessions_at_once: Option<u32>,
+    /// A folder for what only saves time. Without one, nothing is kept.
+    pub cache: Option<std::path::PathBuf>,
 }
 
 /// A `.sql` file, or why it could not be read.

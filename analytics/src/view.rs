@@ -1,6 +1,7 @@
 //! The tables of one commit, registered with DataFusion.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use arrow::array::RecordBatch;
@@ -9,7 +10,9 @@ use datafusion::common::ScalarValue;
 use datafusion::execution::SendableRecordBatchStream;
 use datafusion::execution::object_store::ObjectStoreUrl;
 use datafusion::prelude::{DataFrame, SQLOptions, SessionContext};
-use tracewheel_store::{Snapshot, Store};
+use itertools::Itertools;
+use tracewheel_store::tables::Outcome;
+use tracewheel_store::{Row, Segment, Snapshot, Store};
 
 use crate::metric::Catalog;
 pub(crate) use crate::tables::STORE_URL;
@@ -25,7 +28,7 @@ pub struct View {
     pub(crate) thresholds: Thresholds,
     pub(crate) catalog: Catalog,
     /// The names of each query's columns.
-    columns: Lists,
+    columns: Arc<Lists>,
     /// The values that each column of names has.
     pub(crate) values: Lists,
 }
@@ -71,12 +74,7 @@ impl View {
         Ok(view)
     }
 
-    pub(crate) fn without_metrics(
-        store: &Store,
-        snapshot: Snapshot,
-        settings: Settings,
-        thresholds: Thresholds,
-    ) -> Result<Self> {
+    fn without_metrics(store: &Store, snapshot: Snapshot, settings: Settings, thresholds: Thresholds) -> Result<Self> {
         let config = facts::config()
             .with_information_schema(true)
             .set_bool("datafusion.sql_parser.collect_spans", true)
@@ -93,6 +91,27 @@ impl View {
 
         let (catalog, columns, values) = Default::default();
         Ok(Self { store: store.clone(), snapshot, context, settings, thresholds, catalog, columns, values })
+    }
+
+    /// A view with no metrics of its own, of only some segments.
+    pub(crate) fn of_segments(&self, segments: Vec<Segment>) -> Result<Self> {
+        let snapshot = self.snapshot.with(self.snapshot.manifest.with_only(segments));
+        let view = Self::without_metrics(&self.store, snapshot, self.settings.clone(), self.thresholds.clone())?;
+        Ok(Self { columns: Arc::clone(&self.columns), ..view })
+    }
+
+    /// Whether a built-in metric's rows of one segment are the same whichever other segments there are.
+    /// Only what a source of outcomes records is told from all its rows, which a limited audience sees by session.
+    pub(crate) fn can_be_narrowed(&self) -> bool {
+        !(self.settings.audience.is_limited() && self.snapshot.manifest.tables.contains_key(Outcome::TABLE))
+    }
+
+    /// A view of the segments that reach into some spans of time, unless that would leave none out.
+    pub(crate) fn during(&self, spans: &[Range<i64>]) -> Result<Option<Self>> {
+        let all = &self.snapshot.manifest.segments;
+        let reaching = all.iter().filter(|segment| spans.iter().any(|span| segment.may_reach(span))).collect_vec();
+        let is_narrower = self.can_be_narrowed() && (1..all.len()).contains(&reaching.len());
+        is_narrower.then(|| self.of_segments(reaching.into_iter().cloned().collect())).transpose()
     }
 
     /// A query with the settings' values written in.

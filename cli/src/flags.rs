@@ -84,8 +84,7 @@ pub(crate) enum Command {
     /// One metric with its 95% interval; with no name, the list of metrics
     Metric {
         name: Option<String>,
-        /// Group by week, day, model, agent, agent_version, effort, project, user, team, task_type, run, tag, tag.KEY, session or turn; call metrics also by tool, kind and error_class
-        #[arg(long, value_name = "A,B", requires = "name")]
+        #[arg(long, value_name = "A,B", requires = "name", help = groupings())]
         by: Vec<String>,
         #[command(flatten)]
         slice: SliceFlags,
@@ -279,4 +278,9 @@ impl From<SliceFlags> for Slice {
     fn from(SliceFlags { filters, since, until }: SliceFlags) -> Self {
         Self { filters, since, until }
     }
+}
+
+fn groupings() -> String {
+    let names: Vec<&str> = tracewheel_engine::dimension_names().collect();
+    format!("Group by {} or tag.KEY, where the metric has them", names.join(", "))
 }

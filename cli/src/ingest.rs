@@ -46,12 +46,17 @@ pub(crate) async fn dry_run(global: &Global, printer: Printer, request: &Request
 }
 
 /// A folder with no log yet is no error here.
-pub(crate) async fn watch(engine: &Engine, printer: Printer, request: &Request) -> Result<()> {
+pub(crate) async fn watch(engine: Engine, printer: Printer, request: &Request) -> Result<()> {
+    let engine = &engine.following();
     engine.refuse_demo().await?;
     let first = with_progress(engine, request).await?.answer;
     printer.ingested(&first)?;
     note("Watching for changes. Ctrl-C stops.");
-    follow(engine, request, first).await
+    tokio::join!(follow(engine, request, first), keep_deriving(engine)).0
+}
+
+pub(crate) async fn keep_deriving(engine: &Engine) -> ! {
+    engine.keep_deriving(|error| note(format!("warning: the journal was not derived: {error}; trying again"))).await
 }
 
 pub(crate) async fn follow(engine: &Engine, request: &Request, first: Answer) -> ! {

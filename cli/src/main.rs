@@ -74,7 +74,7 @@ async fn run(global: &Global, command: Command) -> Result<()> {
             ingest::dry_run(global, printer, &reading.into(), strict).await
         }
         Command::Ingest { reading, watch: true, .. } => {
-            ingest::watch(&global.open_for_logs(reading.text()).await?, printer, &reading.into()).await
+            ingest::watch(global.open_for_logs(reading.text()).await?, printer, &reading.into()).await
         }
         Command::Ingest { reading, strict, .. } => {
             ingest::run(&global.open_for_logs(reading.text()).await?, printer, &reading.into(), strict).await

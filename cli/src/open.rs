@@ -35,7 +35,10 @@ impl Global {
     }
 
     pub(crate) fn settings(&self, store: &Path) -> Result<Settings> {
-        Ok(Settings::find(self.config.as_deref(), store)?.in_zone(self.timezone).on_cluster(self.cluster.clone()))
+        Ok(Settings::find(self.config.as_deref(), store)?
+            .in_zone(self.timezone)
+            .on_cluster(self.cluster.clone())
+            .caching_in(dirs::cache_dir().map(|folder| folder.join("tracewheel"))))
     }
 
     pub(crate) async fn open(&self, store: &Path) -> Result<Engine> {

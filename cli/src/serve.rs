@@ -44,7 +44,8 @@ impl Default for Serving {
 }
 
 pub(crate) async fn run(engine: Engine, listen: &str, request: Request, serving: &Serving) -> Result<()> {
-    let engine = Arc::new(engine.with_query_memory((serving.query_memory.get() as usize).saturating_mul(1 << 20)));
+    let engine =
+        Arc::new(engine.following().with_query_memory((serving.query_memory.get() as usize).saturating_mul(1 << 20)));
     let server = Server::bind(listen, Arc::clone(&engine), serving.max_queries.into()).await?;
     let mut follower = JoinSet::<()>::new();
     if !request.paths.is_empty() {
@@ -54,6 +55,8 @@ pub(crate) async fn run(engine: Engine, listen: &str, request: Request, serving:
         let (engine, request) = (Arc::clone(&engine), request.clone());
         follower.spawn(async move { ingest::follow(&engine, &request, first).await });
     }
+    let deriver = Arc::clone(&engine);
+    follower.spawn(async move { ingest::keep_deriving(&deriver).await });
     let watcher = Arc::clone(&engine);
     server.beside_queries(async move { watcher.keep_alerting(|failure| note(format!("warning: {failure}"))).await });
     let receiver = Receiver::new(engine, request.labels).await;

@@ -11,8 +11,9 @@ use serde_json::json;
 use tokio::task::block_in_place;
 use tracewheel_analytics::{Answer, record};
 use tracewheel_store::tables::{self, Evidence};
-use tracewheel_store::{Encoded, Encoder, Manifest, Row, create_private_folder, decode, write_private_file};
+use tracewheel_store::{Encoded, Encoder, Manifest, Row, Store, create_private_folder, decode, write_private_file};
 
+use crate::present::Present;
 use crate::{Engine, Error, Result};
 
 /// The rows of the evidence that have a role, as in `queries/views/messages.sql`.
@@ -30,7 +31,7 @@ impl Engine {
             _ => create_private_folder(folder).map_err(failed)?,
         }
         let staged = tempfile::Builder::new().prefix(".unfinished-").tempdir_in(folder).map_err(failed)?;
-        let snapshot = self.store.snapshot().await?;
+        let Present { store, snapshot, .. } = self.present().await?;
         let tables = self.exported_tables().await?;
         let mut rows = Vec::new();
         for (table, schema) in &tables {
@@ -41,7 +42,7 @@ impl Engine {
                 (files, total) = (files + 1, total + file.rows);
                 write_private_file(&place.join(format!("part-{files:05}.parquet")), &file.bytes).map_err(failed)
             };
-            self.export_table(&snapshot.manifest, table, schema, write).await?;
+            Self::export_table(&store, &snapshot.manifest, table, schema, write).await?;
             rows.push(vec![json!(table), json!(files), json!(total)]);
         }
         for (table, _) in tables {
@@ -63,7 +64,7 @@ impl Engine {
     }
 
     async fn export_table(
-        &self,
+        store: &Store,
         manifest: &Manifest,
         table: &str,
         schema: &SchemaRef,
@@ -75,7 +76,7 @@ impl Engine {
             return write(Encoded::from_batches(table, schema.clone(), &[])?);
         }
         for file in manifest.files_of(stored) {
-            let bytes = self.store.get(file).await?;
+            let bytes = store.get(file).await?;
             block_in_place(|| {
                 let mut encoder = Encoder::new(table, schema.clone())?;
                 for batch in decode(bytes)? {

@@ -9,7 +9,9 @@ mod eval_set;
 mod export;
 mod ingest;
 mod judge;
+mod live;
 mod outcomes;
+mod present;
 mod pseudonyms;
 mod push;
 mod receive;
@@ -26,6 +28,7 @@ use std::sync::Arc;
 use serde_json::json;
 use tokio::sync::Mutex;
 use tracewheel_analytics::record;
+use tracewheel_ingest::Tails;
 use tracewheel_store::tables::Tombstone;
 use tracewheel_store::{Row, Store};
 
@@ -40,7 +43,7 @@ pub use runs::{Plan, RunOptions};
 pub use settings::{SETTINGS_FILE, Settings};
 pub use tracewheel_analytics::{
     ANOMALIES_LISTED, Answer, Audience, Cluster, Error as QueryError, Record, SESSIONS_LISTED, Slice, SqlLimits, Tz,
-    View, Week, as_text, parse_zone,
+    View, Week, as_text, dimension_names, parse_zone,
 };
 pub use tracewheel_evals::outcomes::{DateOrder, SheetOptions};
 pub use tracewheel_evals::{Error as EvalsError, cases, set};
@@ -49,11 +52,8 @@ pub use tracewheel_store::TaskType;
 pub use upkeep::{Age, delete_replaced, verify};
 pub use write::{Projects, Subject};
 
-use recipe::Recipe;
-use write::{Writer, text_mode};
-
-/// The mark, among a store's settings, of one that holds synthetic data.
-const DEMO_MARK: &str = "demo";
+use recipe::{DEMO_MARK, Recipe};
+use write::{Journal, Writer, text_mode};
 
 /// A store with its settings. It needs Tokio's multi-threaded runtime.
 pub struct Engine {
@@ -63,8 +63,11 @@ pub struct Engine {
     naming: pseudonyms::Naming,
     /// One commit at a time, so that only other processes can cause a conflict.
     writer: Arc<Mutex<Writer>>,
-    view: Mutex<Option<Arc<View>>>,
-    scan: Mutex<Option<alerts::Scan>>,
+    journal: Arc<Journal>,
+    /// Where each live log was read to, if this engine follows logs.
+    tails: Option<Arc<Tails>>,
+    view: Mutex<Option<present::KeptView>>,
+    scan: Arc<Mutex<Option<alerts::Scan>>>,
     access: access::Access,
 }
 
@@ -93,6 +96,7 @@ impl Engine {
     async fn over(store: Store, settings: Settings) -> Result<Self> {
         let recipe = Recipe::of(&store.snapshot().await?.manifest, &settings)?;
         let naming = recipe.naming.clone();
+        let journal = Arc::new(Journal::new(store.clone(), recipe.clone()));
         let writer = Writer::new(store.clone(), recipe);
         writer.refresh().await?;
         Ok(Self {
@@ -101,32 +105,12 @@ impl Engine {
             eval_set: set::DEFAULT_PATH.into(),
             naming,
             writer: Arc::new(Mutex::new(writer)),
+            journal,
+            tails: None,
             view: Mutex::default(),
-            scan: Mutex::default(),
+            scan: Arc::default(),
             access: access::Access::default(),
         })
-    }
-
-    /// The store as of its latest commit.
-    pub async fn view(&self) -> Result<Arc<View>> {
-        let latest = self.store.latest().await?;
-        let queries = self.settings.query_files()?;
-        let mut cached = self.view.lock().await;
-        if let Some(view) =
-            cached.as_ref().filter(|view| view.snapshot().number >= latest && view.settings().queries == queries)
-        {
-            return Ok(Arc::clone(view));
-        }
-        let mut snapshot = self.store.snapshot().await?;
-        let recipe = self.settings.stored_recipe(&snapshot.manifest)?;
-        // A writer that began before the rules changed still derives by the old ones.
-        if snapshot.manifest.segments.iter().any(|segment| segment.recipe != recipe.name) {
-            Writer::new(self.store.clone(), recipe.clone()).refresh().await?;
-            snapshot = self.store.snapshot().await?;
-        }
-        let Recipe { thresholds, naming, .. } = recipe;
-        let view = View::open(&self.store, snapshot, self.settings.for_queries(queries, &naming)?, thresholds).await?;
-        Ok(Arc::clone(cached.insert(Arc::new(view))))
     }
 
     /// What the store holds, and its health by source.
@@ -147,11 +131,10 @@ impl Engine {
     /// text that is stored already stays though the choice was against it.
     pub async fn choose_text(&self, flag: Option<TextMode>) -> Result<bool> {
         let Some(mode) = self.settings.text_choice(flag) else { return Ok(false) };
-        let before = self.store.snapshot().await?.manifest;
-        let is_news = flag.is_some() || text_mode(&before)? != mode;
+        let is_news = flag.is_some() || text_mode(&self.store.snapshot().await?.manifest)? != mode;
         let writer = self.writer.lock().await;
         writer.choose_text(mode).await?;
-        Ok(mode == TextMode::None && is_news && writer.holds_text(&before).await?)
+        Ok(mode == TextMode::None && is_news && writer.holds_text(&self.store.snapshot().await?.manifest).await?)
     }
 
     pub async fn is_demo(&self) -> Result<bool> {
@@ -164,6 +147,7 @@ impl Engine {
         let mut manifest = snapshot.manifest.clone();
         // Tokens, or the tombstones of its last sessions, also make a store somebody's.
         let is_used = !manifest.segments.is_empty()
+            || !self.store.entries().await?.is_empty()
             || manifest.tables.contains_key(Tombstone::TABLE)
             || manifest.settings.contains_key(access::SECTION);
         if manifest.settings.insert(DEMO_MARK.to_owned(), json!(true)).is_none() && is_used {
@@ -175,14 +159,8 @@ impl Engine {
         Ok(())
     }
 
-    /// Real data in the demo's store would be counted with the synthetic, and lost at the next demo.
+    /// Fails for the demo's store, which takes no real data.
     pub async fn refuse_demo(&self) -> Result<()> {
-        if self.is_demo().await? {
-            return Err(Error::Refused(format!(
-                "{} holds the demo's data; give real logs another store",
-                self.store.place()
-            )));
-        }
-        Ok(())
+        recipe::refuse_demo(&self.store, &self.store.snapshot().await?.manifest)
     }
 }

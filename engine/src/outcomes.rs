@@ -28,6 +28,7 @@ impl Engine {
     }
 
     async fn sessions(&self) -> Result<Sessions> {
+        self.derive_journal().await?;
         let manifest = self.store.snapshot().await?.manifest;
         let sessions = self.store.rows(manifest.files_of(Session::TABLE)).await?;
         if sessions.is_empty() {

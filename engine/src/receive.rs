@@ -1,4 +1,7 @@
-//! Live OTLP, and batches of evidence. Requests that arrive during one commit share the next.
+//! Live OTLP, and batches of evidence.
+//!
+//! OTLP goes to the journal. A request whose answer depends on the stored sessions is committed instead:
+//! a batch, or one from a token that is limited to projects. Those that arrive during one commit share the next.
 
 mod batches;
 mod dropped;
@@ -20,7 +23,6 @@ use crate::{Engine, MovedFrom, Projects};
 
 /// The request bodies that may be waiting for a commit.
 const INBOX_BYTES: usize = 192 << 20;
-const SWEEP_EVERY_COMMITS: u64 = 200;
 
 /// Why a request was not stored.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -91,7 +93,14 @@ impl Receiver {
         let dropped = Dropped::of(&read.skips);
         let mut accounts = Accounts::default();
         accounts.extend([read.source], read.skips);
-        self.store(read.logs, accounts, projects, room).await.map(|_| dropped)
+        if projects.is_limited() {
+            return self.store(read.logs, accounts, projects, room).await.map(|_| dropped);
+        }
+        // In a task of its own, since a client that leaves must not stop it between two steps.
+        let engine = Arc::clone(&self.engine);
+        let appended = tokio::spawn(async move { engine.append(read.logs, &accounts).await.map(|()| drop(room)) });
+        appended.await.map_err(|_| Refusal::Unavailable("the write was cut short".to_owned()))??;
+        Ok(dropped)
     }
 
     fn reserve(&self, bytes: usize) -> Result<OwnedSemaphorePermit, Refusal> {
@@ -128,10 +137,6 @@ impl Receiver {
         }
         for (projects, group) in waiting.into_iter().into_group_map_by(|request| request.projects.clone()) {
             self.commit_group(&writer, group, &projects).await;
-        }
-        if self.engine.store.latest().await.is_ok_and(|commit| commit % SWEEP_EVERY_COMMITS == 0) {
-            // What a failed sweep leaves, the next one finds.
-            let _ = self.engine.store.sweep().await;
         }
     }
 
@@ -176,6 +181,11 @@ impl Receiver {
 
     /// Returns once all that was received is committed, though its client may have left.
     pub async fn drain(self: Arc<Self>) {
-        self.commit().await;
+        Arc::clone(&self).commit().await;
+        // A request holds its room until it is stored.
+        let _all = self.room.acquire_many(INBOX_BYTES as u32).await;
+        if let Err(error) = self.engine.derive_journal().await {
+            tracing::warn!(%error, "the journal was not derived, and stays for the next writer");
+        }
     }
 }

@@ -2,13 +2,15 @@
 
 use serde_json::json;
 use tracewheel_analytics::{Facts, Thresholds};
-use tracewheel_ingest::{RULES_VERSION, Rules};
-use tracewheel_store::Manifest;
+use tracewheel_ingest::{Logs, RULES_VERSION, Rules};
+use tracewheel_store::{Manifest, Store};
 
 use crate::pseudonyms::Naming;
 use crate::settings::{keep, stored};
 use crate::{Error, Result, Settings};
 
+/// The mark, among a store's settings, of one that holds synthetic data.
+pub(crate) const DEMO_MARK: &str = "demo";
 const RULES: &str = "rules";
 const THRESHOLDS: &str = "thresholds";
 const VERSION: &str = "rules_version";
@@ -33,6 +35,20 @@ impl Recipe {
         let naming = Naming::of(manifest, settings.pseudonyms.as_ref())?;
         let name = format!("{:016x}{:016x}{}", rules.recipe(), facts.recipe(), naming.fingerprint);
         Ok(Self { rules, thresholds, facts, naming, name })
+    }
+
+    /// Whether what was stored under the recipe of this name has today's pseudonyms.
+    pub(crate) fn has_pseudonyms(&self, name: &str) -> bool {
+        name.ends_with(&self.naming.fingerprint)
+    }
+
+    /// Gives evidence that was stored under the recipe of this name the meaning that today's rules give it.
+    pub(crate) fn update(&self, logs: &mut Logs, name: &str) -> Result<()> {
+        if name != self.name {
+            logs.reinterpret(&self.rules)?;
+        }
+        // Evidence that has its pseudonyms already needs no key, which a reader may lack.
+        if self.has_pseudonyms(name) { Ok(()) } else { self.naming.apply(logs) }
     }
 
     pub(crate) fn write_to(&self, manifest: &mut Manifest) {
@@ -68,6 +84,14 @@ pub(crate) fn check_version(manifest: &Manifest) -> Result<()> {
         found if found > RULES_VERSION => Err(Error::NewerRules { found }),
         _ => Ok(()),
     }
+}
+
+/// Real data in the demo's store would be counted with the synthetic, and lost at the next demo.
+pub(crate) fn refuse_demo(store: &Store, manifest: &Manifest) -> Result<()> {
+    if manifest.settings.contains_key(DEMO_MARK) {
+        return Err(Error::Refused(format!("{} holds the demo's data; give real logs another store", store.place())));
+    }
+    Ok(())
 }
 
 pub(crate) fn is_older(manifest: &Manifest) -> Result<bool> {

@@ -50,6 +50,8 @@ pub struct Settings {
     pub(crate) audience: Audience,
     #[serde(skip)]
     pub(crate) memory: Memory,
+    #[serde(skip)]
+    cache: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize)]
@@ -142,6 +144,15 @@ impl Settings {
         Self { rules: Some(recipe.rules.clone()), thresholds: Some(recipe.thresholds.clone()), ..self.clone() }
     }
 
+    pub(crate) fn has_cluster(&self) -> bool {
+        self.cluster.is_some()
+    }
+
+    /// With a folder, what only saves time is kept there.
+    pub fn caching_in(self, cache: Option<PathBuf>) -> Self {
+        Self { cache, ..self }
+    }
+
     pub(crate) fn for_queries(
         &self,
         queries: Vec<QueryFile>,
@@ -159,6 +170,8 @@ impl Settings {
             queries,
             audience: self.audience.clone(),
             memory: self.memory.clone(),
+            sessions_at_once: None,
+            cache: self.cache.clone(),
         })
     }
 }

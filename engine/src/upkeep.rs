@@ -5,9 +5,11 @@ use std::path::Path;
 use chrono::{DateTime, SecondsFormat, Utc};
 use serde_json::{Value, json};
 use tracewheel_analytics::{Answer, record, time_span};
+use tracewheel_ingest::EntryLabel;
 use tracewheel_store::{self as store, Manifest, Store, Time};
 
-use crate::write::Pruned;
+use crate::present::Present;
+use crate::write::{Pruned, Writer};
 use crate::{Engine, Result, Subject};
 
 const DAY_MS: i64 = 86_400_000;
@@ -22,7 +24,7 @@ pub enum Age {
     All,
 }
 
-/// Reads every file of the latest commit. The answer has a row for each that is missing or damaged.
+/// Reads every file of the latest commit and of the journal. The answer has a row for each that is missing or damaged.
 /// It needs no [`Engine`], which a damaged store may not give, and it changes nothing.
 pub async fn verify(place: &Path) -> Result<Answer> {
     let store = Store::find(place).await?;
@@ -41,6 +43,16 @@ pub async fn verify(place: &Path) -> Result<Answer> {
         // A writer may have replaced and deleted it meanwhile.
         if store.snapshot().await?.manifest.files().any(|listed| listed == file) {
             faults.push((file.path.clone(), reason));
+        }
+    }
+    for entry in manifest.pending(&store.entries().await?) {
+        match store.read_entries(std::slice::from_ref(&entry)).await {
+            // A commit has taken it in meanwhile.
+            Err(store::Error::Conflict) => {}
+            Err(error) => faults.push((entry.path, format!("it cannot be read: {error}"))),
+            Ok(files) => {
+                faults.extend(EntryLabel::decode(&files[0]).err().map(|error| (entry.path, error.to_string())))
+            }
         }
     }
     let summary = record! {
@@ -84,6 +96,7 @@ impl Engine {
             }
             outcome => outcome,
         };
+        unless_full(writer.derive_journal().await.map(|()| 0))?;
         let merges = unless_full(writer.compact(deletes_now).await)?;
         if deletes_now {
             unless_full(writer.purge().await.map(|()| 0))?;
@@ -128,10 +141,11 @@ impl Engine {
             Subject::User(name) => Subject::User(self.stored_user(&name)?),
             session => session,
         };
-        let writer = self.writer.lock().await;
         let (sessions, files) = if is_dry_run {
-            (writer.sessions_of(&self.store.snapshot().await?.manifest, &subject).await?, None)
+            let Present { store, snapshot, recipe, .. } = self.present().await?;
+            (Writer::new(store, recipe).sessions_of(&snapshot.manifest, &subject).await?, None)
         } else {
+            let writer = self.writer.lock().await;
             writer.forget(&subject).await.map(|forgotten| (forgotten.sessions, Some(forgotten.files)))?
         };
         let summary = record! {"is_dry_run": is_dry_run, "sessions": sessions.len(), "source_paths": files};

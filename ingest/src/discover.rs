@@ -32,28 +32,6 @@ pub struct Found {
     pub companions: u64,
 }
 
-/// The folders where this machine's agents keep their logs, whether they exist or not.
-pub fn local_agent_folders() -> Vec<PathBuf> {
-    let home = |below: &str| dirs::home_dir().map(|home| home.join(below));
-    let variable = |name: &str| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let folders = |name: &str, defaults: &[&str]| match variable(name) {
-        Some(folder) => vec![PathBuf::from(folder)],
-        None => defaults.iter().filter_map(|below| home(below)).collect(),
-    };
-    let mut found = Vec::new();
-    found.extend(folders("CLAUDE_CONFIG_DIR", &[".claude", ".config/claude"]).iter().map(|root| root.join("projects")));
-    for root in folders("CODEX_HOME", &[".codex"]) {
-        found.extend([root.join("sessions"), root.join("archived_sessions")]);
-    }
-    for root in folders("GEMINI_CLI_HOME", &[""]) {
-        // The macOS sandbox may not write to the first, so its runs log to the second.
-        found.extend([root.join(".gemini/tmp"), root.join(".cache/.gemini/tmp")]);
-    }
-    // OpenCode uses this folder on every system.
-    found.extend(folders("XDG_DATA_HOME", &[".local/share"]).iter().map(|root| root.join("opencode")));
-    found
-}
-
 /// Lists every file below the paths, once each. A path that does not exist is an error.
 pub fn discover(paths: &[PathBuf]) -> io::Result<Found> {
     let mut found = Found::default();

@@ -16,6 +16,7 @@ mod discover;
 mod evidence;
 mod formats;
 mod groups;
+mod journal;
 mod kin;
 mod mask;
 mod meaning;
@@ -25,14 +26,15 @@ mod rules;
 
 pub use batch::{BATCH_LIMIT_BYTES, BATCH_VERSION, BadBatch, Batch, FileAccount, Packer, Sent, check_machine};
 pub use derive::{Derived, Tombstones, derive};
-pub use discover::{Found, LogFile, discover, local_agent_folders};
+pub use discover::{Found, LogFile, discover};
 pub use evidence::{Labels, Logs};
-pub use formats::format_names;
+pub use formats::{format_names, local_agent_folders};
+pub use journal::EntryLabel;
 pub use mask::mask;
 pub use meaning::command_outline;
 pub use meaning::{check_command, is_correction, task_type};
 pub use pseudonyms::Pseudonyms;
-pub use read::{Encoding, FileRead, Reader, Signal, TextMode, read_text};
+pub use read::{Encoding, FileRead, Reader, Signal, Tails, TextMode, read_text};
 pub use rules::{RULES_VERSION, Rules};
 
 /// The maps of this crate hash short keys by the million.

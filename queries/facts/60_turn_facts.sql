@@ -65,10 +65,10 @@ select
     case when sessions.logs_invalid_calls then coalesce(calls.failed_calls, 0) end as failed_calls,
     turns.working_ms as duration_ms,
     turns.approval_wait_ms,
-    case when coverage.shows_skills then coalesce(happened.skill_loads, 0) end as skill_loads,
+    case when sessions.logs_skills then coalesce(happened.skill_loads, 0) end as skill_loads,
     -- A refusal that ends the turn is logged as a denied call and as an interrupt too.
     case
-        when coverage.shows_interrupts
+        when sessions.logs_interrupts
             then cast(turns.is_correction as bigint) + coalesce(happened.corrections + happened.interrupts, 0)
                 + greatest(coalesce(denials.responses, 0) - coalesce(happened.refusals, 0), 0)
     end as interventions,
@@ -77,7 +77,6 @@ select
     sessions.case_id is not null as is_trial
 from turns
 inner join sessions on sessions.session_id = turns.session_id
-inner join coverage on coverage.session_id = turns.session_id
 left join usage on usage.turn_id = turns.turn_id
 left join calls on calls.turn_id = turns.turn_id
 left join denials on denials.turn_id = turns.turn_id

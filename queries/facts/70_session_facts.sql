@@ -72,10 +72,9 @@ select
     end as tool_calls,
     own_usage.requests,
     own_usage.opening_tokens,
-    case when coverage.shows_compactions then coalesce(compacted.compactions, 0) end as compactions,
+    case when sessions.logs_compactions then coalesce(compacted.compactions, 0) end as compactions,
     steered.interventions
 from sessions
-inner join coverage on coverage.session_id = sessions.session_id
 left join own_usage on own_usage.session_id = sessions.session_id
 left join compacted on compacted.session_id = sessions.session_id
 left join steered on steered.session_id = sessions.session_id

@@ -30,6 +30,13 @@ pub struct Snapshot {
     pub(crate) files: Arc<Files>,
 }
 
+impl Snapshot {
+    /// The same commit with other files, for reading.
+    pub fn with(&self, manifest: Manifest) -> Self {
+        Self { number: self.number, manifest, taken_at: self.taken_at, files: Arc::default() }
+    }
+}
+
 /// Whose commit has a number.
 enum Owner {
     We,
@@ -135,6 +142,7 @@ impl Store {
         let _ = self.objects.put(&layout::mark(), format!("{number}\n").into()).await;
         let old = numbers.into_iter().filter(|old| old + MANIFESTS_KEPT <= number).map(layout::manifest).collect();
         let _ = self.delete(old).await;
+        let _ = self.delete_derived_entries(&manifest).await;
         let _ = self.finish_retirement(retirement, &manifest, now).await;
         Ok(Snapshot { number, manifest, taken_at: now, files: Arc::default() })
     }

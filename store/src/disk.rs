@@ -8,7 +8,8 @@ use std::io::{self, Write};
 use std::path::{Path as FsPath, PathBuf};
 
 use async_trait::async_trait;
-use futures::stream::BoxStream;
+use futures::StreamExt;
+use futures::stream::{self, BoxStream};
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::{
@@ -17,7 +18,7 @@ use object_store::{
 };
 use tokio::sync::Semaphore;
 
-use crate::layout::STAGED;
+use crate::layout::{JOURNAL, STAGED};
 
 /// Each write takes a thread, and each thread memory of its own.
 static WRITES: Semaphore = Semaphore::const_new(6);
@@ -137,8 +138,19 @@ impl ObjectStore for SyncedDisk {
         self.files.get_ranges(location, ranges).await
     }
 
+    /// An entry of the journal that came back after a loss of power would be counted twice, so its deletion is synced.
     fn delete_stream(&self, locations: BoxStream<'static, Result<Path>>) -> BoxStream<'static, Result<Path>> {
-        self.files.delete_stream(locations)
+        let (deletions, journal) = (self.files.delete_stream(locations), self.root.join(JOURNAL));
+        let synced = async move {
+            let mut results: Vec<Result<Path>> = deletions.collect().await;
+            if results.iter().flatten().any(|path| path.prefix_matches(&JOURNAL.into()))
+                && let Ok(Err(error)) = tokio::task::spawn_blocking(move || sync_folder(&journal)).await
+            {
+                results.push(Err(Error::Generic { store: "disk", source: error.into() }));
+            }
+            stream::iter(results)
+        };
+        stream::once(synced).flatten().boxed()
     }
 
     fn list(&self, prefix: Option<&Path>) -> BoxStream<'static, Result<ObjectMeta>> {

@@ -3,6 +3,7 @@
 //! ```text
 //! manifests/00000000000000000042.json    one for each of the latest commits
 //! data/tool_calls-<uuid>.parquet         immutable; live only while a manifest lists it
+//! journal/<time>-<size>-<uuid>.zst       a write that is durable, but in no table yet
 //! latest/commit                          the number of a recent commit, which shows up a lost manifest
 //! retired/<time>-<uuid>.json             names of files that were replaced by then
 //! waiting/<since>-<until>-<uuid>.claim   a writer that asks the others to let it commit
@@ -15,6 +16,7 @@ use crate::Time;
 
 pub(crate) const MANIFESTS: &str = "manifests";
 pub(crate) const DATA: &str = "data";
+pub(crate) const JOURNAL: &str = "journal";
 pub(crate) const LATEST: &str = "latest";
 pub(crate) const RETIRED: &str = "retired";
 pub(crate) const WAITING: &str = "waiting";
@@ -35,6 +37,15 @@ pub(crate) fn mark() -> Path {
 
 pub(crate) fn new_data_file(table: &str) -> Path {
     Path::from(format!("{DATA}/{table}-{}.parquet", Uuid::new_v4().simple()))
+}
+
+pub(crate) fn new_entry(micros: i64, plain_bytes: u64) -> Path {
+    Path::from(format!("{JOURNAL}/{micros:017}-{plain_bytes}-{}.zst", Uuid::new_v4().simple()))
+}
+
+pub(crate) fn entry_numbers(path: &Path) -> Option<(i64, u64)> {
+    let (micros, plain_bytes) = before_id(path, ".zst")?.split_once('-')?;
+    Some((micros.parse().ok()?, plain_bytes.parse().ok()?))
 }
 
 pub(crate) fn new_retired_list(at: Time) -> Path {
@@ -65,7 +76,7 @@ fn before_id<'a>(path: &'a Path, ending: &str) -> Option<&'a str> {
 }
 
 /// Whether a store wrote this file, and may delete it. Someone may point `--store` at a folder that
-/// has a `data` of its own.
+/// has a `data` of its own. An entry of the journal is not among them: it goes only once a commit has it.
 pub(crate) fn is_ours(path: &Path) -> bool {
     let is_staged = path.parts().count() == 2 && path.filename().is_some_and(|name| name.starts_with(STAGED));
     is_staged

@@ -1,7 +1,7 @@
 //! Tracewheel's tables, and the Parquet files and commits that hold them.
 //!
 //! A store is a set of immutable files and a series of numbered manifests. Creating the next
-//! manifest is the only thing that changes what a reader sees, so a commit is whole or absent.
+//! manifest is the only thing that changes the tables, so a commit is whole or absent. Small writes wait in a journal.
 //! Rows live in *segments*: one file a table, holding whole sessions.
 //!
 //! This crate knows nothing of log formats or SQL.
@@ -15,8 +15,10 @@ mod disk;
 mod error;
 mod file;
 mod history;
+mod journal;
 mod layout;
 mod manifest;
+mod overlay;
 mod s3;
 mod splice;
 mod store;
@@ -32,6 +34,7 @@ pub use commits::Snapshot;
 pub use disk::{create_private_folder, write_private_file};
 pub use error::{Error, Result};
 pub use file::{Encoded, Encoder, decode, filter_roots};
+pub use journal::Entry;
 pub use manifest::{DataFile, FORMAT_VERSION, Manifest, Segment};
 pub use store::Store;
 pub use vocabulary::*;

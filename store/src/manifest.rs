@@ -1,6 +1,7 @@
 //! What one commit says the store holds.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 
 use object_store::path::Path;
 use serde::{Deserialize, Serialize};
@@ -9,8 +10,8 @@ use serde_json::value::RawValue;
 use crate::checksums::{DIFFERS, checksum};
 use crate::{Error, Result, Time};
 
-/// The version of the manifest and of the evidence. A store with a higher one is refused. Version 2 has the
-/// layout of 1, with settings and evidence that a reader of version 1 would ignore or undo.
+/// The version of the manifest and of the evidence. A store with a higher one is refused. Version 2 adds the
+/// journal, and settings and evidence that a reader of version 1 would ignore or undo.
 pub const FORMAT_VERSION: u32 = 2;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -21,10 +22,12 @@ pub struct Manifest {
     /// Tables that belong to no session, by name. Read positions are among them, so they commit
     /// together with the rows. A table can have more files, each named `table/part`.
     pub tables: BTreeMap<String, DataFile>,
+    /// The journal's entries that the tables have, and that may not be deleted yet.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) derived_entries: BTreeSet<String>,
     /// The files that the last few commits replaced, and when. A reader may still be using them.
     pub(crate) retired: BTreeMap<String, Time>,
     /// The ids of the latest commits, this one last. A writer learns from them whether its own landed.
-    #[serde(default)]
     pub(crate) lineage: Vec<u64>,
 }
 
@@ -33,7 +36,7 @@ pub struct Manifest {
 pub struct Segment {
     /// The hash of the rules, SQL and settings that the rows were derived with.
     pub recipe: String,
-    /// The times of the first and last record.
+    /// The times of the first and last record or row.
     pub span: Option<(Time, Time)>,
     pub files: BTreeMap<String, DataFile>,
 }
@@ -52,6 +55,11 @@ pub struct DataFile {
 }
 
 impl Manifest {
+    /// The same store as if it had only these segments, for reading.
+    pub fn with_only(&self, segments: Vec<Segment>) -> Self {
+        Self { settings: self.settings.clone(), segments, tables: self.tables.clone(), ..Self::default() }
+    }
+
     /// The files that make up a table.
     pub fn files_of<'a>(&'a self, table: &'a str) -> impl Iterator<Item = &'a DataFile> {
         let in_segments = self.segments.iter().filter_map(move |segment| segment.files.get(table));
@@ -73,6 +81,11 @@ impl Manifest {
 }
 
 impl Segment {
+    /// False only if none of its rows began in these milliseconds.
+    pub fn may_reach(&self, times: &Range<i64>) -> bool {
+        self.span.is_some_and(|(first, last)| first.0 < times.end && times.start <= last.0)
+    }
+
     pub fn bytes(&self) -> u64 {
         self.files.values().map(|file| file.bytes).sum()
     }
@@ -83,7 +96,7 @@ impl Segment {
 struct Envelope {
     format_version: u32,
     /// Of the manifest's text. Damage can leave valid JSON that lists fewer files.
-    checksum: Option<String>,
+    checksum: String,
     manifest: Box<RawValue>,
 }
 
@@ -95,7 +108,7 @@ struct Version {
 impl Manifest {
     pub(crate) fn encode(&self) -> serde_json::Result<Vec<u8>> {
         let manifest = serde_json::value::to_raw_value(self)?;
-        let checksum = Some(checksum(manifest.get().as_bytes()));
+        let checksum = checksum(manifest.get().as_bytes());
         serde_json::to_vec(&Envelope { format_version: FORMAT_VERSION, checksum, manifest })
     }
 
@@ -107,7 +120,7 @@ impl Manifest {
         }
         let envelope: Envelope = serde_json::from_slice(bytes).map_err(damaged)?;
         let text = envelope.manifest.get();
-        if envelope.checksum.is_some_and(|stored| stored != checksum(text.as_bytes())) {
+        if envelope.checksum != checksum(text.as_bytes()) {
             return Err(Error::damaged(path, DIFFERS));
         }
         serde_json::from_str(text).map_err(damaged)

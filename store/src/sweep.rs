@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use object_store::ObjectStoreExt;
 use object_store::path::Path;
 
-use crate::layout::{self, DATA, LATEST, MANIFESTS, RETIRED, WAITING};
+use crate::layout::{self, DATA, JOURNAL, LATEST, MANIFESTS, RETIRED, WAITING};
 use crate::{Error, Manifest, Result, Snapshot, Store, Time};
 
 const MINUTE_MS: i64 = 60_000;
@@ -89,7 +89,7 @@ impl Store {
         let young_lists = self.expire_lists(&manifest, now, usize::MAX).await?;
         let (live, current) = (manifest.paths(), layout::manifest(number));
         let mut done_with = HashSet::new();
-        for folder in [DATA, MANIFESTS, RETIRED, WAITING, LATEST] {
+        for folder in [DATA, JOURNAL, MANIFESTS, RETIRED, WAITING, LATEST] {
             for file in self.list(folder).await? {
                 let path = file.location;
                 let is_over = match manifest.retired.get(path.as_ref()) {
@@ -146,12 +146,13 @@ impl Store {
             return Ok(());
         }
         let mut files = Vec::new();
-        for folder in [DATA, MANIFESTS, RETIRED] {
+        for folder in [DATA, JOURNAL, MANIFESTS, RETIRED] {
             files.extend(self.list(folder).await?.into_iter().map(|file| file.location).filter(layout::is_ours));
         }
         let mut base = base.clone();
         base.manifest.retired.clear();
         self.commit(&base, base.manifest.clone()).await?;
+        self.delete_derived_entries(&base.manifest).await?;
         let live = base.manifest.paths();
         files.retain(|file| !live.contains(file.as_ref()));
         self.delete(files).await

@@ -99,10 +99,10 @@ fn covers(team: &Team, test: &Test) -> Option<bool> {
 fn passes_threshold(team: &Team, test: &Test) -> bool {
     let series = &team.series[test.series];
     let mut sums = [[0.0; 2]; 2];
-    for (one, plain) in series.observations.iter().zip(&team.plain[test.series]) {
+    for one in &series.observations {
         if test.model == Some(one.model) && one.period + 4 >= team.last_week {
             let side = &mut sums[usize::from(one.period == team.last_week)];
-            *side = [side[0] + plain, side[1] + one.denominator];
+            *side = [side[0] + one.plain, side[1] + one.denominator];
         }
     }
     let [before, after] = sums;

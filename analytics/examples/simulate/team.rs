@@ -48,8 +48,6 @@ pub(crate) struct Team {
     random: ChaCha8Rng,
     pub(crate) last_week: u32,
     pub(crate) series: Vec<Series>,
-    /// The plain sum behind each observation, which for a size is not its numerator.
-    pub(crate) plain: Vec<Vec<f64>>,
     /// By session.
     pub(crate) has_new_version: Vec<bool>,
     /// By week, model and metric.
@@ -69,7 +67,6 @@ impl Team {
             random,
             last_week: QUIET_WEEKS + if story == Story::FourthWeek { 3 } else { 0 },
             series: (0..OUTPUT_TOKENS + SIZES).map(series).collect(),
-            plain: vec![Vec::new(); OUTPUT_TOKENS + SIZES],
             has_new_version: Vec::new(),
             drift: Vec::new(),
         };
@@ -167,9 +164,9 @@ impl Team {
         }
 
         for (index, [numerator, denominator, plain]) in sums.into_iter().enumerate().filter(|(_, sums)| sums[1] > 0.0) {
-            let observation = Observation { period: week, model, session, work, stratum, numerator, denominator };
+            let observation =
+                Observation { period: week, model, session, work, stratum, numerator, denominator, plain };
             self.series[index].observations.push(observation);
-            self.plain[index].push(plain);
         }
     }
 

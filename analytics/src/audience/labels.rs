@@ -8,22 +8,17 @@ use datafusion::error::Result;
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::prelude::Expr;
 
+use super::is_label;
 use crate::view::read_only;
 use crate::{Metric, View};
 
-/// The columns of text that hold names and fixed words. Any other, a new one included, counts as private.
-const LABELS: &str = "agent agent_version call_id case_id cause chain_status channel check_result dataset detour \
-    effort error_class format invalid_call_ids invalid_reason judge kind logged_model mcp_server mcp_servers model \
-    model_call_id name next_kind operation origin parent_session_id project retry_call_id retry_status role \
-    root_session_id run_id session_id session_ids shown_call_ids source spawned_session_id status \
-    tags task_type tool trial turn_id user_id waste";
 /// What a metric's query gives besides labels and numbers.
 const MADE: [&str; 2] = ["subject", "warnings"];
 
 fn is_private(field: &Field) -> bool {
     let kind = field.data_type();
     let is_figure = kind.is_numeric() || kind.is_temporal() || matches!(kind, DataType::Boolean | DataType::Null);
-    !is_figure && !LABELS.split_whitespace().any(|label| label == field.name())
+    !is_figure && !is_label(field.name())
 }
 
 impl View {

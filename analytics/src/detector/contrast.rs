@@ -69,7 +69,7 @@ struct Session<'a> {
 fn sessions<'a>(sides: [&'a [&'a Observation]; 2]) -> Vec<Session<'a>> {
     let mut sessions = Vec::with_capacity(sides[0].len() + sides[1].len());
     for (side, rows) in sides.into_iter().enumerate() {
-        for rows in rows.chunk_by(|a, b| a.session == b.session) {
+        for rows in rows.chunk_by(|a, b| a.is_of_same_session(b)) {
             sessions.push(Session {
                 side,
                 rows,

@@ -3,25 +3,27 @@
 //! It knows numbers only: no SQL, names or dates. It is public so that the `simulate` example can
 //! measure the very code that judges real logs. `docs/statistics.md` gives the method.
 
+mod comparison;
 mod contrast;
+mod fold;
 mod replay;
 #[cfg(test)]
 mod tests;
-mod trial;
 
 use serde::Serialize;
 
+pub use comparison::blame;
+pub(crate) use comparison::{Comparison, LEAST_DRIFT};
 pub(crate) use contrast::Matching;
+pub(crate) use fold::{BASELINE_PERIODS, Detector, Period, Sides, Step};
 pub use replay::scan;
-pub use trial::blame;
-pub(crate) use trial::{LEAST_DRIFT, LEAST_SESSIONS, Trial};
 
 /// The sums of one root session, for one period, model and kind of work.
 ///
 /// In any list of these, those of one session and period are neighbours.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Observation {
-    /// A week, or several pooled. The oldest is 0.
+    /// A week, or several pooled.
     pub period: u32,
     pub model: u32,
     pub session: u32,
@@ -32,6 +34,15 @@ pub struct Observation {
     /// For a size, the sum of log(1 + x).
     pub numerator: f64,
     pub denominator: f64,
+    /// The numerator as people read it, which for a size is the plain sum.
+    pub plain: f64,
+}
+
+impl Observation {
+    /// A session that spans two periods counts in each.
+    pub(crate) fn is_of_same_session(&self, other: &Self) -> bool {
+        (self.period, self.session) == (other.period, other.session)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -120,9 +131,9 @@ pub struct Test {
 }
 
 impl Test {
-    /// The earliest that it, or the start of its regression, rests on.
-    pub(crate) fn first_period(&self) -> u32 {
-        self.baseline.iter().copied().fold(self.since, u32::min)
+    /// Those that it, or the start of its regression, rests on. The last may not be among them.
+    pub(crate) fn periods(&self) -> impl Iterator<Item = u32> {
+        self.baseline.iter().copied().chain([self.since])
     }
 
     pub fn is_before(&self, observation: &Observation) -> bool {

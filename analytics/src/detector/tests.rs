@@ -12,6 +12,7 @@ fn sessions(period: u32, model: u32, work: u32, count: u32, failures: f64) -> Ve
         stratum: 2 * model + work,
         numerator: failures + f64::from(index % 3) - 1.0,
         denominator: 100.0,
+        plain: 0.0,
     };
     (0..count).map(session).collect()
 }
@@ -32,8 +33,8 @@ fn rates(observations: &[Vec<Observation>]) -> Series {
 #[test]
 fn like_sessions_give_the_binomial_variance_of_a_log_ratio() {
     let (before, after) = (sessions(0, 0, 0, 30, 5.0), sessions(1, 0, 0, 30, 10.0));
-    let trial = Trial::new(RATE, Matching::Work, before.iter().collect(), after.iter().collect());
-    let (effect, variance) = trial.estimate().unwrap();
+    let comparison = Comparison::new(RATE, Matching::Work, before.iter().collect(), after.iter().collect());
+    let (effect, variance) = comparison.estimate().unwrap();
     assert!((effect - 2f64.ln()).abs() < 1e-9);
     assert!((variance - (1.0 / 150.0 + 1.0 / 300.0 - 2.0 / 3000.0)).abs() < 1e-9, "{variance}");
 }
@@ -49,12 +50,13 @@ fn pairs_of_sizes_give_the_paired_t_interval() {
         stratum: work,
         numerator,
         denominator: 1.0,
+        plain: 0.0,
     };
     let (before, after) =
         ([one(0, 0, 3.0), one(1, 1, 9.0), one(2, 2, 5.0)], [one(3, 0, 3.0), one(4, 1, 10.0), one(5, 2, 7.0)]);
     let size = Measure { scale: Scale::Size, ..RATE };
     let outcome =
-        Trial::new(size, Matching::Work, before.iter().collect(), after.iter().collect()).outcome(0.0, 1, false);
+        Comparison::new(size, Matching::Work, before.iter().collect(), after.iter().collect()).outcome(0.0, 1, false);
     let Effect { log, high, .. } = outcome.effect.unwrap();
     assert!((log - 1.0).abs() < 1e-9 && (high - 1.0 - 4.303 / 3f64.sqrt()).abs() < 1e-3, "{outcome:?}");
     assert_eq!((outcome.verdict, outcome.sessions_needed), (Verdict::TooLittleData, Some(10)));

@@ -53,7 +53,7 @@ impl Metric {
     /// Its header, and the groupings that rows with these columns allow.
     pub(super) fn describe(&self, columns: &[String]) -> Result<Record> {
         let mut described: Record = serde_json::from_value(json!(self))?;
-        described.insert("groupings".to_owned(), slice::available(columns).map(|(name, _)| name).collect());
+        described.insert("groupings".to_owned(), slice::available(columns).collect());
         Ok(described)
     }
 }

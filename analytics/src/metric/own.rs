@@ -34,8 +34,8 @@ impl View {
                 return Err(at(line_with(&format!("as {name}")), format!("`{name}` must be a number or a boolean")));
             }
         }
-        let groupings = || slice::available(&columns).map(|(name, _)| name);
-        if let Some(unknown) = metric.splits.iter().find(|split| !groupings().contains(&split.as_str())) {
+        let groupings = || slice::available(&columns);
+        if let Some(unknown) = metric.splits.iter().find(|split| groupings().all(|name| name != *split)) {
             return Err(at(line_with("splits"), no_such("grouping", unknown, groupings())));
         }
         // Types that do not fit each other show only here.

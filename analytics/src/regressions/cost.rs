@@ -1,10 +1,15 @@
 //! What a regression costs a week.
 
-use super::history::{History, Subject};
-use super::sums::{BY_WEEK, mean_of};
-use crate::detector::{Matching, Measure, Observation, Scale, Series, Test, Trial, totals};
+use std::collections::BTreeSet;
+
+use super::fold::Folded;
+use super::history::History;
+use super::observer::Observed;
+use super::reader::{Part, Reader};
+use super::sums::mean_of;
+use crate::Result;
+use crate::detector::{Comparison, Matching, Measure, Observation, Scale, Test, totals};
 use crate::metric::Metric;
-use crate::{Result, View};
 
 const DOLLARS: &str = "cost_per_turn_usd";
 const TOTAL: Measure = Measure { scale: Scale::Ratio, is_higher_worse: true };
@@ -17,32 +22,48 @@ pub(super) struct Spending {
     dollars: Vec<Observation>,
 }
 
-impl View {
-    /// The dollars are among the scan's series already.
-    pub(super) async fn spending(
-        &self,
-        history: &mut History,
-        first_period: u32,
-        subjects: &[Subject<'_>],
-        series: &[Series],
-    ) -> Result<Spending> {
-        let of_turns = |value| mean_of(self, value, "turn_facts");
+impl Spending {
+    /// `part` holds the rows of `periods`.
+    pub(super) async fn read(
+        reader: &mut Reader<'_>,
+        folded: &Folded,
+        part: &Part<'_>,
+        periods: &BTreeSet<u32>,
+    ) -> Result<Self> {
+        let of_turns = |value| mean_of(reader.view, value, "turn_facts");
         let metrics = [
             &of_turns("input_tokens + output_tokens")?,
             &of_turns("case when is_output_final then output_tokens end")?,
             &of_turns("tool_calls")?,
         ];
-        let sums = self.sums_of(&metrics, &history.slice_from(first_period), &BY_WEEK).await?;
-        let [tokens, output_tokens, calls] = [0, 1, 2].map(|index| {
-            let draft = history.whole(metrics[index], &sums[index]);
-            history.series(metrics[index], draft, &[]).1.observations
-        });
-        let priced = subjects.iter().zip(series).filter(|(subject, _)| subject.metric.name == DOLLARS);
-        let priced = priced.flat_map(|(subject, series)| subject.plain.iter().zip(&series.observations));
-        let dollars = priced.filter(|(_, one)| one.period >= first_period);
-        let dollars = dollars.map(|(plain, one)| Observation { numerator: *plain, ..*one }).collect();
-        Ok(Spending { tokens, output_tokens, calls, dollars })
+        let mut observed = reader.observe(part, &metrics).await?.into_iter();
+        let [tokens, output_tokens, calls] = [(); 3].map(|()| flat(observed.next().unwrap_or_default()));
+        let dollars = flat(dollars(reader, folded, periods).await?);
+        let dollars = dollars.into_iter().map(|one| Observation { numerator: one.plain, ..one }).collect();
+        Ok(Self { tokens, output_tokens, calls, dollars })
     }
+}
+
+fn flat(observed: Observed) -> Vec<Observation> {
+    observed.into_values().flatten().collect()
+}
+
+/// Cost is the slowest metric to read, and the detector holds most of these periods already.
+async fn dollars(reader: &mut Reader<'_>, folded: &Folded, periods: &BTreeSet<u32>) -> Result<Observed> {
+    let history = reader.observer.history;
+    let Some(series) = reader.subjects.iter().position(|subject| subject.metric.name == DOLLARS) else {
+        return Ok(Observed::new());
+    };
+    let held = |period| {
+        if period == history.last { Some(folded.last.rows(series)) } else { folded.detector.rows(series, period) }
+    };
+    let mut dollars: Observed = periods.iter().filter_map(|period| Some((*period, held(*period)?.to_vec()))).collect();
+    let others: BTreeSet<u32> = periods.iter().copied().filter(|period| !dollars.contains_key(period)).collect();
+    if !others.is_empty() {
+        let part = Part::new(reader.view, &history, &others)?;
+        dollars.extend(reader.observe(&part, &[reader.subjects[series].metric]).await?.into_iter().flatten());
+    }
+    Ok(dollars)
 }
 
 /// The part of a sum that a like-for-like rise accounts for.
@@ -72,8 +93,11 @@ impl Spending {
                 let before = all.iter().filter(|one| test.is_before(one)).collect();
                 let after = all.iter().filter(|one| test.is_in(history.last, one)).collect();
                 let matching = if test.model.is_some() { Matching::Work } else { Matching::WorkAndModel };
-                let trial = Trial::new(TOTAL, matching, before, after);
-                trial.estimate().filter(|_| trial.is_likely_worse(0.0)).map(|(effect, _)| extra(now(all)[0], effect))
+                let comparison = Comparison::new(TOTAL, matching, before, after);
+                comparison
+                    .estimate()
+                    .filter(|_| comparison.is_likely_worse(0.0))
+                    .map(|(effect, _)| extra(now(all)[0], effect))
             };
             [rise(&self.tokens).or_else(|| rise(&self.output_tokens)), rise(&self.dollars)]
         };

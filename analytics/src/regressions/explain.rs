@@ -2,70 +2,107 @@
 
 use std::collections::BTreeSet;
 
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 
+use super::arrivals::Sessions;
 use super::causes::{BY_TOOL, BY_TURN, Sides, began, causes, examples};
+use super::cost::Spending;
 use super::finding::{Explanation, Finding, short_hash};
-use super::history::{History, Subject};
-use super::sums::Row;
-use crate::detector::{Blame, LEAST_DRIFT, Matching, Observation, Series, Test, Trial, excess, totals};
-use crate::{Result, View};
+use super::fold::Folded;
+use super::observer::Observer;
+use super::reader::{Part, Reader, Subject};
+use super::sums::{Row, passes};
+use crate::Result;
+use crate::detector::{Blame, Comparison, LEAST_DRIFT, Matching, Measure, Observation, Test, excess, totals};
 
 /// A finding whose verdict is `regressed`.
 pub(super) type Regression<'a> = (&'a Test, &'a mut Finding);
 
-impl View {
-    /// `regressions` are in the order of their series.
-    pub(super) async fn explain(
-        &self,
-        history: &mut History,
-        subjects: &[Subject<'_>],
-        series: &[Series],
-        regressions: &mut [Regression<'_>],
-    ) -> Result<()> {
-        let Some(first) = regressions.iter().map(|(test, _)| test.first_period()).min() else { return Ok(()) };
-        let (sessions, spending) =
-            (self.root_sessions().await?, self.spending(history, first, subjects, series).await?);
-        let mut leaders = Vec::new();
-        for index in regressions.iter().map(|(test, _)| test.series).dedup().collect_vec() {
-            let (Subject { metric, kind, .. }, series) = (&subjects[index], &series[index]);
-            let mut slice = history.slice_from(first);
-            slice.filters.extend(kind.as_ref().map(|kind| format!("kind={kind}")));
-            let sums = [self.sums(metric, &slice, &BY_TOOL).await?, self.sums(metric, &slice, &BY_TURN).await?];
-            let [by_tool, by_turn] = sums.each_ref().map(|sums| history.observe(metric, sums));
+/// One series' rows, in more detail than the scan has them.
+struct Details<'a> {
+    by_tool: Vec<(Row<'a>, Observation)>,
+    by_turn: Vec<(Row<'a>, Observation)>,
+    is_of_sessions: bool,
+}
 
-            for (test, finding) in regressions.iter_mut().filter(|(test, _)| test.series == index) {
-                let (measure, last_week) = (series.measure, sides(test, history.last, &by_turn));
-                let before = by_turn.iter().filter(|(_, one)| test.is_before(one)).collect_vec();
-                let onset = by_turn.iter().filter(|(_, one)| test.is_in(test.since, one)).collect_vec();
-                let began = match test.against {
-                    Some(_) => onset.iter().filter_map(|(row, _)| row.day).min().map(str::to_owned),
-                    None => began(measure, &before.iter().chain(&onset).map(|(row, _)| *row).collect_vec()),
+/// `regressions` are in the order of their series.
+pub(super) async fn explain(
+    reader: &mut Reader<'_>,
+    folded: &Folded,
+    regressions: &mut [Regression<'_>],
+) -> Result<()> {
+    if regressions.is_empty() {
+        return Ok(());
+    }
+    let history = reader.observer.history;
+    let periods = regressions.iter().flat_map(|(test, _)| test.periods()).chain([history.last]).collect();
+    let mut part = Part::new(reader.view, &history, &periods)?;
+    reader.rule_out(&part).await?;
+    let sessions = part.view().root_sessions().await?;
+    let spending = Spending::read(reader, folded, &part, &periods).await?;
+
+    let mut leaders = vec![None; regressions.len()];
+    let regressed = regressions.iter().map(|(test, _)| test.series).dedup();
+    for (kind, series) in regressed.into_group_map_by(|series| reader.subjects[*series].kind) {
+        part.slice = history.slice(&periods);
+        part.slice.filters.extend(kind.map(|kind| format!("kind={kind}")));
+        for (places, metrics) in passes(&series.iter().map(|series| reader.subjects[*series].metric).collect_vec()) {
+            let view = part.view_for(metrics[0]);
+            let by_tool = view.sums_of(&metrics, &part.slice, &BY_TOOL).await?;
+            let by_turn = view.sums_of(&metrics, &part.slice, &BY_TURN).await?;
+            for (place, metric, by_tool, by_turn) in izip!(places, metrics, &by_tool, &by_turn) {
+                let details = Details {
+                    by_tool: reader.observer.places(by_tool).rows(metric, by_tool),
+                    by_turn: reader.observer.places(by_turn).rows(metric, by_turn),
+                    is_of_sessions: by_turn.is_of_sessions,
                 };
-                let [weekly_tokens, weekly_usd] = spending.weekly(history, metric, test, &series.observations);
-                let spread = Spread::of(test, series, history.models.len() as u32);
-                leaders.push(spread.leader);
-                finding.explanation = Explanation {
-                    incident: None,
-                    since: Some(history.first_week(test.since).to_string()),
-                    began,
-                    weekly_tokens,
-                    weekly_usd,
-                    causes: causes(metric, measure, &sides(test, history.last, &by_tool), &last_week),
-                    changed: sessions.arrivals(measure, &before, &onset),
-                    moved_together: spread.is_together,
-                    models_moved: spread
-                        .moved
-                        .iter()
-                        .map(|model| history.name(Some(*model)).to_owned())
-                        .sorted()
-                        .collect(),
-                    examples: if sums[1].is_of_sessions { examples(measure, &last_week) } else { Vec::new() },
-                };
+                let own =
+                    regressions.iter_mut().zip(&mut leaders).filter(|((test, _), _)| test.series == series[place]);
+                for ((test, finding), leader) in own {
+                    let subject = &reader.subjects[test.series];
+                    (finding.explanation, *leader) = details.explain(&reader.observer, subject, test, &sessions);
+                    let costs = spending.weekly(&history, metric, test, folded.last.rows(test.series));
+                    [finding.explanation.weekly_tokens, finding.explanation.weekly_usd] = costs;
+                }
             }
         }
-        group(regressions, &leaders);
-        Ok(())
+    }
+    group(regressions, &leaders);
+    Ok(())
+}
+
+impl Details<'_> {
+    /// All but the cost and the incident, and the model that did most harm.
+    fn explain(
+        &self,
+        Observer { history, models, .. }: &Observer,
+        &Subject { metric, measure, .. }: &Subject,
+        test: &Test,
+        sessions: &Sessions,
+    ) -> (Explanation, Option<u32>) {
+        let last_week = sides(test, history.last, &self.by_turn);
+        let before = self.by_turn.iter().filter(|(_, one)| test.is_before(one)).collect_vec();
+        let onset = self.by_turn.iter().filter(|(_, one)| test.is_in(test.since, one)).collect_vec();
+        let began = match test.against {
+            Some(_) => onset.iter().filter_map(|(row, _)| row.day).min().map(str::to_owned),
+            None => began(measure, &before.iter().chain(&onset).map(|(row, _)| *row).collect_vec()),
+        };
+        let observations = self.by_turn.iter().map(|(_, one)| one);
+        let observations = observations.filter(|one| test.periods().contains(&one.period)).collect_vec();
+        let working = observations.iter().map(|one| one.model).chain(test.model).unique();
+        let working = working.sorted_by_key(|model| models.name(Some(*model))).collect_vec();
+        let spread = Spread::of(test, measure, &observations, &working);
+        let explanation = Explanation {
+            since: Some(history.first_week(test.since).to_string()),
+            began,
+            causes: causes(metric, measure, &sides(test, history.last, &self.by_tool), &last_week),
+            changed: sessions.arrivals(measure, &before, &onset),
+            moved_together: spread.is_together,
+            models_moved: spread.moved.iter().map(|model| models.name(Some(*model)).to_owned()).collect(),
+            examples: if self.is_of_sessions { examples(measure, &last_week) } else { Vec::new() },
+            ..Explanation::default()
+        };
+        (explanation, spread.leader)
     }
 }
 
@@ -85,28 +122,28 @@ struct Spread {
 }
 
 impl Spread {
-    fn of(test: &Test, Series { measure, observations, .. }: &Series, models: u32) -> Self {
+    /// `models` are in the order of their names.
+    fn of(test: &Test, measure: Measure, observations: &[&Observation], models: &[u32]) -> Self {
         if test.against.is_some() {
             return Self { leader: test.model, moved: test.model.into_iter().collect(), is_together: None };
         }
-        let observations = &observations[observations.partition_point(|one| one.period < test.first_period())..];
         let sides = |is_wanted: &dyn Fn(u32) -> bool| {
-            let own = || observations.iter().filter(|one| is_wanted(one.model));
+            let own = || observations.iter().copied().filter(|one| is_wanted(one.model));
             let before = own().filter(|one| test.baseline.contains(&one.period)).collect_vec();
             (before, own().filter(|one| one.period == test.since).collect_vec())
         };
-        let trial = |(before, after)| Trial::new(*measure, Matching::WorkAndModel, before, after);
+        let comparison = |(before, after)| Comparison::new(measure, Matching::WorkAndModel, before, after);
         let drift = LEAST_DRIFT * (1.0 + 1.0 / test.baseline.len().max(1) as f64);
-        let harms = (0..models).filter_map(|model| {
+        let harms = models.iter().copied().filter_map(|model| {
             let (before, after) = sides(&|other| other == model);
             (!before.is_empty()).then(|| (model, measure.harm(excess(totals(before), totals(after)))))
         });
         let leader = test.model.or_else(|| harms.max_by(|a, b| a.1.total_cmp(&b.1)).map(|(model, _)| model));
         let has_moved =
-            |model: &u32| Some(*model) == leader || trial(sides(&|other| other == *model)).is_likely_worse(drift);
-        let others = trial(sides(&|model| Some(model) != leader));
+            |model: &u32| Some(*model) == leader || comparison(sides(&|other| other == *model)).is_likely_worse(drift);
+        let others = comparison(sides(&|model| Some(model) != leader));
         let is_together = others.has_enough().then(|| others.is_clearly_worse(drift));
-        Self { leader, moved: (0..models).filter(has_moved).collect(), is_together }
+        Self { leader, moved: models.iter().copied().filter(has_moved).collect(), is_together }
     }
 }
 

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::detector::{Blame, Observation, Outcome, Verdict};
+use crate::detector::{Blame, Outcome, Sides, Verdict};
 use crate::metric::Metric;
 use crate::metric::interval::Moments;
 use crate::{Answer, Record, Result};
@@ -39,19 +39,13 @@ pub(super) struct Figures {
 }
 
 impl Figures {
-    /// Each side's observations come with their plain numerators.
-    pub(super) fn new(
-        metric: &Metric,
-        kind: Option<&str>,
-        outcome: &Outcome,
-        sides: [Vec<(f64, &Observation)>; 2],
-    ) -> Self {
+    pub(super) fn new(metric: &Metric, kind: Option<&str>, outcome: &Outcome, sides: Sides) -> Self {
         let [before, after] = sides.map(|side| {
             let mut moments = Moments::default();
-            for session in side.chunk_by(|a, b| a.1.session == b.1.session) {
-                let denominator = session.iter().map(|(_, one)| one.denominator).sum();
+            for session in side.chunk_by(|a, b| a.is_of_same_session(b)) {
+                let denominator = session.iter().map(|one| one.denominator).sum();
                 moments.add_denominator(denominator);
-                moments.add_numerator(session.iter().map(|(plain, _)| plain).sum(), denominator);
+                moments.add_numerator(session.iter().map(|one| one.plain).sum(), denominator);
             }
             moments
         });

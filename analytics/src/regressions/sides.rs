@@ -9,7 +9,7 @@ use super::causes::{BY_TOOL, BY_TURN, Sides, causes, examples};
 use super::finding::{Cause, Figures};
 use super::likeness::Likeness;
 use super::sums::{Numbering, Row, Sums, excuses, in_order, is_blind, kinds, of_kind, passes, totals, with_work};
-use crate::detector::{Observation, Trial};
+use crate::detector::{Comparison, Observation};
 use crate::metric::Metric;
 use crate::tally::SLICED;
 use crate::{Result, Slice, View};
@@ -111,23 +111,22 @@ pub(super) fn judge(loaded: &[Loaded], likeness: &Likeness, sessions: &Sessions,
         let sides = counted(sums);
         for kind in kinds(sides.iter().flatten()).into_iter().filter(|_| sides.iter().any(|side| !side.is_empty())) {
             let mut numbering = Numbering::default();
-            let observed: [Vec<(f64, Observation)>; 2] = sides.each_ref().map(|side| {
+            let observed: [Vec<Observation>; 2] = sides.each_ref().map(|side| {
                 let rows = of_kind(side, kind).into_iter();
-                rows.map(|row| (row.numerator, numbering.observe(&row, likeness.work(metric, &row, sessions))))
-                    .collect()
+                rows.map(|row| numbering.observe(&row, likeness.work(metric, &row, sessions))).collect()
             });
             subjects.push((index, kind, observed));
         }
     }
-    let trials = subjects.iter().map(|(index, _, observed)| {
-        let [before, after] = observed.each_ref().map(|side| side.iter().map(|(_, one)| one).collect());
-        Trial::new(loaded[*index].sums[0].measure, likeness.matching(), before, after)
+    let comparisons = subjects.iter().map(|(index, _, observed)| {
+        let [before, after] = observed.each_ref().map(|side| side.iter().collect());
+        Comparison::new(loaded[*index].sums[0].measure, likeness.matching(), before, after)
     });
-    let trials = trials.collect_vec();
-    let tests = trials.iter().filter(|trial| trial.has_enough()).count();
-    let figures = subjects.iter().zip(&trials).map(|((index, kind, observed), trial)| {
-        let sides = observed.each_ref().map(|side| side.iter().map(|(plain, one)| (*plain, one)).collect());
-        (*index, Figures::new(loaded[*index].metric, *kind, &trial.outcome(drift, tests, false), sides))
+    let comparisons = comparisons.collect_vec();
+    let tests = comparisons.iter().filter(|comparison| comparison.has_enough()).count();
+    let figures = subjects.iter().zip(&comparisons).map(|((index, kind, observed), comparison)| {
+        let sides = observed.each_ref().map(|side| side.iter().collect());
+        (*index, Figures::new(loaded[*index].metric, *kind, &comparison.outcome(drift, tests, false), sides))
     });
     figures.collect()
 }

@@ -1,6 +1,7 @@
 //! Any metric's sums by session, and their way into the detector's numbers.
 
 use std::hash::Hash;
+use std::sync::Arc;
 
 use foldhash::HashMap;
 use itertools::Itertools;
@@ -84,6 +85,11 @@ impl Sums {
         cells
     }
 
+    /// Whether the two came from one query, so that their groups have the same numbers.
+    pub(super) fn has_groups_of(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.tally.groups, &other.tally.groups)
+    }
+
     pub(super) fn label(&self, name: &str) -> Known<'_> {
         Known(self.labels.iter().position(|label| label == name).map(|index| &self.tally.groups.labels[index]))
     }
@@ -132,12 +138,12 @@ impl Sums {
 pub(super) struct Known<'a>(Option<&'a Label>);
 
 impl<'a> Known<'a> {
-    pub(super) fn code(self, cell: &Cell) -> u32 {
-        self.0.map_or(0, |label| label.codes[cell.group as usize])
+    pub(super) fn code(self, group: u32) -> u32 {
+        self.0.map_or(0, |label| label.codes[group as usize])
     }
 
     pub(super) fn name(self, cell: &Cell) -> Option<&'a str> {
-        self.0?.name(self.code(cell))
+        self.0?.name(self.code(cell.group))
     }
 
     /// The name of each code.
@@ -181,6 +187,7 @@ impl<'a> Numbering<'a> {
             stratum: number(&mut self.strata, (work, row.model)),
             numerator: row.tested,
             denominator: row.denominator,
+            plain: row.numerator,
         }
     }
 }
@@ -189,6 +196,16 @@ impl<'a> Numbering<'a> {
 pub(super) fn with_work<'a>(metric: &Metric, labels: &[&'a str]) -> Vec<&'a str> {
     let kind = (metric.name == SLICED).then_some("kind");
     labels.iter().copied().chain(WORK).chain(kind).collect()
+}
+
+fn measure(metric: &Metric, shape: Shape) -> Measure {
+    let scale = match (shape, &*metric.unit) {
+        (Shape::Size, _) => Scale::Size,
+        (_, "rate") => Scale::Rate,
+        (_, "count") => Scale::Count,
+        _ => Scale::Ratio,
+    };
+    Measure { scale, is_higher_worse: metric.worse.as_deref() != Some("lower") }
 }
 
 /// The mean of an expression over a facts table, for use within this module.
@@ -209,6 +226,14 @@ impl View {
     /// The metrics that have a worse direction.
     pub(super) fn tested_metrics(&self) -> Vec<&Metric> {
         self.metrics().iter().filter(|metric| metric.worse.is_some()).collect()
+    }
+
+    pub(super) async fn measure(&self, metric: &Metric) -> Result<Measure> {
+        let shape = match &metric.terms {
+            Some(terms) => terms.shape(),
+            None => Shape::of(&self.columns(&metric.sql).await?).map_err(Error::Usage)?,
+        };
+        Ok(measure(metric, shape))
     }
 
     /// Grouped by those of the labels that the metric has.
@@ -233,20 +258,12 @@ impl View {
         let is_leading = dimensions.iter().map(|dimension| dimension.name == "week").collect_vec();
         let tallies = self.tally(metrics, &selection, &dimensions, &is_leading).await?;
 
-        let sums = |(metric, tally): (&&Metric, Tally)| {
-            let scale = match (metric.terms.as_ref().map_or(first_shape, |terms| terms.shape()), &*metric.unit) {
-                (Shape::Size, _) => Scale::Size,
-                (_, "rate") => Scale::Rate,
-                (_, "count") => Scale::Count,
-                _ => Scale::Ratio,
-            };
-            Sums {
-                tally,
-                labels: dimensions.iter().map(|dimension| dimension.name.clone()).collect(),
-                measure: Measure { scale, is_higher_worse: metric.worse.as_deref() != Some("lower") },
-                is_of_calls: selection.columns.iter().any(|column| column == "call_id"),
-                is_of_sessions,
-            }
+        let sums = |(metric, tally): (&&Metric, Tally)| Sums {
+            tally,
+            labels: dimensions.iter().map(|dimension| dimension.name.clone()).collect(),
+            measure: measure(metric, metric.terms.as_ref().map_or(first_shape, |terms| terms.shape())),
+            is_of_calls: selection.columns.iter().any(|column| column == "call_id"),
+            is_of_sessions,
         };
         Ok(metrics.iter().zip(tallies).map(sums).collect())
     }

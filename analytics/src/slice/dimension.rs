@@ -6,47 +6,84 @@ use tracewheel_store::{ErrorClass, Kind, TaskType};
 use crate::error::no_such;
 use crate::{Error, Result};
 
-/// Each public name, and the column that a facts table needs for it.
-const NAMES: [(&str, &str); 18] = [
-    ("week", "started_at"),
-    ("day", "started_at"),
-    ("model", "model"),
-    ("agent", "agent"),
-    ("agent_version", "agent_version"),
-    ("effort", "effort"),
-    ("project", "project"),
-    ("user", "user_id"),
-    ("team", "user_id"),
-    ("task_type", "task_type"),
-    ("run", "run_id"),
-    ("tag", "root_session_id"),
-    ("session", "root_session_id"),
-    ("turn", "turn_id"),
-    ("tool", "tool"),
-    ("kind", "kind"),
-    ("error_class", "error_class"),
-    ("invalid_reason", "invalid_reason"),
+/// Every dimension. To add one whose value is a column of `sessions`, add an entry here and nothing else.
+const ENTRIES: &[Entry] = &[
+    Entry::new("week", Source::Week),
+    Entry::new("day", Source::Day),
+    Entry::column("model").found_in(&["sessions", "model_calls", "tool_calls"]),
+    Entry::column("agent").found_in(&["sessions"]),
+    Entry::column("agent_version"),
+    Entry::column("effort").also("reasoning_effort"),
+    Entry::column("project").found_in(&["sessions"]),
+    Entry::new("branch", Source::Session("branch")),
+    Entry::new("user", Source::Column("user_id")).also("user_id").found_in(&["sessions"]),
+    Entry::new("team", Source::Team),
+    Entry::column("task_type").one_of(TaskType::VARIANTS),
+    Entry::new("run", Source::Column("run_id")).also("run_id").found_in(&["sessions"]),
+    Entry::new("tag", Source::Tag(None)).also("tags"),
+    Entry::new("session", Source::Column("root_session_id")).also("session_id"),
+    Entry::new("turn", Source::Column("turn_id")).also("turn_id"),
+    Entry::column("tool"),
+    Entry::column("kind").one_of(Kind::VARIANTS),
+    Entry::column("error_class").one_of(ErrorClass::VARIANTS),
+    Entry::column("invalid_reason").one_of(&["malformed", "wrong_path", "redundant", "undone"]),
 ];
 
-const OTHER_SPELLINGS: [(&str, &str); 6] = [
-    ("user_id", "user"),
-    ("run_id", "run"),
-    ("session_id", "session"),
-    ("turn_id", "turn"),
-    ("tags", "tag"),
-    ("reasoning_effort", "effort"),
-];
+struct Entry {
+    name: &'static str,
+    other_spelling: Option<&'static str>,
+    source: Source,
+    values: Values,
+}
+
+/// Where the valid values are, if a list of them helps with a mistyped one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Values {
+    Any,
+    Fixed(&'static [&'static str]),
+    /// Those that its column has in these tables.
+    Stored(&'static [&'static str]),
+}
+
+impl Entry {
+    const fn new(name: &'static str, source: Source) -> Self {
+        Self { name, other_spelling: None, source, values: Values::Any }
+    }
+
+    const fn column(name: &'static str) -> Self {
+        Self::new(name, Source::Column(name))
+    }
+
+    const fn also(mut self, spelling: &'static str) -> Self {
+        self.other_spelling = Some(spelling);
+        self
+    }
+
+    const fn one_of(mut self, words: &'static [&'static str]) -> Self {
+        self.values = Values::Fixed(words);
+        self
+    }
+
+    const fn found_in(mut self, tables: &'static [&'static str]) -> Self {
+        self.values = Values::Stored(tables);
+        self
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Dimension {
     /// The field that a row gives it in.
     pub(crate) name: String,
     pub(crate) source: Source,
+    pub(crate) values: Values,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Source {
+    /// A column of the rows themselves.
     Column(&'static str),
+    /// A column of the rows' root session, which is joined when a question names it.
+    Session(&'static str),
     Week,
     Day,
     Team,
@@ -54,9 +91,31 @@ pub(crate) enum Source {
     Tag(Option<String>),
 }
 
-/// The dimensions of rows that have these columns.
-pub(crate) fn available(columns: &[String]) -> impl Iterator<Item = (&'static str, &'static str)> {
-    NAMES.into_iter().filter(|(_, needed)| columns.iter().any(|column| column == needed))
+impl Source {
+    /// The column that rows must have for it.
+    pub(crate) fn needs(&self) -> &'static str {
+        match self {
+            Self::Column(column) => column,
+            Self::Session(_) => "root_session_id",
+            Self::Week | Self::Day => "started_at",
+            Self::Team => "user_id",
+            Self::Tag(_) => "session_id",
+        }
+    }
+}
+
+/// The name of every dimension.
+pub fn dimension_names() -> impl Iterator<Item = &'static str> {
+    ENTRIES.iter().map(|entry| entry.name)
+}
+
+fn entries(columns: &[String]) -> impl Iterator<Item = &'static Entry> {
+    ENTRIES.iter().filter(|entry| columns.iter().any(|column| column == entry.source.needs()))
+}
+
+/// The names of the dimensions of rows that have these columns.
+pub(crate) fn available(columns: &[String]) -> impl Iterator<Item = &'static str> {
+    entries(columns).map(|entry| entry.name)
 }
 
 /// A name as typed, in the spelling that the project uses.
@@ -67,36 +126,17 @@ pub(crate) fn plain_name(text: &str) -> String {
 impl Dimension {
     pub(crate) fn parse(text: &str, columns: &[String]) -> Result<Self> {
         if let Some((_, key)) = text.trim().split_once(['.', ':']).filter(|(name, _)| plain_name(name) == "tag") {
-            return Ok(Self { name: format!("tag.{key}"), source: Source::Tag(Some(key.to_owned())) });
+            let source = Source::Tag(Some(key.to_owned()));
+            return Ok(Self { name: format!("tag.{key}"), source, values: Values::Any });
         }
         let plain = plain_name(text);
-        let wanted = OTHER_SPELLINGS.iter().find(|(other, _)| *other == plain).map_or(&*plain, |(_, name)| name);
-        let Some((name, column)) = available(columns).find(|(name, _)| *name == wanted) else {
-            let valid = available(columns).map(|(name, _)| name).chain(["tag.KEY"]);
-            return Err(Error::Usage(no_such("column here", text, valid)));
-        };
-        let source = match name {
-            "week" => Source::Week,
-            "day" => Source::Day,
-            "team" => Source::Team,
-            "tag" => Source::Tag(None),
-            _ => Source::Column(column),
-        };
-        Ok(Self { name: name.to_owned(), source })
+        let found = entries(columns).find(|entry| entry.name == plain || entry.other_spelling == Some(&plain));
+        let entry =
+            found.ok_or_else(|| Error::Usage(no_such("column here", text, available(columns).chain(["tag.KEY"]))))?;
+        Ok(Self { name: entry.name.to_owned(), source: entry.source.clone(), values: entry.values })
     }
 
     pub(crate) fn is_time(&self) -> bool {
         matches!(self.source, Source::Week | Source::Day)
-    }
-
-    /// Every value that it can have, where that is fixed.
-    pub(crate) fn vocabulary(&self) -> Option<&'static [&'static str]> {
-        match &*self.name {
-            "kind" => Some(Kind::VARIANTS),
-            "error_class" => Some(ErrorClass::VARIANTS),
-            "task_type" => Some(TaskType::VARIANTS),
-            "invalid_reason" => Some(&["malformed", "wrong_path", "redundant", "undone"]),
-            _ => None,
-        }
     }
 }

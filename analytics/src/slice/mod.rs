@@ -5,6 +5,8 @@ mod dimension;
 use datafusion::common::ScalarValue;
 use itertools::Itertools;
 
+use dimension::Values;
+pub use dimension::dimension_names;
 pub(crate) use dimension::{Dimension, Source, available, plain_name};
 
 use crate::error::no_such;
@@ -37,8 +39,8 @@ pub(crate) struct Selection<'a> {
     body: &'a str,
     pub(crate) columns: Vec<String>,
     joins: Vec<String>,
-    /// Each with the name of the dimension that it tests.
-    conditions: Vec<(String, String)>,
+    /// Each with the dimension that it tests, if any.
+    conditions: Vec<(Option<Dimension>, String)>,
     pub(crate) parameters: Parameters,
     /// Whether each limit on the time falls on a quarter of an hour.
     pub(crate) is_of_whole_quarters: bool,
@@ -75,7 +77,7 @@ impl<'a> Selection<'a> {
             let verdict = if alternatives[0].is_negated { " is not true" } else { "" };
             selection
                 .conditions
-                .push((alternatives[0].dimension.name.clone(), format!("(({}){verdict})", tests.join(" or "))));
+                .push((Some(alternatives[0].dimension.clone()), format!("(({}){verdict})", tests.join(" or "))));
         }
 
         let span =
@@ -86,7 +88,7 @@ impl<'a> Selection<'a> {
         }
         for (operator, limit) in [(">=", start), ("<", end)] {
             let condition = limit.map(|limit| selection.time_is(operator, limit));
-            selection.conditions.extend(condition.map(|condition| (String::new(), condition)));
+            selection.conditions.extend(condition.map(|condition| (None, condition)));
         }
         Ok(selection)
     }
@@ -99,17 +101,22 @@ impl<'a> Selection<'a> {
         Selection { body, ..self.clone() }
     }
 
-    /// The names of the dimensions that the filters test.
-    pub(crate) fn tested(&self) -> impl Iterator<Item = &str> {
-        self.conditions.iter().map(|(name, _)| name.as_str()).filter(|name| !name.is_empty())
+    /// The dimensions that the filters test.
+    pub(crate) fn tested(&self) -> impl Iterator<Item = &Dimension> {
+        self.conditions.iter().filter_map(|(dimension, _)| dimension.as_ref())
     }
 
     pub(crate) fn require(&mut self, condition: String) {
-        self.conditions.push((String::new(), condition));
+        self.conditions.push((None, condition));
     }
 
     pub(crate) fn dimension(&self, text: &str) -> Result<Dimension> {
-        Dimension::parse(text, &self.columns)
+        match Dimension::parse(text, &self.columns)? {
+            Dimension { name, source: Source::Session(column), .. } if !self.view.settings.audience.may_see(column) => {
+                Err(Error::Usage(format!("`{name}` needs a full token or the owner's key")))
+            }
+            dimension => Ok(dimension),
+        }
     }
 
     async fn parse_filter(&self, text: &str) -> Result<Filter> {
@@ -160,6 +167,14 @@ impl<'a> Selection<'a> {
         let zone = self.view.settings.timezone.name();
         match &dimension.source {
             Source::Column(column) => format!("rows.{column}"),
+            Source::Session(column) => {
+                let alias = format!("roots{}", self.joins.len());
+                self.joins.push(format!(
+                    "left join (select session_id as {alias}_id, {column} as {alias}_value from sessions) as {alias}
+                        on {alias}_id = rows.root_session_id"
+                ));
+                format!("{alias}_value")
+            }
             // Plain arithmetic, and many times faster than the calendar. The origin is a Monday.
             Source::Week | Source::Day if self.view.settings.timezone == Tz::UTC => {
                 let name = &dimension.name;
@@ -207,7 +222,10 @@ impl<'a> Selection<'a> {
 
     /// Takes out the filters on these dimensions, as one condition.
     pub(crate) fn take_conditions(&mut self, names: &[String]) -> String {
-        let taken = self.conditions.extract_if(.., |(name, _)| names.contains(name)).map(|(_, sql)| sql);
+        let taken = self
+            .conditions
+            .extract_if(.., |(tested, _)| tested.as_ref().is_some_and(|tested| names.contains(&tested.name)))
+            .map(|(_, sql)| sql);
         taken.chain(["true".to_owned()]).join(" and ")
     }
 
@@ -243,13 +261,10 @@ pub(crate) fn pick(what: &str, value: &str, valid: Vec<String>) -> Result<String
 impl View {
     /// Every value that a dimension has, where a list of them helps with a mistyped one.
     pub(crate) async fn values_of(&self, dimension: &Dimension) -> Result<Option<Vec<String>>> {
-        if let Some(words) = dimension.vocabulary() {
-            return Ok(Some(words.iter().map(|word| (*word).to_owned()).collect()));
-        }
-        let (column, tables): (_, &[&str]) = match dimension.source {
-            Source::Team => return Ok(Some(self.settings.teams.values().sorted().dedup().cloned().collect())),
-            Source::Column(column @ "model") => (column, &["sessions", "model_calls", "tool_calls"]),
-            Source::Column(column @ ("agent" | "project" | "user_id" | "run_id")) => (column, &["sessions"]),
+        let (column, tables) = match (&dimension.source, dimension.values) {
+            (_, Values::Fixed(words)) => return Ok(Some(words.iter().map(|word| (*word).to_owned()).collect())),
+            (Source::Team, _) => return Ok(Some(self.settings.teams.values().sorted().dedup().cloned().collect())),
+            (Source::Column(column) | Source::Session(column), Values::Stored(tables)) => (*column, tables),
             _ => return Ok(None),
         };
         if let Some(values) = self.values.get(column) {

@@ -71,7 +71,7 @@ impl Tally {
                 let value = |column: &Float64Array| if column.is_valid(row) { column.value(row) } else { 0.0 };
                 let cell = &mut cells[group as usize];
                 cell.group = group;
-                cell.agent = if cell.agent == 0 || agent == 0 { cell.agent.max(agent) } else { cell.agent.min(agent) };
+                cell.agent = first_known(cell.agent, agent);
                 cell.numerator += value(numerators);
                 cell.denominator += value(denominators);
                 cell.left_out += left_out.value(row);
@@ -83,7 +83,21 @@ impl Tally {
     }
 }
 
+/// The lower of two codes, unless that stands for unknown.
+fn first_known(a: u32, b: u32) -> u32 {
+    if a == 0 || b == 0 { a.max(b) } else { a.min(b) }
+}
+
 impl Groups {
+    /// The code of each group's agent: the first by name, where it has several.
+    pub(crate) fn first_agents(&self) -> Vec<u32> {
+        let mut firsts = vec![0; self.sessions.codes.len()];
+        for (&group, &agent) in self.of_rows.iter().zip(&self.agents.codes) {
+            firsts[group as usize] = first_known(firsts[group as usize], agent);
+        }
+        firsts
+    }
+
     /// The labels come with a code for every row.
     fn new(mut labels: Vec<Label>, mut sessions: Label, agents: Label, is_leading: &[bool]) -> Self {
         let those = |leading: bool| labels.iter().zip(is_leading).filter(move |(_, is)| **is == leading);
@@ -117,7 +131,7 @@ impl View {
         let (mut passes, mut shared, mut places) = (Vec::new(), Vec::new(), Vec::new());
         for (place, metric) in metrics.iter().enumerate() {
             // A filter on a split leaves the denominator whole, so it cannot be shared.
-            let is_filtered_apart = selection.tested().any(|name| metric.splits.iter().any(|split| split == name));
+            let is_filtered_apart = selection.tested().any(|tested| metric.splits.contains(&tested.name));
             match &metric.terms {
                 Some(terms) if !is_filtered_apart => {
                     shared.push(terms);

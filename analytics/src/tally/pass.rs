@@ -49,9 +49,10 @@ impl Pass {
 
     /// For metrics of one table. It reads their stored sums where those can tell the groups and filters apart.
     pub(super) fn of_terms(metrics: &[&Terms], selection: &Selection, dimensions: &[Dimension]) -> Self {
-        let named = dimensions.iter().map(|dimension| &*dimension.name).chain(selection.tested()).collect_vec();
+        let needed =
+            dimensions.iter().chain(selection.tested()).map(|dimension| dimension.source.needs()).collect_vec();
         let mut rollups = ROLLUPS.iter().filter(|_| selection.is_of_whole_quarters);
-        let stored = rollups.find_map(|rollup| Some((rollup.name, rollup.names_of(metrics, &named)?)));
+        let stored = rollups.find_map(|rollup| Some((rollup.name, rollup.names_of(metrics, &needed)?)));
         // Where a session has few rows, grouping them in SQL costs more than it saves.
         let is_grouped = stored.is_none() && metrics.iter().any(|terms| is_large(&terms.table));
         let (body, names) = match stored {

@@ -15,21 +15,6 @@ pub(crate) const SLICED: &str = "tool_failure_rate";
 pub(crate) const UNKNOWN_CALLS: &str = "status = 'unknown'";
 
 const KEYS: &str = "root_session_id, model, agent, agent_version, effort, project, user_id, task_type, run_id";
-/// What those columns, and the time, can be grouped and filtered by.
-const DIMENSIONS: [&str; 12] = [
-    "week",
-    "day",
-    "session",
-    "model",
-    "agent",
-    "agent_version",
-    "effort",
-    "project",
-    "user",
-    "team",
-    "task_type",
-    "run",
-];
 
 pub(crate) struct Rollup {
     pub(crate) name: &'static str,
@@ -78,10 +63,10 @@ impl Rollup {
         )
     }
 
-    /// The names that it has these metrics under, if it has all of them and all the dimensions.
-    pub(super) fn names_of(&self, metrics: &[&Terms], dimensions: &[&str]) -> Option<Vec<String>> {
-        let has = |dimension: &&str| DIMENSIONS.contains(dimension) || self.key == Some(*dimension);
+    /// The names that it has these metrics under, if it has all of them and all the columns.
+    pub(super) fn names_of(&self, metrics: &[&Terms], columns: &[&str]) -> Option<Vec<String>> {
+        let has = |column: &&str| KEYS.split(", ").chain(self.key).chain(["started_at"]).contains(column);
         let name = |wanted: &&Terms| Some(self.metrics.iter().find(|(_, terms)| terms == *wanted)?.0.to_owned());
-        dimensions.iter().all(has).then(|| metrics.iter().map(name).collect())?
+        columns.iter().all(has).then(|| metrics.iter().map(name).collect())?
     }
 }

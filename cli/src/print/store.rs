@@ -85,9 +85,11 @@ pub(crate) fn ingest_summary(answer: &Answer) -> String {
         lines.push(format!("Moved {} from {user} to the user that was given.", counted(sessions, "session")));
     }
     let sent = HumanBytes(field(&answer.summary, "bytes_sent").as_u64().unwrap_or(0));
-    lines.push(match server {
-        Some(server) => format!("Sent {sent} to {server}."),
-        None => format!("The store holds {}.", holdings(&answer.summary)),
+    lines.extend(match server {
+        Some(server) => Some(format!("Sent {sent} to {server}.")),
+        None => {
+            answer.summary.contains_key("sessions").then(|| format!("The store holds {}.", holdings(&answer.summary)))
+        }
     });
     if field(&answer.summary, "text") == "none" {
         let reminder =

@@ -5,8 +5,9 @@ use std::time::{Duration, Instant};
 
 use super::owner::Ownership;
 use super::tokens::{self, Grant, Tokens};
+use crate::recipe::DEMO_MARK;
 use crate::settings::stored;
-use crate::{DEMO_MARK, Engine, Result};
+use crate::{Engine, Result};
 
 /// How long a server goes by the keys that it last read.
 const FRESH_FOR: Duration = Duration::from_secs(1);

@@ -19,6 +19,7 @@ pub use owner::{Opening, OwnerKey};
 pub(crate) use tokens::SECTION;
 pub use tokens::{Grant, Role};
 
+use crate::present::Present;
 use crate::{Engine, Result};
 
 /// Each holds a view and a scan. One that is dropped only has to make them again.
@@ -69,8 +70,10 @@ impl Engine {
             eval_set,
             naming: self.naming.clone(),
             writer: Arc::clone(&self.writer),
+            journal: Arc::clone(&self.journal),
+            tails: None,
             view: Mutex::default(),
-            scan: Mutex::default(),
+            scan: Arc::default(),
             access: Access::default(),
         }
     }
@@ -78,11 +81,12 @@ impl Engine {
     /// A mistyped project would give a token that sees nothing. It is only a warning, as logs may follow.
     async fn unknown_projects(&self, grant: &Grant) -> Result<Vec<String>> {
         let mut unknown = grant.projects.clone();
-        for file in self.store.snapshot().await?.manifest.files_of(Session::TABLE) {
+        let Present { store, snapshot, .. } = self.present().await?;
+        for file in snapshot.manifest.files_of(Session::TABLE) {
             if unknown.is_empty() {
                 break;
             }
-            let sessions: Vec<Session> = self.store.rows([file]).await?;
+            let sessions: Vec<Session> = store.rows([file]).await?;
             let known: Vec<String> =
                 sessions.iter().filter_map(|session| session.project.as_deref()).map(str::to_lowercase).collect();
             unknown.retain(|project| !known.contains(&project.to_lowercase()));

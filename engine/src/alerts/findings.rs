@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::{Value, json};
 use tracewheel_analytics::{Accepted, Answer, Record, Slice, View, Week, record};
 
-use super::ledger::{Finding, Seen};
+use super::ledger::{Finding, Ledger, Seen};
 use super::settings::Limit;
 use crate::{Engine, QueryError, Result};
 
@@ -21,41 +21,50 @@ impl Engine {
     /// fixed limits, and `summary.unacknowledged` counts the findings of both kinds that have no note.
     pub async fn regressions(&self, week: Option<Week>, window: u32) -> Result<Answer> {
         // Pages, scrapes and checks all ask for the same scan, so the last one is kept.
-        let mut last = self.scan.lock().await;
+        let mut last = Arc::clone(&self.scan).lock_owned().await;
         let view = self.view().await?;
         let asked = (week, window, Week::now(view.settings().timezone));
         if let Some(scan) = last.as_ref().filter(|scan| Arc::ptr_eq(&scan.view, &view) && scan.asked == asked) {
             return Ok(scan.answer.clone());
         }
 
-        let ledger = self.ledger().await?;
-        let accepted = ledger.accepted.iter().filter_map(|open| {
-            let Finding { metric, model, since, .. } = open.finding.clone();
-            Some(Accepted { metric, model, from: since?.parse().ok()? })
+        let (ledger, limits) = (self.ledger().await?, self.settings.alerts.limits.clone());
+        // In a task of its own, so that a page that is loaded again finds the scan under way or done.
+        let scanned = tokio::spawn(async move {
+            let answer = scan(&view, week, window, &ledger, &limits).await?;
+            *last = Some(Scan { view, asked, answer: answer.clone() });
+            Ok(answer)
         });
-        let mut answer = view.regressions(week, window, &accepted.collect::<Vec<_>>()).await?;
-        let week: Week = text(&answer.summary, "week").parse()?;
-        let mut limits = Vec::new();
-        for limit in &self.settings.alerts.limits {
-            match limit.test(&view, Slice::weeks(week.earlier(u64::from(window) - 1), week)).await {
-                Err(QueryError::NoMetric(fault) | QueryError::Usage(fault)) => {
-                    answer.warnings.push(format!("A limit in `[alerts]` is not tested: {fault}."))
-                }
-                tested => limits.extend(tested?),
-            }
-        }
-
-        let mut unacknowledged = 0;
-        for row in answer.rows.iter_mut().chain(&mut limits) {
-            let note = ledger.open.get(&test_of(row)).and_then(|open| open.note.as_ref()).filter(|_| is_bad(row));
-            unacknowledged += usize::from(is_bad(row) && note.is_none());
-            row.insert("note".to_owned(), json!(note));
-        }
-        answer.columns.push("note".to_owned());
-        answer.summary.extend(record! {"limits": limits, "unacknowledged": unacknowledged});
-        *last = Some(Scan { view, asked, answer: answer.clone() });
-        Ok(answer)
+        scanned.await.map_err(std::io::Error::other)?
     }
+}
+
+async fn scan(view: &View, week: Option<Week>, window: u32, ledger: &Ledger, fixed: &[Limit]) -> Result<Answer> {
+    let accepted = ledger.accepted.iter().filter_map(|open| {
+        let Finding { metric, model, since, .. } = open.finding.clone();
+        Some(Accepted { metric, model, from: since?.parse().ok()? })
+    });
+    let mut answer = view.regressions(week, window, &accepted.collect::<Vec<_>>()).await?;
+    let week: Week = text(&answer.summary, "week").parse()?;
+    let mut limits = Vec::new();
+    for limit in fixed {
+        match limit.test(view, Slice::weeks(week.earlier(u64::from(window) - 1), week)).await {
+            Err(QueryError::NoMetric(fault) | QueryError::Usage(fault)) => {
+                answer.warnings.push(format!("A limit in `[alerts]` is not tested: {fault}."))
+            }
+            tested => limits.extend(tested?),
+        }
+    }
+
+    let mut unacknowledged = 0;
+    for row in answer.rows.iter_mut().chain(&mut limits) {
+        let note = ledger.open.get(&test_of(row)).and_then(|open| open.note.as_ref()).filter(|_| is_bad(row));
+        unacknowledged += usize::from(is_bad(row) && note.is_none());
+        row.insert("note".to_owned(), json!(note));
+    }
+    answer.columns.push("note".to_owned());
+    answer.summary.extend(record! {"limits": limits, "unacknowledged": unacknowledged});
+    Ok(answer)
 }
 
 impl Limit {

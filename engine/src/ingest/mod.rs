@@ -16,7 +16,7 @@ use tracewheel_store::tables::Skip;
 
 use crate::pseudonyms::Naming;
 use crate::recipe::Recipe;
-use crate::write::{Accounts, Draft, Merged, text_mode};
+use crate::write::{Accounts, Draft, Limits, Merged, latest_accounts, text_mode};
 use crate::{Engine, Error, Result};
 use read_ahead::{BATCH_BYTES, DRAFTED_BYTES, Reading};
 
@@ -55,23 +55,26 @@ impl Engine {
     pub async fn ingest(&self, request: &Request, progress: Progress) -> Result<Ingested> {
         let found = block_in_place(|| discover(&request.places()))?;
         let recipe = self.writer.lock().await.recipe().clone();
-        let before = self.store.snapshot().await?.manifest;
-        let reader = Arc::new(Reader::new(recipe.rules.clone(), request.labels.clone(), text_mode(&before)?));
-        let stored = Accounts::stored(&self.store, &before).await?;
-        let Sorted { mut new, mut changed, mut accounts } = Sorted::of(found.files, stored, &reader, &self.naming);
+        if self.tails.is_none() {
+            self.derive_journal().await?;
+        }
+        let (before, stored) = latest_accounts(&self.store).await?;
+        let limits = self.writer.lock().await.limits(&before).await?;
+        let reader = Reader::new(recipe.rules.clone(), request.labels.clone(), text_mode(&before)?);
+        let reader = Arc::new(reader.noting(self.tails.clone()));
+        let Sorted { new, changed, mut accounts } = Sorted::of(found.files, stored, &reader, &self.naming);
         let files_unchanged = logs_in(&accounts);
 
-        if !Draft::can_enter(&before) {
-            changed.append(&mut new);
-        }
+        let mut changed = self.append_growth(changed, &reader, &mut accounts).await?;
+        let is_committed = !(new.is_empty() && changed.is_empty());
         let mut reading =
             Reading { reader, progress, total_bytes: LogFile::bytes_of(&new) + LogFile::bytes_of(&changed) };
-        let (copies, refused) = self.add_files(new, &reading, recipe, &mut accounts).await?;
+        let (copies, refused) = self.add_files(new, &reading, recipe, limits, &mut accounts).await?;
         reading.total_bytes += LogFile::bytes_of(&refused);
         changed.extend(refused);
         let merged = self.merge_files(changed, &reading, &mut accounts).await?;
         let files_read = logs_in(&accounts) - files_unchanged;
-        if files_read > 0 {
+        if files_read > 0 && is_committed {
             self.store.sweep().await?;
         }
 
@@ -82,11 +85,35 @@ impl Engine {
             "moved_from": count_by_user(merged.moved.values()),
             "text": text_mode(&manifest)?,
         });
-        ingested.answer.summary.extend(
-            ["sessions", "turns", "model_calls", "tool_calls"]
-                .map(|table| (table.to_owned(), json!(manifest.rows_in(table)))),
-        );
+        // The tables' sizes say nothing of what waits in the journal.
+        if manifest.pending(&self.store.entries().await?).is_empty() || self.tails.is_none() {
+            let tables = ["sessions", "turns", "model_calls", "tool_calls"];
+            ingested.answer.summary.extend(tables.map(|table| (table.to_owned(), json!(manifest.rows_in(table)))));
+        }
         Ok(ingested)
+    }
+
+    /// Puts what live logs have gained into the journal. Each file comes with its stored stamp. Returns
+    /// those that have to be read from their start.
+    async fn append_growth(
+        &self,
+        files: Vec<(LogFile, u64)>,
+        reader: &Reader,
+        accounts: &mut Accounts,
+    ) -> Result<Vec<LogFile>> {
+        let mut others = Vec::new();
+        for (file, stamp) in files {
+            let Some(read) =
+                self.tails.as_ref().and_then(|tails| block_in_place(|| tails.read_on(reader, &file, stamp)))
+            else {
+                others.push(file);
+                continue;
+            };
+            let own = Accounts { sources: vec![read.source], skips: read.skips };
+            self.append(read.logs, &own).await?;
+            accounts.append(own);
+        }
+        Ok(others)
     }
 
     /// Returns the number of copies, and the files that turned out to belong with others.
@@ -95,19 +122,20 @@ impl Engine {
         files: Vec<LogFile>,
         reading: &Reading,
         recipe: Recipe,
+        limits: Limits,
         accounts: &mut Accounts,
     ) -> Result<(u64, Vec<LogFile>)> {
         let (mut copies, mut refused) = (0, Vec::new());
-        let mut batches =
-            reading.start(files, DRAFTED_BYTES, move |logs, accounts| Draft::new(logs, accounts, &recipe))?;
+        let draft = move |logs, read| (Draft::new(logs, &read, &recipe, limits.clone()), read);
+        let mut batches = reading.start(files, DRAFTED_BYTES, draft)?;
         while let Some(batch) = batches.next().await? {
-            let (groups, drafts): (Vec<_>, Vec<_>) = batch.into_iter().unzip();
+            let (groups, (drafts, reads)): (Vec<_>, (Vec<_>, Vec<_>)) = batch.into_iter().unzip();
             let drafts: Vec<Draft> = drafts.into_iter().try_collect()?;
             let is_added = self.writer.lock().await.add(&drafts).await?;
-            for (files, draft, is_added) in izip!(groups, drafts, is_added) {
+            for (files, draft, read, is_added) in izip!(groups, drafts, reads, is_added) {
                 if is_added {
                     copies += draft.copies;
-                    accounts.append(draft.accounts);
+                    accounts.append(read);
                 } else {
                     refused.extend(files);
                 }
@@ -131,6 +159,11 @@ impl Engine {
             accounts.append(read);
         }
         Ok(all)
+    }
+
+    /// From now on it notes how far it has read each live log, and later reads only what that gains.
+    pub fn following(self) -> Self {
+        Self { tails: Some(Arc::default()), ..self }
     }
 
     /// Reads what changes below the paths, for ever. A failed pass is told too, and tried again.
@@ -184,8 +217,9 @@ pub(crate) fn report(
 /// The files that were found, by what the store knows of them.
 struct Sorted {
     new: Vec<LogFile>,
-    changed: Vec<LogFile>,
-    /// Those of the unchanged ones.
+    /// Each comes with the stamp that the store has for it.
+    changed: Vec<(LogFile, u64)>,
+    /// What was recorded earlier for the files that are not read again.
     accounts: Accounts,
 }
 
@@ -199,7 +233,7 @@ impl Sorted {
             let name = name(&file);
             match stamps.get(&*name) {
                 None => new.push(file),
-                Some(stamp) if *stamp != reader.stamp(&file) => changed.push(file),
+                Some(stamp) if *stamp != reader.stamp(&file) => changed.push((file, *stamp)),
                 Some(_) => drop(unchanged.insert(name)),
             }
         }

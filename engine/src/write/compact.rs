@@ -5,7 +5,8 @@ use std::collections::HashSet;
 use itertools::Itertools;
 use tracewheel_store::{Manifest, Segment};
 
-use super::{Attempts, Writer, segments};
+use super::attempts::Attempts;
+use super::{Writer, segments};
 use crate::Result;
 
 /// A merge holds this much in memory, and a session that grows has its whole segment rewritten once.
@@ -63,8 +64,9 @@ impl Writer {
         Ok(())
     }
 
-    /// Deletes at once every file that the latest commit does not list.
+    /// Deletes at once every file that the latest commit does not list, the journal's among them.
     pub(crate) async fn purge(&self) -> Result<()> {
+        self.derive_journal().await?;
         let mut attempts = Attempts::new(&self.store);
         loop {
             let base = attempts.begin().await?;

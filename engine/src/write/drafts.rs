@@ -1,16 +1,20 @@
 //! The short way in, for logs that belong with nothing else. They are derived and encoded by the thread
 //! that read them, while its cache still has them, and the writer only checks that they stand alone.
 
+use std::collections::HashSet;
+
 use arrow::compute::concat_batches;
 use itertools::Itertools;
 use tokio::task::block_in_place;
 use tracewheel_analytics::TableRows;
-use tracewheel_ingest::{Logs, TextMode, Tombstones, derive};
-use tracewheel_store::tables::{Evidence, Tombstone};
-use tracewheel_store::{Encoded, Manifest, Row, Segment};
+use tracewheel_ingest::{Logs, derive};
+use tracewheel_store::tables::Evidence;
+use tracewheel_store::{Encoded, Manifest, Segment};
 
+use super::attempts::Attempts;
+use super::change::{Change, Limits};
 use super::overlap::{Marks, whole_span};
-use super::{Accounts, Attempts, Writer, prune, segments, text_mode};
+use super::{Accounts, Writer, segments};
 use crate::Result;
 use crate::recipe::Recipe;
 
@@ -19,23 +23,21 @@ pub(crate) struct Draft {
     marks: Marks,
     tables: Vec<TableRows>,
     evidence: Encoded,
-    has_text: bool,
-    pub(crate) accounts: Accounts,
+    /// The limits that it was made under.
+    limits: Limits,
+    accounts: Accounts,
+    erased: HashSet<String>,
     pub(crate) copies: u64,
 }
 
 impl Draft {
-    pub(crate) fn new(mut logs: Logs, accounts: Accounts, recipe: &Recipe) -> Result<Self> {
-        recipe.naming.apply(&mut logs)?;
-        let marks = Marks::of(&logs);
+    pub(crate) fn new(logs: Logs, accounts: &Accounts, recipe: &Recipe, limits: Limits) -> Result<Self> {
+        let Change { mut logs, accounts, erased } = Change::new(logs, accounts, &recipe.naming, &limits)?;
+        let mut marks = Marks::of(&logs);
         let derived = derive(&mut logs, &recipe.rules);
+        marks.span = whole_span([marks.span, derived.span()].into_iter());
         let (tables, evidence) = (segments::base_tables(&derived)?, segments::encode_evidence(&derived, &logs)?);
-        Ok(Self { marks, tables, evidence, has_text: logs.has_text(), accounts, copies: derived.copies })
-    }
-
-    /// A draft could hold what such a store has erased.
-    pub(crate) fn can_enter(manifest: &Manifest) -> bool {
-        !manifest.tables.contains_key(Tombstone::TABLE) && !prune::is_pruned(manifest)
+        Ok(Self { marks, tables, evidence, limits, accounts, erased, copies: derived.copies })
     }
 }
 
@@ -54,9 +56,9 @@ impl Writer {
 
     async fn added(&self, mut manifest: Manifest, drafts: &[Draft]) -> Result<(Manifest, Vec<bool>)> {
         self.recipe.naming.write_to(&mut manifest)?;
-        // The owner can have turned text off since the drafts were read.
-        let brings_text = text_mode(&manifest)? == TextMode::None && drafts.iter().any(|draft| draft.has_text);
-        if brings_text || !Draft::can_enter(&manifest) {
+        // The owner can have tightened the limits since the drafts were read.
+        let limits = self.limits(&manifest).await?;
+        if drafts.iter().any(|draft| draft.limits != limits) {
             return Ok((manifest, vec![false; drafts.len()]));
         }
         let is_alone = self.which_stand_alone(&manifest.segments, drafts).await?;
@@ -67,8 +69,9 @@ impl Writer {
             manifest.segments.push(self.join(&alone).await?);
         }
         let mut accounts = Accounts::default();
-        alone.iter().for_each(|draft| accounts.append(self.recipe.naming.accounts(&draft.accounts)));
-        accounts.write_to(&self.store, &mut manifest, &Tombstones::default(), &Default::default()).await?;
+        alone.iter().for_each(|draft| accounts.append(draft.accounts.clone()));
+        let erased = alone.iter().flat_map(|draft| &draft.erased).cloned().collect();
+        accounts.write_to(&self.store, &mut manifest, &limits.tombstones, &erased).await?;
         Ok((manifest, is_alone))
     }
 

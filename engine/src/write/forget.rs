@@ -2,7 +2,6 @@
 //! then deletes every earlier file. If it is cut short in between, asking again finishes it.
 
 use std::collections::HashSet;
-use std::sync::Arc;
 
 use itertools::Itertools;
 use serde_json::Value;
@@ -11,8 +10,9 @@ use tracewheel_ingest::{Tombstones, derive};
 use tracewheel_store::tables::{Evidence, Judgement, Link, Outcome, Session, Tombstone};
 use tracewheel_store::{Encoded, Manifest, Row, Segment, decode};
 
+use super::attempts::Attempts;
 use super::sources::replace;
-use super::{Accounts, Attempts, Writer, segments};
+use super::{Accounts, Writer, segments};
 use crate::{Error, QueryError, Result, alerts};
 
 /// The fields of the alerts' ledger that are free text.
@@ -33,19 +33,10 @@ pub(crate) struct Forgotten {
 }
 
 impl Writer {
-    pub(super) async fn tombstones(&self, manifest: &Manifest) -> Result<Arc<Tombstones>> {
-        let file = manifest.tables.get(Tombstone::TABLE);
-        let mut last = self.tombstones.lock().await;
-        if last.0.as_ref() != file {
-            *last = (file.cloned(), Arc::new(self.store.rows::<Tombstone>(file).await?.into_iter().collect()));
-        }
-        Ok(Arc::clone(&last.1))
-    }
-
     /// The subject's sessions, with their sub-agents. A subject that the store never had is taken for a typing mistake.
     pub(crate) async fn sessions_of(&self, manifest: &Manifest, subject: &Subject) -> Result<Vec<Session>> {
         let mut sessions: Vec<Session> = self.store.rows(manifest.files_of(Session::TABLE)).await?;
-        let tombstones = self.tombstones(manifest).await?;
+        let tombstones = self.limits(manifest).await?.tombstones;
         let (roots, was_forgotten, unknown) = match subject {
             Subject::User(user) => {
                 let own = sessions.iter().filter(|session| session.user_id.as_ref() == Some(user));
@@ -74,6 +65,7 @@ impl Writer {
     }
 
     pub(crate) async fn forget(&self, subject: &Subject) -> Result<Forgotten> {
+        self.derive_journal().await?;
         let mut attempts = Attempts::new(&self.store);
         loop {
             let base = attempts.begin().await?;
@@ -86,7 +78,7 @@ impl Writer {
 
     async fn without(&self, mut manifest: Manifest, subject: &Subject) -> Result<(Manifest, Forgotten)> {
         let sessions = self.sessions_of(&manifest, subject).await?;
-        let before = self.tombstones(&manifest).await?;
+        let before = self.limits(&manifest).await?.tombstones;
         let mut tombstones = Tombstones::clone(&before);
         let mut roots: HashSet<String> = sessions.iter().map(|session| session.root_session_id.clone()).collect();
         if let Subject::User(user) = subject {

@@ -6,7 +6,8 @@ use tracewheel_evals::outcomes::{Changes, merge};
 use tracewheel_store::tables::{Judgement, Outcome};
 use tracewheel_store::{Encoded, Manifest, Row};
 
-use super::{Attempts, Writer};
+use super::Writer;
+use super::attempts::Attempts;
 use crate::Result;
 
 impl Writer {
@@ -36,7 +37,7 @@ impl Writer {
 
     async fn with_outcomes(&self, mut manifest: Manifest, outcomes: &[Outcome]) -> Result<(Manifest, Changes)> {
         // A session can have been forgotten since its verdict was matched to it.
-        let tombstones = self.tombstones(&manifest).await?;
+        let tombstones = self.limits(&manifest).await?.tombstones;
         let outcomes =
             outcomes.iter().filter(|row| !tombstones.has_session(&row.root_session_id)).cloned().collect_vec();
         let (rows, changes) = merge(self.store.rows(manifest.tables.get(Outcome::TABLE)).await?, &outcomes);
@@ -47,7 +48,7 @@ impl Writer {
     }
 
     async fn with_judgement(&self, mut manifest: Manifest, judgement: &Judgement) -> Result<(Manifest, Changes)> {
-        if !self.tombstones(&manifest).await?.has_session(&judgement.root_session_id) {
+        if !self.limits(&manifest).await?.tombstones.has_session(&judgement.root_session_id) {
             let mut rows: Vec<Judgement> = self.store.rows(manifest.tables.get(Judgement::TABLE)).await?;
             let is_verdict = |row: &Judgement| row.session_id == judgement.session_id && row.problem.is_none();
             if judgement.problem.is_some() && rows.iter().any(is_verdict) {

@@ -7,16 +7,15 @@ use arrow::compute::nullif;
 use arrow::datatypes::TimestampMillisecondType;
 use chrono::Utc;
 use tokio::task::block_in_place;
-use tracewheel_ingest::Logs;
 use tracewheel_store::tables::Evidence;
 use tracewheel_store::{DataFile, Encoded, Encoder, Manifest, Row, Time, decode};
 
-use super::{Attempts, Writer};
+use super::Writer;
+use super::attempts::Attempts;
+use super::change::{PRUNED_BEFORE, pruned_before};
 use crate::Result;
-use crate::settings::{keep, stored};
+use crate::settings::keep;
 
-/// Among a store's settings: the time before which it keeps no text.
-const LIMIT: &str = "pruned_before";
 pub(super) const TEXT: &str = "text";
 const ROLE: &str = "role";
 const TIME: &str = "started_at";
@@ -28,29 +27,15 @@ pub(crate) struct Pruned {
     pub(crate) untimed: usize,
 }
 
-pub(super) fn is_pruned(manifest: &Manifest) -> bool {
-    manifest.settings.contains_key(LIMIT)
-}
-
-pub(super) fn limit(manifest: &Manifest) -> Result<Option<Time>> {
-    stored(manifest, LIMIT)
-}
-
-/// A log that has grown or moved is read from its start, and would bring its old text back.
-pub(super) fn keep_pruned(manifest: &Manifest, logs: &mut Logs) -> Result<()> {
-    if let Some(limit) = limit(manifest)? {
-        logs.drop_text_before(limit);
-    }
-    Ok(())
-}
-
 impl Writer {
+    /// The journal is derived under the new limit, so none of its text stays behind.
     pub(super) async fn keep_no_text_before(&self, before: Time) -> Result<()> {
         self.amend(|manifest| {
-            keep(manifest, LIMIT, &limit(manifest)?.max(Some(before)));
+            keep(manifest, PRUNED_BEFORE, &pruned_before(manifest)?.max(Some(before)));
             Ok(())
         })
-        .await
+        .await?;
+        self.derive_journal().await
     }
 
     pub(crate) async fn prune(&self, before: Time) -> Result<Pruned> {

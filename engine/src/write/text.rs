@@ -9,20 +9,18 @@ use tracewheel_ingest::{TextMode, derive};
 use tracewheel_store::tables::{Evidence, Turn};
 use tracewheel_store::{Manifest, Row, Time, decode};
 
-use super::{Attempts, Writer, prune};
+use super::attempts::Attempts;
+use super::change::{TEXT_MODE, pruned_before};
+use super::{Writer, prune};
 use crate::Result;
-use crate::settings::{keep, stored};
-
-const SECTION: &str = "text";
-
-pub(crate) fn text_mode(manifest: &Manifest) -> Result<TextMode> {
-    stored(manifest, SECTION)
-}
+use crate::settings::keep;
 
 impl Writer {
+    /// What the journal has was accepted under the earlier choice, and keeps its text as the tables do.
     pub(crate) async fn choose_text(&self, mode: TextMode) -> Result<()> {
+        self.derive_journal().await?;
         self.amend(|manifest| {
-            keep(manifest, SECTION, &mode);
+            keep(manifest, TEXT_MODE, &mode);
             Ok(())
         })
         .await
@@ -47,9 +45,9 @@ impl Writer {
         if self.holds_text(manifest).await? {
             return Ok(());
         }
-        let (turns, limit) = (self.store.rows::<Turn>(manifest.files_of(Turn::TABLE)).await?, prune::limit(manifest)?);
+        let (turns, limit) = (self.store.rows::<Turn>(manifest.files_of(Turn::TABLE)).await?, pruned_before(manifest)?);
         if turns.iter().any(|turn| turn.is_correction.is_some() && turn.started_at >= limit) {
-            keep(manifest, SECTION, &TextMode::None);
+            keep(manifest, TEXT_MODE, &TextMode::None);
         }
         Ok(())
     }

@@ -57,6 +57,17 @@ pub struct Derived {
     placed: Vec<Placed>,
 }
 
+impl Derived {
+    /// The first and last time at which a row began, which need not be that of any record.
+    pub fn span(&self) -> Option<(Time, Time)> {
+        let sessions = self.sessions.iter().map(|row| row.started_at);
+        let turns = self.turns.iter().map(|row| row.started_at);
+        let responses = self.model_calls.iter().map(|row| row.started_at);
+        let calls = self.tool_calls.iter().map(|row| row.started_at);
+        itertools::Itertools::minmax(sessions.chain(turns).chain(responses).chain(calls).flatten()).into_option()
+    }
+}
+
 /// A log on its way to rows.
 struct Member<'a> {
     /// Its place among all logs.

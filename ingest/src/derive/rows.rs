@@ -86,6 +86,7 @@ pub(super) fn session(head: &Head, entries: &[&Entry], family: &Family, project:
     let repository = main.repository.as_deref().or(main.local_repository.as_deref());
     let cwd = head.cwd.as_ref().or(main.cwd.as_ref());
     let tags: BTreeMap<_, _> = main.tags.iter().chain(&main.labels.tags).collect();
+    let shows = crate::formats::shown_by(head.format.as_deref());
     Session {
         session_id: head.id.clone(),
         root_session_id: family.root.to_owned(),
@@ -97,6 +98,9 @@ pub(super) fn session(head: &Head, entries: &[&Entry], family: &Family, project:
         channel: head.channel,
         format: head.format.clone().unwrap_or_default(),
         logs_invalid_calls: !head.hides_invalid_calls,
+        logs_compactions: shows.compactions,
+        logs_interrupts: shows.interrupts,
+        logs_skills: shows.skills,
         user_id: main.owner().map(str::to_owned),
         project,
         repository: repository.map(str::to_owned),

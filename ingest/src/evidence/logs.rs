@@ -129,7 +129,15 @@ impl Logs {
 
     /// Adds a row of the evidence table. Rows must come in their stored order.
     pub fn restore(&mut self, row: Evidence) -> serde_json::Result<()> {
-        match serde_json::from_str::<Stored<Head, Record>>(&row.record)? {
+        self.restore_parsed(serde_json::from_str(&row.record)?, row.text)
+    }
+
+    pub(crate) fn restore_parsed(
+        &mut self,
+        stored: Stored<Head, Record>,
+        text: Option<String>,
+    ) -> serde_json::Result<()> {
+        match stored {
             Stored::Head(head) => {
                 self.restoring = Some((head.id.clone(), head.channel));
                 self.insert(Log { head, records: Vec::new() });
@@ -137,7 +145,7 @@ impl Logs {
             Stored::Record(record) => {
                 let log = self.restoring.as_ref().and_then(|key| self.by_session.get_mut(key));
                 let log = log.ok_or_else(|| serde::de::Error::custom("a record comes before its log's head"))?;
-                log.records.push(Record { text: row.text.map(|text| self.spool.restore(text)), ..record });
+                log.records.push(Record { text: text.map(|text| self.spool.restore(text)), ..record });
             }
         }
         Ok(())

@@ -8,9 +8,10 @@ use crate::evidence::LOCAL_KEY;
 const COUNTER_DIGITS: usize = 4;
 
 /// The keys of one log's records. The first use of an id keeps it, so that copies still meet.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Ids(HashMap<u64, Uses>);
 
+#[derive(Clone)]
 struct Uses {
     first: u64,
     latest: u64,

@@ -1,10 +1,11 @@
-//! One adapter a format. An adapter turns bytes into statements to a [`Collector`]: it says what the
+//! One adapter a format. An adapter turns bytes into statements to a `Collector`: it says what the
 //! log says, and leaves what a call means to `meaning`.
 //!
 //! A log may be read again after it has grown, so an adapter must give each record a key that does
 //! not depend on what follows it, and must state no key for a part of a log that it would not state
 //! for the whole.
 
+mod agent;
 mod benchmark;
 mod chat;
 mod claude_code;
@@ -20,107 +21,63 @@ pub(crate) mod otlp;
 mod reported;
 #[cfg(test)]
 mod scratch;
-mod side_files;
 #[cfg(test)]
 mod tally;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use tracewheel_store::Channel;
-
+use self::agent::Agent;
+pub(crate) use self::agent::{Adapter, Format, LineAdapter, Shows, Unreadable};
 pub(crate) use self::benchmark::{is_side_file, is_unfinished_trial, tie_to_trial};
 use self::json::Shape;
-pub(crate) use self::opencode::read_database;
-pub(crate) use self::side_files::{is_database, is_side_entry};
-use crate::read::Collector;
+pub(crate) use self::opencode::{is_database, read_database};
 
-pub(crate) struct Format {
-    pub(crate) name: &'static str,
-    pub(crate) channel: Channel,
-    /// Whether a line, or a whole document, is of this format.
-    recognises: fn(&Shape, &Path) -> bool,
-    pub(crate) adapter: Adapter,
-}
-
-pub(crate) enum Adapter {
-    Lines(fn(&Path) -> Box<dyn LineAdapter>),
-    Document(fn(&str, &Path, &mut Collector) -> Result<(), Unreadable>),
-    /// A SQLite file, which is told by its tables; see [`read_database`].
-    Database,
-    /// A file that is one document, or has one on each line.
-    Documents(ReadDocument),
-    /// Recognised, but not read, for this reason.
-    Refused(&'static str),
-}
-
-pub(crate) trait LineAdapter {
-    fn line(&mut self, line: &str, out: &mut Collector) -> Result<(), Unreadable>;
-
-    /// States what was still open at the end of the file.
-    fn finish(self: Box<Self>, _out: &mut Collector) {}
-}
-
-type ReadDocument = fn(&str, &mut Collector) -> Result<(), Unreadable>;
-
-impl LineAdapter for ReadDocument {
-    fn line(&mut self, line: &str, out: &mut Collector) -> Result<(), Unreadable> {
-        self(line, out)
-    }
-}
-
-/// Why a line or a document was left out.
-#[derive(Debug)]
-pub(crate) enum Unreadable {
-    Json(serde_json::Error),
-    /// The cause, which must not quote the log's text.
-    Bad(String),
-    UnknownType(String),
-}
-
-impl From<serde_json::Error> for Unreadable {
-    fn from(error: serde_json::Error) -> Self {
-        Self::Json(error)
-    }
-}
-
-/// The first that recognises a file reads it.
-static FORMATS: &[&Format] = &[
-    &codex::ROLLOUT,
-    &codex::EXEC_JSON,
-    &claude_code::STREAM,
-    &claude_code::TRANSCRIPT,
-    &benchmark::ATIF,
-    &benchmark::HARBOR_RESULT,
-    &benchmark::MINI_SWE_AGENT,
-    &benchmark::SWE_BENCH_REPORT,
-    &gemini::DOCUMENT,
-    &gemini::LINES,
-    &gemini::STDOUT,
-    &opencode::DATABASE,
-    &opencode::EXPORT,
-    &opencode::RUN_JSON,
-    &opencode::OLD_STORAGE,
-    &otlp::FORMAT,
-    &events::EVENTS,
-    &chat::CHAT,
+/// A file is read by the first format that recognises it.
+static AGENTS: &[&Agent] = &[
+    &codex::DECLARED,
+    &claude_code::DECLARED,
+    &benchmark::DECLARED,
+    &gemini::DECLARED,
+    &opencode::DECLARED,
+    &otlp::DECLARED,
+    &events::DECLARED,
+    &chat::DECLARED,
 ];
+
+fn formats() -> impl Iterator<Item = &'static Format> {
+    AGENTS.iter().flat_map(|agent| agent.formats).copied()
+}
 
 pub(crate) fn detect(json: &str, path: &Path) -> Option<&'static Format> {
     let shape = Shape::of(json)?;
-    FORMATS.iter().copied().find(|format| (format.recognises)(&shape, path))
+    formats().find(|format| (format.recognises)(&shape, path))
 }
 
 /// The formats that can be read.
 pub fn format_names() -> Vec<&'static str> {
-    FORMATS.iter().filter(|format| !matches!(format.adapter, Adapter::Refused(_))).map(|format| format.name).collect()
+    formats().filter(|format| !matches!(format.adapter, Adapter::Refused(_))).map(|format| format.name).collect()
+}
+
+/// What the format of this name records.
+pub(crate) fn shown_by(name: Option<&str>) -> Shows {
+    formats().find(|format| Some(format.name) == name).map_or(Shows::NOTHING, |format| format.shows)
+}
+
+/// The folders where this machine's agents keep their logs, whether they exist or not.
+pub fn local_agent_folders() -> Vec<PathBuf> {
+    AGENTS.iter().flat_map(|agent| (agent.folders)()).collect()
+}
+
+/// Whether a file or a whole folder is an agent's and holds no log. The path is absolute.
+pub(crate) fn is_side_entry(path: &Path) -> bool {
+    let mut names = path.iter().rev().map(|name| name.to_str().unwrap_or_default());
+    let names = std::array::from_fn(|_| names.next().unwrap_or_default());
+    AGENTS.iter().any(|agent| (agent.is_side_entry)(path, names))
 }
 
 /// Whether an agent keeps this file beside its logs. The path is below the folder that was given.
 pub(crate) fn is_companion(path: &Path) -> bool {
-    const ENDINGS: [&str; 4] = [".meta.json", ".jsonl.record", "sessions-index.json", ".DS_Store"];
     let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let folder = path.parent().and_then(Path::file_name).unwrap_or_default();
-    ENDINGS.iter().any(|ending| name.ends_with(ending))
-        || folder == "tool-results"
-        || (folder == "memory" && name.ends_with(".md"))
+    let folder = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+    name.ends_with(".DS_Store") || AGENTS.iter().any(|agent| (agent.is_companion)(&name, &folder))
 }

@@ -78,7 +78,8 @@ mod tests {
 
     #[test]
     fn an_empty_file_is_not_read_past_its_end() {
-        let is_past_end = |offset| Listing::of(&format!("{} ({offset}). The file has 1 lines.", super::PAST_END)).is_past_end;
+        let is_past_end =
+            |offset| Listing::of(&format!("{} ({offset}). The file has 1 lines.", super::PAST_END)).is_past_end;
         assert_eq!([1, 40].map(is_past_end), [false, true]);
     }
 

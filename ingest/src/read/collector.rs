@@ -25,6 +25,14 @@ pub(crate) struct Thread(usize);
 
 pub(crate) struct Collector<'a> {
     reader: &'a Reader,
+    possible_times: PossibleTimes,
+    spool: Spool,
+    so_far: Collected,
+}
+
+/// What has come of a file's lines so far.
+#[derive(Clone, Default)]
+pub(super) struct Collected {
     format: Option<&'static Format>,
     logs: Vec<Log>,
     threads: HashMap<String, Thread>,
@@ -33,11 +41,9 @@ pub(crate) struct Collector<'a> {
     author: Arc<Author>,
     last: Mark,
     line: u64,
-    possible_times: PossibleTimes,
     /// The line and the value of the last impossible time, which all records of that line share.
     last_impossible: Option<(u64, Time)>,
     extent: Option<u64>,
-    spool: Spool,
     skips: Skips,
     source: Source,
 }
@@ -46,26 +52,26 @@ pub(crate) struct Collector<'a> {
 impl Collector<'_> {
     /// The session with this head's id, which is opened if it is new.
     pub(crate) fn thread(&mut self, head: Head) -> Thread {
-        *self.threads.entry(head.id.clone()).or_insert_with(|| {
-            self.logs.push(Log { head, records: Vec::new() });
-            Thread(self.logs.len() - 1)
+        *self.so_far.threads.entry(head.id.clone()).or_insert_with(|| {
+            self.so_far.logs.push(Log { head, records: Vec::new() });
+            Thread(self.so_far.logs.len() - 1)
         })
     }
 
     pub(crate) fn head(&mut self, thread: Thread) -> &mut Head {
-        &mut self.logs[thread.0].head
+        &mut self.so_far.logs[thread.0].head
     }
 
     /// The place of the next record. Records are ordered by their marks, not by when they are stated.
     pub(crate) fn mark(&mut self, at: Option<Time>) -> Mark {
-        self.last = Mark { clock: self.last.clock.max(at), position: self.last.position + 1, at };
-        self.last
+        self.so_far.last = Mark { clock: self.so_far.last.clock.max(at), position: self.so_far.last.position + 1, at };
+        self.so_far.last
     }
 
     /// Starts the marks afresh, for a file that holds sessions one after another in no order of
     /// time. `part` orders the untimed pieces of one session that come from different places.
     pub(crate) fn restart_marks(&mut self, part: u32) {
-        self.last = Mark { position: u64::from(part) << 32, ..Mark::default() };
+        self.so_far.last = Mark { position: u64::from(part) << 32, ..Mark::default() };
     }
 
     /// An author to share between records.
@@ -75,15 +81,15 @@ impl Collector<'_> {
         effort: Option<&str>,
         agent_version: Option<&str>,
     ) -> Arc<Author> {
-        let known = &self.author;
+        let known = &self.so_far.author;
         if (known.model.as_deref(), known.effort.as_deref(), known.agent_version.as_deref())
             != (model, effort, agent_version)
         {
             let keep = |text: Option<&str>| text.filter(|text| !text.is_empty()).map(|text| mask(text).into_owned());
-            self.author =
+            self.so_far.author =
                 Arc::new(Author { model: keep(model), effort: keep(effort), agent_version: keep(agent_version) });
         }
-        Arc::clone(&self.author)
+        Arc::clone(&self.so_far.author)
     }
 
     /// What a person asked. `text` is None where the log does not have it.
@@ -105,7 +111,7 @@ impl Collector<'_> {
     /// Reasoning that the log holds only in encrypted form, and that had about this size.
     pub(crate) fn hidden_reasoning(&mut self, thread: Thread, mark: Mark, key: String, bytes: usize) {
         let (body, written_bytes) = (Body::Message(MessageRole::Reasoning), bytes.try_into().ok());
-        self.logs[thread.0].records.push(Record { key, mark, revision: 0, body, written_bytes, text: None });
+        self.so_far.logs[thread.0].records.push(Record { key, mark, revision: 0, body, written_bytes, text: None });
     }
 
     pub(crate) fn notice(&mut self, thread: Thread, mark: Mark, key: String, text: &str) {
@@ -125,14 +131,14 @@ impl Collector<'_> {
             }
         }
         mask_in_place([&mut call.tool].into_iter().chain(&mut call.cwd));
-        self.plain_calls.insert((thread, crate::hash(&key)), !call.intent.may_check());
+        self.so_far.plain_calls.insert((thread, crate::hash(&key)), !call.intent.may_check());
         self.push(thread, mark, key, Body::Call(Box::new(call)), arguments);
     }
 
     /// The result of the call with this key. `output` is what the tool printed, without the agent's
     /// wrapping; None where the log does not have it.
     pub(crate) fn reply(&mut self, thread: Thread, mark: Mark, key: String, mut reply: Reply, output: Option<&str>) {
-        let may_check = self.plain_calls.get(&(thread, crate::hash(&key))) != Some(&true);
+        let may_check = self.so_far.plain_calls.get(&(thread, crate::hash(&key))) != Some(&true);
         reply.signals = output.map(|text| Signals::of(text, &reply, may_check, &self.reader.rules));
         self.push(thread, mark, key, Body::Reply(Box::new(reply)), output);
     }
@@ -150,12 +156,12 @@ impl Collector<'_> {
     }
 
     pub(crate) fn drop_images(&mut self, count: usize) {
-        self.source.dropped_images += count as i64;
+        self.so_far.source.dropped_images += count as i64;
     }
 
     /// Accounts for a record that is left out, at the current line. `detail` must not quote the log's text.
     pub(crate) fn skip(&mut self, reason: Reason, detail: impl Display) {
-        self.skips.add(reason, &detail.to_string(), Some(self.line));
+        self.so_far.skips.add(reason, &detail.to_string(), Some(self.so_far.line));
     }
 
     pub(crate) fn skip_unreadable(&mut self, unreadable: &Unreadable) {
@@ -166,13 +172,13 @@ impl Collector<'_> {
     /// For a log that changes in place: a number below 2^48 that grows with every change, such as
     /// the time of the last one. Without it, the file with more records wins.
     pub(crate) fn set_extent(&mut self, extent: u64) {
-        self.extent = self.extent.max(Some(extent));
+        self.so_far.extent = self.so_far.extent.max(Some(extent));
     }
 
     fn push(&mut self, thread: Thread, mark: Mark, key: String, body: Body, text: Option<&str>) {
         if let Some(at) = mark.at.filter(|at| self.possible_times.excludes(*at)) {
-            self.source.impossible_times +=
-                i64::from(self.last_impossible.replace((self.line, at)) != Some((self.line, at)));
+            self.so_far.source.impossible_times +=
+                i64::from(self.so_far.last_impossible.replace((self.so_far.line, at)) != Some((self.so_far.line, at)));
         }
         let written_bytes = text.filter(|_| body.is_written_by_model()).and_then(|text| text.len().try_into().ok());
         let mut record = Record { key, mark, revision: 0, body, written_bytes, text: None };
@@ -180,7 +186,7 @@ impl Collector<'_> {
             TextMode::Full => record.text = text.map(|text| self.spool.keep(text)),
             TextMode::None => record.drop_text(),
         }
-        self.logs[thread.0].records.push(record);
+        self.so_far.logs[thread.0].records.push(record);
     }
 }
 
@@ -196,53 +202,51 @@ fn explain(unreadable: &Unreadable) -> (Reason, String) {
 /// What the reader calls.
 impl<'a> Collector<'a> {
     pub(crate) fn new(reader: &'a Reader) -> Self {
-        Self {
-            reader,
-            format: None,
-            logs: Vec::new(),
-            threads: HashMap::default(),
-            plain_calls: HashMap::default(),
-            author: Arc::default(),
-            last: Mark::default(),
-            line: 0,
-            possible_times: PossibleTimes::now(),
-            last_impossible: None,
-            extent: None,
-            spool: Spool::default(),
-            skips: Skips::default(),
-            source: Source::default(),
-        }
+        Self::resume(reader, Collected::default())
+    }
+
+    pub(super) fn resume(reader: &'a Reader, so_far: Collected) -> Self {
+        Self { reader, possible_times: PossibleTimes::now(), spool: Spool::default(), so_far }
+    }
+
+    /// All that a later reading needs to go on from here. It has none of the records.
+    pub(super) fn pause(&mut self) -> Collected {
+        let logs = std::mem::take(&mut self.so_far.logs);
+        let heads = logs.iter().map(|log| Log { head: log.head.clone(), records: Vec::new() }).collect();
+        let paused = Collected { logs: heads, ..self.so_far.clone() };
+        self.so_far.logs = logs;
+        paused
     }
 
     pub(crate) fn start(&mut self, format: &'static Format) {
-        self.format = Some(format);
+        self.so_far.format = Some(format);
     }
 
     pub(crate) fn next_line(&mut self, number: u64, is_repaired: bool) {
-        self.line = number;
-        self.source.records += 1;
-        self.source.repaired_records += i64::from(is_repaired);
+        self.so_far.line = number;
+        self.so_far.source.records += 1;
+        self.so_far.source.repaired_records += i64::from(is_repaired);
     }
 
     pub(super) fn skip_file(&mut self, reason: Reason, detail: impl Display) {
-        self.skips.add(reason, &detail.to_string(), None);
+        self.so_far.skips.add(reason, &detail.to_string(), None);
     }
 
     pub(super) fn skip_document(&mut self, unreadable: &Unreadable) {
         let (reason, detail) = explain(unreadable);
         let line = if let Unreadable::Json(error) = unreadable { Some(error.line() as u64) } else { None };
-        self.skips.add(reason, &detail, line);
+        self.so_far.skips.add(reason, &detail, line);
     }
 
     pub(crate) fn finish(self, path: &str) -> FileRead {
-        let format = self.format.map(|format| format.name.to_owned());
-        let extent = self.extent.unwrap_or(self.source.records as u64);
-        let mut source = Source { path: path.to_owned(), format: format.clone(), ..self.source };
+        let format = self.so_far.format.map(|format| format.name.to_owned());
+        let extent = self.so_far.extent.unwrap_or(self.so_far.source.records as u64);
+        let mut source = Source { path: path.to_owned(), format: format.clone(), ..self.so_far.source };
         let mut logs = Logs::default();
-        for mut log in self.logs {
+        for mut log in self.so_far.logs {
             let head = &mut log.head;
             head.format = head.format.take().or_else(|| format.clone());
-            head.channel = self.format.map_or(head.channel, |format| format.channel);
+            head.channel = self.so_far.format.map_or(head.channel, |format| format.channel);
             head.labels = self.reader.labels.clone();
             head.cwd = head.cwd.as_deref().filter(|cwd| !cwd.is_empty()).map(|cwd| meaning::resolve(None, cwd));
             if head.repository.is_none() && head.parent.is_none() {
@@ -251,7 +255,7 @@ impl<'a> Collector<'a> {
             mask_in_place(head.texts_mut());
             head.names_mut().for_each(|name| name.truncate(name.floor_char_boundary(NAME_BYTES)));
             source.agent = source.agent.or_else(|| head.agent.clone());
-            source.agent_version = self.author.agent_version.clone().or_else(|| head.agent_version.clone());
+            source.agent_version = self.so_far.author.agent_version.clone().or_else(|| head.agent_version.clone());
             for record in &mut log.records {
                 record.revision = revision(READER_VERSION, extent);
             }
@@ -259,6 +263,6 @@ impl<'a> Collector<'a> {
             logs.insert(log);
         }
         source.session_ids = logs.by_session.values().map(|log| log.head.id.clone()).collect();
-        FileRead { logs, source, skips: self.skips.of_file(path) }
+        FileRead { logs, source, skips: self.so_far.skips.of_file(path) }
     }
 }

@@ -1,11 +1,34 @@
 //! Gives an adapter one record at a time, however the records were laid out, and accounts for those that it refuses.
 
-use super::lines::{Line, TOO_LARGE};
+use std::io::{self, Read};
+
+use super::lines::{Line, Lines, TOO_LARGE};
 use super::{Collector, Reason, records};
 use crate::formats::{LineAdapter, Unreadable};
 
+/// Every line that is left. What came before a damaged part of a compressed file is kept.
+pub(super) fn all(
+    adapter: &mut dyn LineAdapter,
+    unpacks_arrays: bool,
+    lines: &mut Lines<impl Read>,
+    out: &mut Collector,
+) -> io::Result<()> {
+    while let Some(line) = lines.next()? {
+        one(adapter, unpacks_arrays, &line, out);
+    }
+    Ok(())
+}
+
+/// With `unpacks_arrays`, a line that is an array holds several records, and is not itself one.
+pub(super) fn one(adapter: &mut dyn LineAdapter, unpacks_arrays: bool, text: &Line<&str>, out: &mut Collector) {
+    match text.text.filter(|_| unpacks_arrays).and_then(records::of_array) {
+        Some(records) => items(adapter, text, records, out),
+        None => line(adapter, text, out),
+    }
+}
+
 /// Only a line that fails to parse is searched for several records, so a sound one costs nothing more.
-pub(super) fn line(adapter: &mut dyn LineAdapter, line: &Line<&str>, out: &mut Collector) {
+fn line(adapter: &mut dyn LineAdapter, line: &Line<&str>, out: &mut Collector) {
     out.next_line(line.number, line.is_repaired);
     let Some(text) = line.text else { return out.skip(Reason::TooLarge, TOO_LARGE) };
     let Err(unreadable) = adapter.line(text, out) else { return };

@@ -78,14 +78,24 @@ pub(super) struct Lines<R> {
 
 impl<R: Read> Lines<R> {
     pub(super) fn new(input: R) -> Self {
+        Self::after(0, input)
+    }
+
+    /// For the rest of a file, of which so many lines were read before.
+    pub(super) fn after(lines: u64, input: R) -> Self {
         Self {
             input: BufReader::with_capacity(READ_BYTES, input),
             buffered: 0,
             line: Vec::new(),
             repaired: String::new(),
-            number: 0,
+            number: lines,
             is_after_return: false,
         }
+    }
+
+    /// The file's line breaks so far, once an input that ends in one has been read to its end.
+    pub(super) fn breaks(&self) -> u64 {
+        self.number.saturating_sub(1)
     }
 
     pub(super) fn next(&mut self) -> io::Result<Option<Line<&str>>> {

@@ -8,11 +8,15 @@ mod records;
 mod repository;
 mod skips;
 mod sqlite;
+mod tail;
+#[cfg(test)]
+mod tail_tests;
 #[cfg(test)]
 mod tests;
 
 use std::io::{self, Read};
 use std::path::Path;
+use std::sync::Arc;
 
 use tracewheel_store::tables::{Skip, Source};
 
@@ -23,6 +27,7 @@ use lines::{Line, Lines};
 pub use receive::{Encoding, Signal};
 pub(crate) use skips::{Reason, describe};
 pub(crate) use sqlite::write_ahead_log;
+pub use tail::Tails;
 
 use crate::formats::{self, Adapter, Format, LineAdapter, Unreadable, otlp};
 use crate::{Labels, LogFile, Logs, Rules};
@@ -50,6 +55,7 @@ pub struct Reader {
     labels: Labels,
     text: TextMode,
     repositories: repository::Repositories,
+    tails: Option<Arc<Tails>>,
 }
 
 /// All that came of one file.
@@ -64,22 +70,34 @@ impl Reader {
         Self { rules, labels, text, ..Self::default() }
     }
 
+    /// With `tails`, it notes there how far it has read each live log.
+    pub fn noting(self, tails: Option<Arc<Tails>>) -> Self {
+        Self { tails, ..self }
+    }
+
     /// Equal to a file's stored stamp if reading it again would add nothing.
     pub fn stamp(&self, file: &LogFile) -> u64 {
         crate::hash(&format!("{READER_VERSION} {} {:?} {:?}", file.version, self.labels, self.text))
     }
 
     pub fn read(&self, file: &LogFile) -> FileRead {
+        if let Some(read) = self.tails.as_ref().and_then(|tails| tails.read_whole(self, file)) {
+            return read;
+        }
         let mut out = Collector::new(self);
         let outcome = read_into(&file.path, &mut out);
         if let Err(error) = &outcome {
             out.skip_file(Reason::Unreadable, error);
         }
+        self.account_for(file, out, outcome.is_ok())
+    }
+
+    fn account_for(&self, file: &LogFile, out: Collector, was_read: bool) -> FileRead {
         let mut read = out.finish(&file.path.display().to_string());
         formats::tie_to_trial(&file.path, &mut read.logs);
         read.source.size_bytes = file.bytes as i64;
         // A file that could not be read gets no stamp, so the next run tries it again.
-        read.source.stamp = if outcome.is_ok() { self.stamp(file) } else { 0 };
+        read.source.stamp = if was_read { self.stamp(file) } else { 0 };
         read
     }
 }
@@ -148,7 +166,6 @@ fn opens_document(first: &Line<String>) -> bool {
     matches!(text, "{" | "[") || (opens_objects && text.ends_with(['{', ',']))
 }
 
-/// With `unpacks_arrays`, a line that is an array holds several records, and is not itself one.
 fn read_lines(
     mut adapter: Box<dyn LineAdapter>,
     unpacks_arrays: bool,
@@ -156,18 +173,8 @@ fn read_lines(
     lines: &mut Lines<impl Read>,
     out: &mut Collector,
 ) -> io::Result<()> {
-    let mut feed = |line: Line<&str>| match line.text.filter(|_| unpacks_arrays).and_then(records::of_array) {
-        Some(items) => feed::items(&mut *adapter, &line, items, out),
-        None => feed::line(&mut *adapter, &line, out),
-    };
-    first_lines.iter().for_each(|line| feed(line.borrowed()));
-    // What came before a damaged part of a compressed file is kept.
-    let ended = loop {
-        match lines.next() {
-            Ok(Some(line)) => feed(line),
-            other => break other.map(|_| ()),
-        }
-    };
+    first_lines.iter().for_each(|line| feed::one(&mut *adapter, unpacks_arrays, &line.borrowed(), out));
+    let ended = feed::all(&mut *adapter, unpacks_arrays, lines, out);
     adapter.finish(out);
     ended
 }

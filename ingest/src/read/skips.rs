@@ -25,7 +25,7 @@ pub(crate) enum Reason {
     UnknownRecord,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Skips(Vec<Skip>);
 
 impl Skips {

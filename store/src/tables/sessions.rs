@@ -24,6 +24,12 @@ table! {
         format: String,
         /// False where the source leaves out calls that the agent refused as invalid. Such a session stays out of failure, retry and invalid-call metrics.
         logs_invalid_calls: bool,
+        /// False where the format does not record compactions, so that none says nothing.
+        logs_compactions: bool,
+        /// The same for interrupts by a person.
+        logs_interrupts: bool,
+        /// The same for the loading of skills.
+        logs_skills: bool,
         /// From `--user`, else the log, else the name of the home folder that the session ran in.
         user_id: Option<String>,
         /// The repository's name, or for a benchmark trial without one, its dataset.

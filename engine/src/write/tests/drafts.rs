@@ -4,14 +4,25 @@ use tracewheel_ingest::{Reader, discover};
 
 use super::*;
 use crate::Subject;
-use crate::write::{Accounts, Draft};
+use crate::write::{Accounts, Draft, Limits};
 
 /// Offers one draft for each file.
 async fn add(engine: &Engine, files: &[&Request]) -> Vec<bool> {
+    let limits = engine.journal.limits().await.unwrap();
+    add_under(engine, files, limits).await
+}
+
+async fn add_under(engine: &Engine, files: &[&Request], limits: Limits) -> Vec<bool> {
     let writer = engine.writer.lock().await;
     let draft = |request: &&Request| {
         let read = Reader::default().read(&discover(&request.paths).unwrap().files[0]);
-        Draft::new(read.logs, Accounts { sources: vec![read.source], skips: read.skips }, writer.recipe()).unwrap()
+        Draft::new(
+            read.logs,
+            &Accounts { sources: vec![read.source], skips: read.skips },
+            writer.recipe(),
+            limits.clone(),
+        )
+        .unwrap()
     };
     writer.add(&files.iter().map(draft).collect::<Vec<_>>()).await.unwrap()
 }
@@ -54,7 +65,10 @@ async fn a_draft_does_not_bring_back_a_forgotten_user() {
     let (objects, logs) = (Faulty::default(), Folder::new());
     let engine = open(&objects).await;
     ingest(&engine, &logs.log("ana", 1)).await.unwrap();
+    let earlier = engine.journal.limits().await.unwrap();
     engine.forget(Subject::User("ana".to_owned()), false).await.unwrap();
-    assert_eq!(add(&engine, &[&logs.log("ana", 2)]).await, [false]);
+    assert_eq!(add_under(&engine, &[&logs.log("ana", 2)], earlier).await, [false]);
+    assert_eq!(add(&engine, &[&logs.log("ana", 2)]).await, [true]);
+    assert!(tables(&objects).await.iter().all(|row| !row.contains("ana-") && !row.contains("\"ana")));
     assert_eq!(rows::<Session>(&objects).await, []);
 }

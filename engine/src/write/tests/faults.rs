@@ -69,12 +69,16 @@ async fn in_an_ingest() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn in_a_receive() {
+async fn in_a_receive_and_in_deriving_the_journal() {
     let seed = seeded(&Folder::new()).await;
-    let clean = at_every_call(&seed, false, async |engine| receive(engine, 2).await).await;
-    assert_eq!(rows::<ModelCall>(&clean).await.len(), 5);
+    let clean = at_every_call(&seed, false, async |engine| acknowledge(engine, 2).await).await;
+    assert_eq!(rows::<ModelCall>(&clean).await.len(), 4);
+    acknowledge(&open(&clean).await, 3).await.unwrap();
+    let clean = at_every_call(&clean, false, derive_journal).await;
+    assert_eq!(plain(&clean).entries().await.unwrap(), []);
+    assert_eq!(rows::<ModelCall>(&clean).await.len(), 6);
     let sources = rows::<Source>(&clean).await;
-    assert_eq!(sources.iter().filter(|row| row.path == "otlp:traces").map(|row| row.records).sum::<i64>(), 2);
+    assert_eq!(sources.iter().filter(|row| row.path == "otlp:traces").map(|row| row.records).sum::<i64>(), 3);
 }
 
 #[tokio::test(flavor = "multi_thread")]

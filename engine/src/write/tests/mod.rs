@@ -3,6 +3,7 @@
 mod drafts;
 mod faults;
 mod faulty;
+mod journal;
 mod races;
 mod upgrades;
 
@@ -60,8 +61,18 @@ async fn ingest(engine: &Engine, request: &Request) -> Done {
     engine.ingest(request, Arc::new(|_, _| {})).await.map(drop).map_err(|error| error.to_string())
 }
 
-/// One response, in a trace of its own.
+async fn derive_journal(engine: &Arc<Engine>) -> Done {
+    engine.derive_journal().await.map_err(|error| error.to_string())
+}
+
+/// Receives a response, and commits it.
 async fn receive(engine: &Arc<Engine>, number: u32) -> Done {
+    acknowledge(engine, number).await?;
+    derive_journal(engine).await
+}
+
+/// One response, in a trace of its own, which stays in the journal.
+async fn acknowledge(engine: &Arc<Engine>, number: u32) -> Done {
     let text = |key: &str, value: &str| json!({"key": key, "value": {"stringValue": value}});
     let span = json!({
         "traceId": format!("{number:032x}"), "spanId": format!("{number:016x}"), "name": "chat",
@@ -75,8 +86,6 @@ async fn receive(engine: &Arc<Engine>, number: u32) -> Done {
     let body = json!({"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]}).to_string();
     let receiver = Receiver::new(Arc::clone(engine), Labels::default()).await;
     let outcome = receiver.receive(Signal::Traces, Encoding::Json, body.as_bytes(), Projects::default()).await;
-    // Its task goes on after the answer.
-    drop(engine.writer.lock().await);
     outcome.map(drop).map_err(|refusal| refusal.to_string())
 }
 
@@ -93,10 +102,14 @@ async fn rows<R: Row>(objects: &Faulty) -> Vec<R> {
     plain(objects).rows(manifest(objects).await.files_of(R::TABLE)).await.unwrap()
 }
 
-/// The rows of the tables, sorted.
+/// The rows of the tables once they have the journal's entries, sorted.
 async fn tables(objects: &Faulty) -> Vec<String> {
     async fn of<R: Row + Debug>(objects: &Faulty) -> Vec<String> {
         rows::<R>(objects).await.iter().map(|row| format!("{row:?}")).collect()
+    }
+    let objects = &objects.fork();
+    if !plain(objects).entries().await.unwrap().is_empty() {
+        derive_journal(&open(objects).await).await.unwrap();
     }
     let mut all = [
         of::<Session>(objects).await,

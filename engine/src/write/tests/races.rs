@@ -5,7 +5,7 @@ use super::*;
 use crate::{Age, Subject};
 
 /// Another handle on the same files, which does not pause.
-async fn beside(objects: &Faulty) -> Arc<Engine> {
+pub(super) async fn beside(objects: &Faulty) -> Arc<Engine> {
     let mut other = Faulty::default();
     other.inner = Arc::clone(&objects.inner);
     open(&other).await

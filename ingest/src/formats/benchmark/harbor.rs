@@ -9,6 +9,7 @@ use tracewheel_store::Channel;
 
 use super::{folder, name, stem};
 use crate::evidence::{Head, Trial, Verdict};
+use crate::formats::Shows;
 use crate::formats::json::rfc3339;
 use crate::formats::{Adapter, Format, Unreadable};
 use crate::read::Collector;
@@ -16,6 +17,7 @@ use crate::read::Collector;
 pub(crate) static HARBOR_RESULT: Format = Format {
     name: "Harbor trial result",
     channel: Channel::File,
+    shows: Shows::CALLS,
     recognises: |shape, _| !shape.is_array && shape.has("trial_name") && shape.has("task_name"),
     adapter: Adapter::Document(read),
 };

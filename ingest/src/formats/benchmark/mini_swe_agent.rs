@@ -14,6 +14,7 @@ use tracewheel_store::{Channel, ErrorClass, MessageRole, Time};
 use super::swe_bench::instance_head;
 use super::{folder, name, stem};
 use crate::evidence::{Call, Ending, Head, LOCAL_KEY, Mark, PromptKind, Reply, Response, Usage};
+use crate::formats::Shows;
 use crate::formats::json::{Count, Parts, Shape, Str, between, count};
 use crate::formats::{Adapter, Format, Unreadable};
 use crate::meaning::Fault;
@@ -24,6 +25,7 @@ const AGENT: &str = "mini-swe-agent";
 pub(crate) static MINI_SWE_AGENT: Format = Format {
     name: "mini-swe-agent trajectory",
     channel: Channel::File,
+    shows: Shows::CALLS,
     recognises: |shape, _| {
         !shape.is_array && shape.get::<Str>("trajectory_format").is_some_and(|format| format.starts_with(AGENT))
     },

@@ -22,6 +22,9 @@ pub(super) use self::harbor::HARBOR_RESULT;
 pub(super) use self::mini_swe_agent::MINI_SWE_AGENT;
 pub(crate) use self::side_files::{is_side_file, is_unfinished_trial, tie_to_trial};
 pub(super) use self::swe_bench::SWE_BENCH_REPORT;
+use super::agent::Agent;
+
+pub(super) static DECLARED: Agent = Agent::of(&[&ATIF, &HARBOR_RESULT, &MINI_SWE_AGENT, &SWE_BENCH_REPORT]);
 
 /// The last part of a path. Empty for the root.
 fn name(path: &Path) -> Cow<'_, str> {

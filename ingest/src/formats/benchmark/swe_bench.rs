@@ -12,6 +12,7 @@ use tracewheel_store::Channel;
 
 use super::{folder, name};
 use crate::evidence::{Head, Trial, Verdict};
+use crate::formats::Shows;
 use crate::formats::json::Shape;
 use crate::formats::{Adapter, Format, Unreadable};
 use crate::read::Collector;
@@ -19,6 +20,7 @@ use crate::read::Collector;
 pub(crate) static SWE_BENCH_REPORT: Format = Format {
     name: "SWE-bench report",
     channel: Channel::File,
+    shows: Shows::CALLS,
     recognises: |shape, path| resolved(shape, path).is_some(),
     adapter: Adapter::Document(read),
 };

@@ -12,14 +12,19 @@ use serde_json::value::RawValue;
 use tracewheel_store::Channel;
 
 use self::conversation::{Conversation, MESSAGES};
+use super::agent::Agent;
 use super::json::Shape;
 use super::{Adapter, Format, Unreadable};
+use crate::formats::Shows;
 use crate::read::Collector;
 
+pub(super) static DECLARED: Agent = Agent::of(&[&CHAT]);
+
 /// Other formats have `messages` too, so this one is tried last.
-pub(super) static CHAT: Format = Format {
+static CHAT: Format = Format {
     name: "chat messages",
     channel: Channel::File,
+    shows: Shows::CALLS,
     recognises: |shape, _| {
         let list = |name: &&str| Shape::of(shape.get::<&RawValue>(name)?.get());
         (shape.is_array && is_message(shape))

@@ -18,7 +18,7 @@ const DETAILED: [&str; 4] = ["Task", "Agent", "WebFetch", "WebSearch"];
 const SIGNATURE_HEADER_BYTES: usize = 200;
 
 /// A call that has no result yet.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Running {
     tool: String,
     /// When it began to run, after any approval, where a progress record shows that.
@@ -26,6 +26,7 @@ pub(super) struct Running {
 }
 
 /// Where a row's records go.
+#[derive(Clone)]
 pub(super) struct Place {
     pub(super) thread: Thread,
     pub(super) mark: Mark,

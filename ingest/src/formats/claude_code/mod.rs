@@ -17,19 +17,34 @@ pub(super) use self::conversation::{converted_result, exit_code};
 use self::responses::Responses;
 use self::user_text::{UserText, classify};
 use self::wire::{Attachment, Detail, IGNORED_TYPES, READ_TYPES, Row, Typed};
+use super::agent::{Agent, roots};
 use super::json::{Shape, Str, parse, rfc3339};
 use super::{Adapter, Format, LineAdapter, Unreadable};
 use crate::HashMap;
 use crate::evidence::{Head, PromptKind, session_id};
+use crate::formats::Shows;
 use crate::meaning::mcp_server;
 use crate::read::{Collector, Thread};
 
 pub(super) const AGENT: &str = "claude-code";
 const MODES_WITHOUT_APPROVAL: [&str; 2] = ["bypassPermissions", "dontAsk"];
 
-pub(super) static TRANSCRIPT: Format = Format {
+pub(super) static DECLARED: Agent = Agent {
+    folders: || {
+        roots("CLAUDE_CONFIG_DIR", &[".claude", ".config/claude"]).iter().map(|root| root.join("projects")).collect()
+    },
+    is_companion: |name, folder| {
+        [".meta.json", ".jsonl.record", "sessions-index.json"].iter().any(|ending| name.ends_with(ending))
+            || folder == "tool-results"
+            || (folder == "memory" && name.ends_with(".md"))
+    },
+    ..Agent::of(&[&STREAM, &TRANSCRIPT])
+};
+
+static TRANSCRIPT: Format = Format {
     name: "Claude Code transcript",
     channel: Channel::File,
+    shows: Shows::ALL,
     recognises: |shape, _| {
         let has_id = ["sessionId", "leafUuid", "messageId"].iter().any(|field| shape.has(field));
         // Qwen Code has the same envelope around another body.
@@ -39,9 +54,10 @@ pub(super) static TRANSCRIPT: Format = Format {
     adapter: Adapter::Lines(|path| Box::new(Transcript::new(path, false))),
 };
 
-pub(super) static STREAM: Format = Format {
+static STREAM: Format = Format {
     name: "Claude Code stream-json",
     channel: Channel::Stdout,
+    shows: Shows { compactions: true, ..Shows::CALLS },
     recognises: |shape, _| {
         let is_row =
             shape.is("type", &["user", "assistant"]) && shape.has("message") && shape.has("parent_tool_use_id");
@@ -52,7 +68,7 @@ pub(super) static STREAM: Format = Format {
     adapter: Adapter::Lines(|path| Box::new(Transcript::new(path, true))),
 };
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Transcript {
     is_stream: bool,
     /// The sub-agent that the file is named for, in case its rows do not say.
@@ -72,6 +88,10 @@ struct Transcript {
 }
 
 impl LineAdapter for Transcript {
+    fn fork(&self) -> Option<Box<dyn LineAdapter>> {
+        Some(Box::new(self.clone()))
+    }
+
     fn line(&mut self, line: &str, out: &mut Collector) -> Result<(), Unreadable> {
         let row = match serde_json::from_str::<Row>(line) {
             Ok(row) => row,

@@ -16,7 +16,7 @@ use crate::read::{Collector, Thread};
 const UNCOUNTED_ITERATIONS: [&str; 2] = ["advisor_message", "compaction"];
 
 /// A gateway can give every response the same id, so a row with a known id may begin another response.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Responses {
     by_id: HashMap<(Thread, u64), Use>,
     /// The suffix of each row that was read, for a log that repeats its history.
@@ -34,6 +34,7 @@ pub(super) struct Seen {
 }
 
 /// The latest response under one id.
+#[derive(Clone)]
 struct Use {
     suffix: Option<u64>,
     request: Option<u64>,

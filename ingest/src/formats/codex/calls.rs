@@ -16,6 +16,7 @@ use crate::read::{Collector, Thread};
 /// More of a long-running command's output than is ever kept.
 const HELD_OUTPUT_BYTES: usize = 1 << 20;
 
+#[derive(Clone)]
 pub(crate) struct Calls {
     pub(super) thread: Thread,
     /// What each call that has no output yet is waiting for.
@@ -28,11 +29,12 @@ pub(crate) struct Calls {
     pub(super) has_items: bool,
 }
 
+#[derive(Clone)]
 enum Pending {
     Direct {
         asked_at: Option<Time>,
         /// What an event has already said of its result.
-        known: Option<Reply>,
+        known: Option<Box<Reply>>,
     },
     Poll(Poll),
     Script,
@@ -42,6 +44,7 @@ enum Pending {
 }
 
 /// A `write_stdin`.
+#[derive(Clone)]
 pub(super) struct Poll {
     process: String,
     /// Whether it sends something, which makes it a call of its own.
@@ -49,6 +52,7 @@ pub(super) struct Poll {
     is_interrupt: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Running {
     pub(super) key: String,
     pub(super) process: Option<String>,
@@ -162,7 +166,7 @@ impl Calls {
             Pending::Direct { asked_at, known } => {
                 let duration_ms = output.running_time(since(asked_at));
                 let reply = known.filter(|_| output.reply.exit_code.is_none() && output.reply.ending != Ending::Error);
-                let mut reply = reply.unwrap_or(output.reply);
+                let mut reply = reply.map_or(output.reply, |known| *known);
                 reply.duration_ms = reply.duration_ms.or(duration_ms);
                 out.reply(self.thread, mark, key.to_owned(), reply, Some(&output.text));
             }
@@ -207,7 +211,7 @@ impl Calls {
         }
         let Some(ran) = Ran::of(payload, mark) else { return };
         if let Some(Pending::Direct { known, .. }) = self.pending.get_mut(id) {
-            *known = Some(ran.reply);
+            *known = Some(Box::new(ran.reply));
             return;
         }
         let is_expected = self.cells.last().is_some_and(|cell| cell.expects(&ran));

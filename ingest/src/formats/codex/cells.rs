@@ -13,6 +13,7 @@ use crate::evidence::{Call, Ending, Mark, Reply};
 use crate::read::Collector;
 
 /// A script that has not ended.
+#[derive(Clone)]
 pub(super) struct Cell {
     pub(super) key: String,
     /// What `wait` calls it, once it has yielded.

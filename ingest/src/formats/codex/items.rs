@@ -11,6 +11,7 @@ use crate::formats::json::{Str, parse};
 use crate::meaning::Fault;
 
 /// A call that ran, as if the model had asked for it directly.
+#[derive(Clone)]
 pub(super) struct Ran {
     pub(super) tool: String,
     pub(super) arguments: String,

@@ -19,17 +19,30 @@ use tracewheel_store::{Channel, EventKind, MessageRole, SessionRole};
 pub(super) use self::calls::Calls;
 use self::responses::Responses;
 use self::wire::{IGNORED_ITEMS, IGNORED_TYPES, Line, Payload};
+use super::agent::{Agent, roots};
 use super::ids::Ids;
 use super::json::{Parts, Shape, Str, parse, rfc3339};
 use super::{Adapter, Format, LineAdapter, Unreadable};
 use crate::evidence::{Author, Call, Head, LOCAL_KEY, Mark, Response, session_id};
+use crate::formats::Shows;
 use crate::read::{Collector, Thread};
 
 pub(super) const AGENT: &str = "codex";
 
-pub(super) static ROLLOUT: Format = Format {
+pub(super) static DECLARED: Agent = Agent {
+    folders: || {
+        roots("CODEX_HOME", &[".codex"])
+            .iter()
+            .flat_map(|root| [root.join("sessions"), root.join("archived_sessions")])
+            .collect()
+    },
+    ..Agent::of(&[&ROLLOUT, &EXEC_JSON])
+};
+
+static ROLLOUT: Format = Format {
     name: "Codex rollout",
     channel: Channel::File,
+    shows: Shows::ALL,
     recognises: |shape, _| {
         let types = ["session_meta", "turn_context", "response_item", "event_msg"];
         let is_bare_header = !shape.is_array
@@ -47,9 +60,10 @@ pub(super) static ROLLOUT: Format = Format {
     }),
 };
 
-pub(super) static EXEC_JSON: Format = Format {
+static EXEC_JSON: Format = Format {
     name: "codex exec --json",
     channel: Channel::Stdout,
+    shows: Shows::CALLS,
     recognises: |shape, _| shape.is("type", &["thread.started", "turn.started", "turn.completed", "item.completed"]),
     adapter: Adapter::Refused(
         "it omits failed patches, invalid calls, models and times; ingest the same run's rollout from ~/.codex/sessions",
@@ -59,11 +73,13 @@ pub(super) static EXEC_JSON: Format = Format {
 /// Starts of the `user` items that Codex itself writes.
 pub(super) const INJECTED: [&str; 3] = ["<", "# AGENTS.md instructions", "Warning: "];
 
+#[derive(Clone)]
 struct Rollout {
     named_id: Option<String>,
     session: Option<Session>,
 }
 
+#[derive(Clone)]
 struct Session {
     thread: Thread,
     is_main: bool,
@@ -83,6 +99,10 @@ struct Session {
 }
 
 impl LineAdapter for Rollout {
+    fn fork(&self) -> Option<Box<dyn LineAdapter>> {
+        Some(Box::new(self.clone()))
+    }
+
     fn line(&mut self, text: &str, out: &mut Collector) -> Result<(), Unreadable> {
         let line: Line = match serde_json::from_str(text) {
             // A record that is not read may have any fields.

@@ -9,7 +9,7 @@ use crate::evidence::{Author, LOCAL_KEY, Mark, Response, Usage};
 use crate::formats::ids::{Ids, is_counter};
 use crate::read::{Collector, Thread};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Responses {
     current: Option<Batch>,
     /// The running total at the last `token_count`.
@@ -25,6 +25,7 @@ pub(super) struct Responses {
 }
 
 /// The items of one response.
+#[derive(Clone)]
 struct Batch {
     mark: Mark,
     takes_items: bool,

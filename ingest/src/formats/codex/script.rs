@@ -11,6 +11,7 @@ use crate::HashMap;
 
 const DEEPEST_LITERAL: usize = 32;
 
+#[derive(Clone)]
 pub(super) struct Planned {
     pub(super) tool: String,
     pub(super) arguments: Value,

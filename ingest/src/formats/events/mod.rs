@@ -10,17 +10,22 @@ use tracewheel_store::{Channel, EventKind, MessageRole};
 
 use self::line::{KINDS, Kind, Line, choose, required, text};
 use self::session::{Session, Sessions};
+use super::agent::Agent;
 use super::json::Str;
 use super::{Adapter, Format, LineAdapter, Unreadable};
 use crate::evidence::{Call, Mark, PromptKind, Response, Verdict};
+use crate::formats::Shows;
 use crate::read::Collector;
 
 /// A call, and the result that its line may hold.
 const MARKS_PER_LINE: u64 = 2;
 
-pub(super) static EVENTS: Format = Format {
+pub(super) static DECLARED: Agent = Agent::of(&[&EVENTS]);
+
+static EVENTS: Format = Format {
     name: "Tracewheel events",
     channel: Channel::File,
+    shows: Shows::ALL,
     // Less than a valid line is enough, so that an emitter's mistake is named.
     recognises: |shape, _| {
         let names_kind = |field| shape.get::<Str>(field).is_some_and(|kind| choose("kind", &kind, KINDS).is_ok());

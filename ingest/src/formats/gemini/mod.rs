@@ -16,31 +16,71 @@ use tracewheel_store::{Channel, SessionRole};
 
 use self::conversation::Conversation;
 use self::wire::Header;
+use super::agent::{Agent, roots};
 use super::json::{Shape, Str, rfc3339};
 use super::{Adapter, Format, LineAdapter, Unreadable};
 use crate::evidence::{Head, session_id};
+use crate::formats::Shows;
 use crate::read::{Collector, open};
 
 const AGENT: &str = "gemini-cli";
 const PATH_BYTES: u64 = 4 << 10;
 
-pub(super) static DOCUMENT: Format = Format {
+/// What it keeps in `.gemini` besides its logs. The names are common ones, so they count only there.
+const OWN_FILES: [&str; 14] = [
+    ".env",
+    "GEMINI.md",
+    "commands",
+    "extensions",
+    "google_accounts.json",
+    "history",
+    "installation_id",
+    "mcp-oauth-tokens.json",
+    "oauth_creds.json",
+    "projects.json",
+    "settings.json",
+    "skills",
+    "state.json",
+    "trustedFolders.json",
+];
+
+pub(super) static DECLARED: Agent = Agent {
+    // The macOS sandbox may not write to the first, so its runs log to the second.
+    folders: || {
+        roots("GEMINI_CLI_HOME", &[""])
+            .iter()
+            .flat_map(|root| [root.join(".gemini/tmp"), root.join(".cache/.gemini/tmp")])
+            .collect()
+    },
+    is_side_entry: |_, names| match names {
+        [".project_root", ..] => true,
+        [name, ".gemini", ..] => OWN_FILES.contains(&name),
+        [name, _, "tmp", ".gemini"] => !matches!(name, "chats" | "otel"),
+        _ => false,
+    },
+    ..Agent::of(&[&DOCUMENT, &LINES, &STDOUT])
+};
+
+static DOCUMENT: Format = Format {
     name: "Gemini CLI session (JSON)",
     channel: Channel::File,
+    shows: Shows::ALL,
     recognises: |shape, _| is_header(shape) && shape.has("messages"),
     adapter: Adapter::Document(read_document),
 };
 
-pub(super) static LINES: Format = Format {
+static LINES: Format = Format {
     name: "Gemini CLI session (JSONL)",
     channel: Channel::File,
+    shows: Shows::ALL,
     recognises: |shape, _| is_header(shape) && !shape.has("messages"),
     adapter: Adapter::Lines(|path| Box::new(Session { path: path.to_owned(), conversation: None })),
 };
 
-pub(super) static STDOUT: Format = Format {
+static STDOUT: Format = Format {
     name: "gemini --output-format",
     channel: Channel::Stdout,
+    shows: Shows::CALLS,
     recognises: |shape, _| {
         let is_summary = shape.has("response") && shape.get::<Shape>("stats").is_some_and(|stats| stats.has("models"));
         is_summary

@@ -18,25 +18,57 @@ use tracewheel_store::Channel;
 use self::conversation::Conversation;
 pub(crate) use self::database::read as read_database;
 use self::wire::{Message, Session};
+use super::agent::{Agent, roots};
 use super::json::{Shape, Str};
 use super::{Adapter, Format, Unreadable};
+use crate::formats::Shows;
 use crate::read::Collector;
 
 const AGENT: &str = "opencode";
 
-pub(super) static DATABASE: Format =
-    Format { name: "OpenCode database", channel: Channel::File, recognises: |_, _| false, adapter: Adapter::Database };
+const SQLITE_ENDINGS: [&str; 3] = ["-wal", "-shm", "-journal"];
+/// What it keeps beside its database. The names are common ones, so they count only there.
+const OWN_FILES: [&str; 9] =
+    ["auth.json", "bin", "log", "mcp-auth.json", "plans", "repos", "snapshot", "tool-output", "worktree"];
 
-pub(super) static EXPORT: Format = Format {
+pub(super) static DECLARED: Agent = Agent {
+    // It uses this folder on every system.
+    folders: || roots("XDG_DATA_HOME", &[".local/share"]).iter().map(|root| root.join("opencode")).collect(),
+    is_side_entry: |path, names| match names {
+        // Its sessions are reported, and stand for their messages and parts.
+        [name, "storage", "opencode", _] => name != "session",
+        [name, "opencode", above, _] if OWN_FILES.contains(&name) => {
+            above == "share" || path.with_file_name("opencode.db").exists()
+        }
+        [name, ..] => SQLITE_ENDINGS.iter().filter_map(|ending| name.strip_suffix(ending)).any(is_database),
+    },
+    ..Agent::of(&[&DATABASE, &EXPORT, &RUN_JSON, &OLD_STORAGE])
+};
+
+pub(crate) fn is_database(name: &str) -> bool {
+    [".db", ".sqlite", ".sqlite3"].iter().any(|ending| name.ends_with(ending))
+}
+
+static DATABASE: Format = Format {
+    name: "OpenCode database",
+    channel: Channel::File,
+    shows: Shows::ALL,
+    recognises: |_, _| false,
+    adapter: Adapter::Database,
+};
+
+static EXPORT: Format = Format {
     name: "OpenCode export",
     channel: Channel::File,
+    shows: Shows::ALL,
     recognises: |shape, _| shape.has("messages") && shape.get::<Shape>("info").is_some_and(|info| is_session(&info)),
     adapter: Adapter::Document(read_export),
 };
 
-pub(super) static RUN_JSON: Format = Format {
+static RUN_JSON: Format = Format {
     name: "opencode run --format json",
     channel: Channel::Stdout,
+    shows: Shows::CALLS,
     recognises: |shape, _| {
         let is_part =
             shape.is("type", &["step_start", "step_finish", "tool_use", "text", "reasoning"]) && shape.has("part");
@@ -47,9 +79,10 @@ pub(super) static RUN_JSON: Format = Format {
     ),
 };
 
-pub(super) static OLD_STORAGE: Format = Format {
+static OLD_STORAGE: Format = Format {
     name: "OpenCode storage folder",
     channel: Channel::File,
+    shows: Shows::ALL,
     recognises: |shape, _| is_session(shape) && shape.has("projectID"),
     adapter: Adapter::Refused(
         "a session file has no messages; ingest the opencode.db beside `storage`, or what `opencode export` prints",

@@ -26,16 +26,21 @@ use tracewheel_store::Channel;
 
 pub(crate) use self::binary::{Framing, SNIFF_BYTES};
 use self::item::Item;
+use super::agent::Agent;
 use super::{Adapter, Format, Unreadable};
 use crate::evidence::Head;
+use crate::formats::Shows;
 use crate::read::{Collector, Signal, Thread};
 
 const REQUEST_FIELDS: [&str; 6] =
     ["resourceSpans", "resourceLogs", "resourceMetrics", "resource_spans", "resource_logs", "resource_metrics"];
 
+pub(super) static DECLARED: Agent = Agent::of(&[&FORMAT]);
+
 pub(crate) static FORMAT: Format = Format {
     name: "OTLP",
     channel: Channel::Otlp,
+    shows: Shows::NOTHING,
     recognises: |shape, _| !shape.is_array && REQUEST_FIELDS.iter().any(|field| shape.has(field)),
     adapter: Adapter::Documents(read_request),
 };

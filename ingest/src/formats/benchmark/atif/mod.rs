@@ -15,6 +15,7 @@ use self::steps::Conversation;
 use self::wire::{Agent, Reference, Step, Trajectory};
 use super::folder;
 use crate::evidence::Head;
+use crate::formats::Shows;
 use crate::formats::json::Str;
 use crate::formats::{Adapter, Format, Unreadable};
 use crate::read::{Collector, Reason, Thread};
@@ -22,6 +23,7 @@ use crate::read::{Collector, Reason, Thread};
 pub(crate) static ATIF: Format = Format {
     name: "ATIF trajectory",
     channel: Channel::File,
+    shows: Shows::CALLS,
     recognises: |shape, _| {
         let is_atif = shape.get::<Str>("schema_version").is_some_and(|version| version.starts_with("ATIF"));
         is_atif && !shape.is_array && shape.has("steps")

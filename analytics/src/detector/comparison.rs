@@ -17,7 +17,7 @@ const CLEAR: f64 = 2.33;
 const LIKELY: f64 = 1.645;
 const POWER: f64 = 0.84;
 
-pub(crate) struct Trial<'a> {
+pub(crate) struct Comparison<'a> {
     measure: Measure,
     matching: Matching,
     before: Vec<&'a Observation>,
@@ -55,7 +55,7 @@ impl Contrast {
     }
 }
 
-impl<'a> Trial<'a> {
+impl<'a> Comparison<'a> {
     pub(crate) fn new(
         measure: Measure,
         matching: Matching,
@@ -64,6 +64,10 @@ impl<'a> Trial<'a> {
     ) -> Self {
         let contrast = contrast(measure.scale, matching, [&before, &after]);
         Self { measure, matching, before, after, contrast }
+    }
+
+    pub(super) fn into_sides(self) -> [Vec<&'a Observation>; 2] {
+        [self.before, self.after]
     }
 
     pub(crate) fn has_enough(&self) -> bool {
@@ -152,9 +156,9 @@ fn level(tests: usize) -> f64 {
 
 /// Compares sessions of one period that have something new, such as an agent version, with those that lack it.
 pub fn blame(measure: Measure, without: Vec<&Observation>, with: Vec<&Observation>) -> Blame {
-    match Trial::new(measure, Matching::WorkAndModel, without, with) {
-        trial if !trial.has_enough() => Blame::Inseparable,
-        trial if trial.is_clearly_worse(0.0) => Blame::Blamed,
+    match Comparison::new(measure, Matching::WorkAndModel, without, with) {
+        comparison if !comparison.has_enough() => Blame::Inseparable,
+        comparison if comparison.is_clearly_worse(0.0) => Blame::Blamed,
         _ => Blame::NotShown,
     }
 }

@@ -1,0 +1,114 @@
+//! What each closed period did to the detector, kept so that a later scan need not read that period again.
+//!
+//! A checkpoint is a file in the cache folder, named by a hash of all that it depends on: this program, the
+//! settings, and the store's files of its period and of every period before. So none is ever out of date,
+//! and one that is missing or damaged only costs time. It holds models' names and counts, and no other name.
+
+use std::collections::BTreeMap;
+use std::hash::{Hash, Hasher};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+use std::{fs, io};
+
+use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use tracewheel_store::Row;
+use tracewheel_store::tables::{Judgement, Outcome};
+use xxhash_rust::xxh3::{Xxh3, xxh3_64};
+
+use super::history::{Accepted, History, Models};
+use crate::View;
+use crate::detector::Step;
+
+const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
+
+#[derive(Serialize, Deserialize)]
+struct Checkpoint {
+    /// The name of each model number that the steps have.
+    models: BTreeMap<u32, String>,
+    steps: Vec<Step>,
+}
+
+/// The file of each period that has any segment. It is empty where nothing may be kept.
+#[derive(Default)]
+pub(super) struct Checkpoints(BTreeMap<u32, PathBuf>);
+
+impl Checkpoints {
+    pub(super) fn new(view: &View, history: &History, accepted: &[Accepted]) -> Self {
+        let Some((folder, mut hash)) = view.settings.cache.as_ref().zip(shared_inputs(view)) else {
+            return Self::default();
+        };
+        let mut files = BTreeMap::new();
+        for period in history.periods() {
+            for one in accepted.iter().filter(|one| history.period_of(one.from) == Some(period)) {
+                (period, &one.metric, &one.model).hash(&mut hash);
+            }
+            let span = history.span(period);
+            let segments = view.snapshot.manifest.segments.iter().filter(|segment| segment.may_reach(&span));
+            let checksums =
+                segments.flat_map(|segment| segment.files.values()).map(|file| &file.checksum).collect_vec();
+            if !checksums.is_empty() {
+                (span, checksums).hash(&mut hash);
+                files.insert(period, folder.join("weeks").join(format!("{:032x}", hash.digest128())));
+            }
+        }
+        Self(files)
+    }
+
+    pub(super) fn get(&self, period: u32, models: &mut Models) -> Option<Vec<Step>> {
+        let bytes = fs::read(self.0.get(&period)?).ok()?;
+        let (_, text) = bytes.split_first_chunk().filter(|(sum, text)| **sum == xxh3_64(text).to_le_bytes())?;
+        let Checkpoint { models: names, mut steps } = serde_json::from_slice(text).ok()?;
+        for model in steps.iter_mut().filter_map(|step| step.model.as_mut()) {
+            *model = models.number(names.get(model)?);
+        }
+        Some(steps)
+    }
+
+    pub(super) fn put(&self, period: u32, steps: Vec<Step>, models: &Models) {
+        let Some(file) = self.0.get(&period) else { return };
+        let named =
+            steps.iter().filter_map(|step| step.model).map(|model| (model, models.name(Some(model)).to_owned()));
+        if let Err(error) = write(file, &Checkpoint { models: named.collect(), steps }) {
+            tracing::debug!("{} was not written: {error}", file.display());
+        }
+    }
+
+    /// Deletes the old ones, whichever store they were of.
+    pub(super) fn sweep(&self) {
+        let folder = self.0.values().next().and_then(|file| fs::read_dir(file.parent()?).ok());
+        for entry in folder.into_iter().flatten().flatten() {
+            let age = entry.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
+            if age > Some(KEPT_FOR) {
+                fs::remove_file(entry.path()).ok();
+            }
+        }
+    }
+}
+
+/// A file that is cut short, or read while it is written, fails its checksum.
+fn write(file: &Path, checkpoint: &Checkpoint) -> io::Result<()> {
+    let text = serde_json::to_vec(checkpoint)?;
+    file.parent().map(fs::create_dir_all).transpose()?;
+    fs::write(file, [&xxh3_64(&text).to_le_bytes()[..], &text].concat())
+}
+
+/// The hash of what every period depends on. There is none where a period can depend on another's sessions.
+fn shared_inputs(view: &View) -> Option<Xxh3> {
+    let (metrics, settings) = (view.tested_metrics(), &view.settings);
+    if !view.can_be_narrowed() || metrics.iter().any(|metric| metric.file.is_some()) {
+        return None;
+    }
+    let program = std::env::current_exe().and_then(fs::metadata).ok()?;
+    let mut hash = Xxh3::new();
+    (program.len(), program.modified().ok()?).hash(&mut hash);
+    metrics.iter().for_each(|metric| (&metric.name, &metric.sql).hash(&mut hash));
+    (&settings.baseline, settings.timezone.name(), &settings.audience.projects).hash(&mut hash);
+    hash.write(format!("{:?}", settings.prices).as_bytes());
+    for (name, file) in &view.snapshot.manifest.tables {
+        if [Outcome::TABLE, Judgement::TABLE].iter().any(|table| name.starts_with(table)) {
+            (name, &file.checksum).hash(&mut hash);
+        }
+    }
+    Some(hash)
+}

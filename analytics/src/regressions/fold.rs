@@ -1,0 +1,98 @@
+//! Brings the detector up to the tested period, from checkpoints as far as they go and then from the store.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+use tracewheel_store::Row;
+use tracewheel_store::tables::Session;
+
+use super::checkpoints::Checkpoints;
+use super::history::{ALL_MODELS, Accepted, History};
+use super::reader::Reader;
+use crate::detector::{Detector, Period};
+use crate::{Result, View};
+
+/// The sessions that are read at once. Their observations take about 2 KB each.
+const SESSIONS_AT_ONCE: u32 = 120_000;
+/// A segment is read once for each read that it reaches into, so a larger store has larger reads instead of more.
+const MOST_READS: f64 = 10.0;
+
+/// The detector as it stands before the last period, with that period's rows.
+pub(super) struct Folded {
+    pub(super) detector: Detector,
+    pub(super) last: Period,
+    pub(super) reference: Option<u32>,
+}
+
+pub(super) async fn fold(reader: &mut Reader<'_>, accepted: &[Accepted]) -> Result<Folded> {
+    let (view, history) = (reader.view, reader.observer.history);
+    let checkpoints = Checkpoints::new(view, &history, accepted);
+    let mut detector = Detector::new(reader.subjects.iter().map(|subject| subject.measure).collect());
+    let sizes = history.periods().map(|period| (period, sessions_in(view, &history, period))).collect_vec();
+
+    let mut kept = 0;
+    for &(period, sessions) in sizes.iter().filter(|(period, _)| *period < history.last) {
+        let steps = sessions.map_or(Some(Vec::new()), |_| checkpoints.get(period, &mut reader.observer.models));
+        let Some(steps) = steps else { break };
+        accept(&mut detector, reader, accepted, period);
+        detector.advance(period, &steps);
+        kept += 1;
+    }
+
+    let mut reads = reads(&sizes[kept..], view.settings.sessions_at_once.unwrap_or(SESSIONS_AT_ONCE)).into_iter();
+    let mut ahead = BTreeMap::new();
+    let mut number = sizes[kept].0;
+    loop {
+        if ahead.is_empty() {
+            let mut periods = reads.next().unwrap_or_default();
+            periods.append(&mut detector.probably_lacks());
+            let mut earlier = reader.read(&periods).await?;
+            ahead = earlier.split_off(&number);
+            earlier.into_values().for_each(|period| detector.recall(period));
+        }
+        let period =
+            ahead.remove(&number).unwrap_or_else(|| Period::new(number, vec![Vec::new(); reader.subjects.len()]));
+        accept(&mut detector, reader, accepted, number);
+        let chosen = view.settings.baseline.as_deref();
+        let reference = reader.observer.models.reference(chosen, &detector.work, period.models());
+        let lacking = reader.read(&detector.lacks(&period, reference)).await?;
+        lacking.into_values().for_each(|period| detector.recall(period));
+        if number == history.last {
+            checkpoints.sweep();
+            return Ok(Folded { detector, last: period, reference });
+        }
+        checkpoints.put(number, detector.take(period, reference), &reader.observer.models);
+        number += 1;
+    }
+}
+
+fn accept(detector: &mut Detector, reader: &mut Reader, accepted: &[Accepted], period: u32) {
+    let history = reader.observer.history;
+    for Accepted { metric, model, .. } in accepted.iter().filter(|one| history.period_of(one.from) == Some(period)) {
+        let model = (model != ALL_MODELS).then(|| reader.observer.models.number(model));
+        let series = reader.subjects.iter().positions(|subject| subject.metric.name == *metric);
+        series.for_each(|series| detector.accept(series, model, period));
+    }
+}
+
+/// A guess that spreads each segment's sessions evenly over its span. `None` if no segment reaches the period.
+fn sessions_in(view: &View, history: &History, period: u32) -> Option<f64> {
+    let span = history.span(period);
+    let segments = view.snapshot.manifest.segments.iter().filter(|segment| segment.may_reach(&span));
+    let sessions = segments.map(|segment| {
+        let share = segment.span.map_or(0.0, |(first, last)| {
+            let end = last.0.saturating_add(1);
+            (end.min(span.end) - first.0.max(span.start)) as f64 / (end as f64 - first.0 as f64)
+        });
+        share * segment.files.get(Session::TABLE).map_or(0, |file| file.rows) as f64
+    });
+    sessions.reduce(|a, b| a + b)
+}
+
+/// The periods in order, in sets that are each read at once.
+fn reads(sizes: &[(u32, Option<f64>)], at_once: u32) -> Vec<BTreeSet<u32>> {
+    let most = f64::from(at_once).max(sizes.iter().filter_map(|(_, sessions)| *sessions).sum::<f64>() / MOST_READS);
+    let single = sizes.iter().map(|(period, sessions)| (BTreeSet::from([*period]), sessions.unwrap_or(0.0)));
+    let joined = single.coalesce(|a, b| if a.1 + b.1 <= most { Ok((&a.0 | &b.0, a.1 + b.1)) } else { Err((a, b)) });
+    joined.map(|(periods, _)| periods).collect()
+}

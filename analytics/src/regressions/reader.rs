@@ -1,0 +1,123 @@
+//! Reads the observations of every tested metric, a few periods at a time.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use itertools::Itertools;
+use rayon::prelude::*;
+use strum::VariantNames;
+use tracewheel_store::Kind;
+
+use super::history::History;
+use super::observer::{Observed, Observer};
+use super::sums::{BY_WEEK, excuses, passes, with_work};
+use crate::detector::{Measure, Period};
+use crate::metric::Metric;
+use crate::tally::SLICED;
+use crate::{Result, Slice, View};
+
+/// What one series is of: a metric, or its rows of one kind of tool.
+pub(super) struct Subject<'a> {
+    pub(super) metric: &'a Metric,
+    pub(super) kind: Option<&'static str>,
+    pub(super) measure: Measure,
+}
+
+/// The rows of some periods.
+pub(super) struct Part<'a> {
+    whole: &'a View,
+    narrowed: Option<View>,
+    pub(super) slice: Slice,
+}
+
+impl<'a> Part<'a> {
+    pub(super) fn new(whole: &'a View, history: &History, periods: &BTreeSet<u32>) -> Result<Self> {
+        let spans = periods.iter().map(|period| history.span(*period)).collect_vec();
+        Ok(Self { whole, narrowed: whole.during(&spans)?, slice: history.slice(periods) })
+    }
+
+    /// It may lack the sessions that lie wholly outside the periods.
+    pub(super) fn view(&self) -> &View {
+        self.narrowed.as_ref().unwrap_or(self.whole)
+    }
+
+    /// A user's own metric may hold a session against any other, so it sees them all.
+    pub(super) fn view_for(&self, metric: &Metric) -> &View {
+        if metric.file.is_some() { self.whole } else { self.view() }
+    }
+}
+
+pub(super) struct Reader<'a> {
+    pub(super) view: &'a View,
+    pub(super) observer: Observer,
+    /// In the order of the metrics, each before its slices.
+    pub(super) subjects: Vec<Subject<'a>>,
+    /// The warning for each series that could not be read.
+    pub(super) excused: BTreeMap<usize, String>,
+}
+
+impl<'a> Reader<'a> {
+    pub(super) async fn new(view: &'a View, history: History) -> Result<Self> {
+        let mut subjects = Vec::new();
+        for metric in view.tested_metrics() {
+            let measure = view.measure(metric).await?;
+            let kinds = Kind::VARIANTS.iter().copied().filter(|_| metric.name == SLICED).sorted().map(Some);
+            subjects.extend([None].into_iter().chain(kinds).map(|kind| Subject { metric, kind, measure }));
+        }
+        Ok(Self { view, observer: Observer::new(history), subjects, excused: BTreeMap::new() })
+    }
+
+    /// Gives each of the periods, even one with no work.
+    pub(super) async fn read(&mut self, periods: &BTreeSet<u32>) -> Result<BTreeMap<u32, Period>> {
+        if periods.is_empty() {
+            return Ok(BTreeMap::new());
+        }
+        let part = Part::new(self.view, &self.observer.history, periods)?;
+        self.rule_out(&part).await?;
+        let mut series = vec![Observed::new(); self.subjects.len()];
+        let wholes = self.subjects.iter().enumerate().filter(|(_, subject)| subject.kind.is_none());
+        let (indexes, metrics): (Vec<_>, Vec<_>) = wholes.map(|(index, subject)| (index, subject.metric)).unzip();
+        for (places, metrics) in passes(&metrics) {
+            let indexes = places.into_iter().map(|place| indexes[place]);
+            match self.observe(&part, &metrics).await {
+                Ok(observed) => indexes.zip(observed).for_each(|(index, observed)| series[index] = observed),
+                Err(error) => self.excused.extend(indexes.zip(excuses(&metrics, error)?)),
+            }
+        }
+        for (index, observed) in self.observe_kinds(&part).await? {
+            series[index] = observed;
+        }
+        self.excused.keys().for_each(|index| series[*index].clear());
+        let mut take = |period| series.iter_mut().map(|one| one.remove(&period).unwrap_or_default()).collect();
+        Ok(periods.iter().map(|period| (*period, Period::new(*period, take(*period)))).collect())
+    }
+
+    /// Finds the models that have too many calls with no result in these periods.
+    pub(super) async fn rule_out(&mut self, part: &Part<'_>) -> Result<()> {
+        self.observer.rule_out(&part.view().unknown_calls(&part.slice, &["week", "model"]).await?);
+        Ok(())
+    }
+
+    /// The observations of each metric of one pass.
+    pub(super) async fn observe(&mut self, part: &Part<'_>, metrics: &[&Metric]) -> Result<Vec<Observed>> {
+        let all = part.view_for(metrics[0]).sums_of(metrics, &part.slice, &BY_WEEK).await?;
+        let mut observed = Vec::new();
+        for shared in all.chunk_by(|a, b| a.has_groups_of(b)) {
+            let places = self.observer.places(&shared[0]);
+            let own = shared.par_iter().zip(&metrics[observed.len()..]);
+            observed.par_extend(own.map(|(sums, metric)| places.observe(metric, sums, &sums.cells())));
+        }
+        Ok(observed)
+    }
+
+    async fn observe_kinds(&mut self, part: &Part<'_>) -> Result<Vec<(usize, Observed)>> {
+        let slices = self.subjects.iter().enumerate().filter(|(_, subject)| subject.kind.is_some()).collect_vec();
+        let Some(metric) = slices.first().map(|(_, subject)| subject.metric) else { return Ok(Vec::new()) };
+        let sums = part.view().sums(metric, &part.slice, &with_work(metric, &["week"])).await?;
+        let (places, cells, kind) = (self.observer.places(&sums), sums.cells(), sums.label("kind"));
+        let one = |(index, subject): (usize, &Subject)| {
+            let code = kind.names().position(|name| name == subject.kind).map(|code| code as u32);
+            (index, places.observe(metric, &sums, cells.iter().filter(|cell| Some(kind.code(cell.group)) == code)))
+        };
+        Ok(slices.into_par_iter().map(one).collect())
+    }
+}

@@ -1,0 +1,162 @@
+//! A scan that goes on from checkpoints, a few weeks at a time, finds what one replay of everything finds.
+
+use std::sync::Arc;
+
+use itertools::Itertools;
+use object_store::ObjectStoreExt;
+use object_store::memory::InMemory;
+use rand::{Rng, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+use serde_json::{Value, json};
+use tracewheel_store::tables::{Session, ToolCall, Turn};
+use tracewheel_store::{Kind, Row, Segment, Status, Store, Time};
+
+use super::{segment, view};
+use crate::{Accepted, Facts, Settings, TableRows, Thresholds, View, Week};
+
+const WEEKS: i64 = 10;
+const WEEK_MS: i64 = 7 * 86_400_000;
+/// The start of 2026-W02.
+const START_MS: i64 = 1_767_571_200_000;
+
+fn week(number: i64) -> Week {
+    format!("2026-W{}", number + 2).parse().unwrap()
+}
+
+struct Team {
+    store: Store,
+    facts: Facts,
+    dice: ChaCha8Rng,
+}
+
+impl Team {
+    /// Sessions of one week, in which `alpha` fails at this rate. `gamma` arrives late, and `beta` takes a long break.
+    async fn work(&mut self, number: i64, sessions: u32, failure_rate: f64) -> Segment {
+        let (mut all, mut turns, mut calls) = (Vec::new(), Vec::new(), Vec::new());
+        for _ in 0..sessions {
+            let other = match number {
+                0 | 1 | 4..=6 => "alpha",
+                7 | 8 => "gamma",
+                _ => "beta",
+            };
+            let model = if self.dice.random_bool(0.6) { "alpha" } else { other };
+            let (id, start) = (format!("{:08x}", self.dice.random::<u32>()), self.dice.random_range(0..WEEK_MS));
+            let at = |seq: i64| Some(Time(START_MS + number * WEEK_MS + start + seq * 600_000));
+            let (ids, model) = (|| (id.clone(), id.clone()), Some(model.to_owned()));
+            let (user_id, (session_id, root_session_id)) =
+                (Some(format!("user{}", self.dice.random_range(0..2))), ids());
+            all.push(Session {
+                session_id,
+                root_session_id,
+                user_id,
+                started_at: at(0),
+                logs_invalid_calls: true,
+                ..Session::default()
+            });
+            let (session_id, root_session_id) = ids();
+            turns.push(Turn {
+                turn_id: id.clone(),
+                session_id,
+                root_session_id,
+                started_at: at(0),
+                model: model.clone(),
+                ..Turn::default()
+            });
+            for seq in 1..=20 {
+                let has_failed =
+                    self.dice.random_bool(if model.as_deref() == Some("alpha") { failure_rate } else { 0.1 });
+                let (session_id, root_session_id) = ids();
+                calls.push(ToolCall {
+                    call_id: format!("{id}:{seq}"),
+                    session_id,
+                    root_session_id,
+                    turn_id: Some(id.clone()),
+                    seq,
+                    call_number: seq,
+                    response_number: seq,
+                    started_at: at(seq),
+                    model: model.clone(),
+                    kind: [Kind::Read, Kind::Shell][seq as usize % 2],
+                    status: if has_failed { Status::Failed } else { Status::Ok },
+                    ..ToolCall::default()
+                });
+            }
+        }
+        let times = all.iter().map(|row| row.started_at).chain(calls.iter().map(|row| row.started_at));
+        let span = times.flatten().minmax().into_option();
+        segment(&self.store, &self.facts, &[table(&all), table(&turns), table(&calls)], span).await.unwrap()
+    }
+}
+
+fn table<R: Row>(rows: &[R]) -> TableRows {
+    TableRows { name: R::TABLE, schema: R::schema(), batches: vec![R::to_batch(rows).unwrap()] }
+}
+
+/// Sums come in no fixed order, which shows in their last digits.
+fn rounded(value: Value) -> Value {
+    match value {
+        Value::Array(items) => items.into_iter().map(rounded).collect(),
+        Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, rounded(value))).collect(),
+        Value::Number(number) => json!((number.as_f64().unwrap() * 1e8).round() / 1e8 + 0.0),
+        other => other,
+    }
+}
+
+async fn findings(view: &View, accepted: &[Accepted]) -> Vec<Value> {
+    let answer = view.regressions(Some(week(WEEKS - 1)), 1, accepted).await.unwrap();
+    let rows = answer.rows.into_iter().sorted_by_key(|row| row["id"].to_string());
+    rows.chain([answer.summary]).map(|row| rounded(row.into())).collect()
+}
+
+/// `TRACEWHEEL_FOLD_SEEDS` runs more teams than one.
+#[tokio::test(flavor = "multi_thread")]
+async fn late_and_changed_logs_give_the_findings_of_a_replay() {
+    let facts = Facts::new(&Thresholds::default());
+    for seed in 0..std::env::var("TRACEWHEEL_FOLD_SEEDS").map_or(1, |count| count.parse().unwrap()) {
+        let objects = Arc::new(InMemory::new());
+        let mut team = Team {
+            store: Store::over(objects.clone(), "memory".to_owned()),
+            facts: facts.clone(),
+            dice: ChaCha8Rng::seed_from_u64(seed),
+        };
+        let (store, cache, mut segments) = (team.store.clone(), tempfile::tempdir().unwrap(), Vec::new());
+        let folding = Settings { cache: Some(cache.path().into()), sessions_at_once: Some(200), ..Settings::default() };
+        for number in 0..WEEKS {
+            segments.push(team.work(number, 50, if number < 6 { 0.1 } else { 0.3 }).await);
+        }
+
+        let (mut accepted, mut answers) = (Vec::new(), Vec::new());
+        for event in ["none", "latest", "late", "changed", "accepted"] {
+            let early = team.dice.random_range(2..6);
+            match event {
+                "latest" => segments.push(team.work(WEEKS - 1, 10, 0.3).await),
+                "late" => segments.push(team.work(early, 30, 0.15).await),
+                "changed" => segments[5] = team.work(5, 50, 0.3).await,
+                "accepted" => {
+                    accepted.push(Accepted { metric: "tool_failure_rate".into(), model: "alpha".into(), from: week(7) })
+                }
+                _ => {}
+            }
+            // Spans that cover everything leave a replay nothing to skip.
+            let whole = segments.iter().map(|one| Segment { span: Some((Time(0), Time(i64::MAX / 2))), ..one.clone() });
+            let replayed = findings(&view(&store, whole.collect(), Settings::default()).await, &accepted).await;
+            let folded = findings(&view(&store, segments.clone(), folding.clone()).await, &accepted).await;
+            folded
+                .iter()
+                .zip_eq(&replayed)
+                .for_each(|(folded, replayed)| assert_eq!(folded, replayed, "{event}, seed {seed}"));
+            let is_alpha =
+                |row: &&Value| row["metric"] == "tool_failure_rate" && row["model"] == "alpha" && row["kind"].is_null();
+            answers.push(folded.iter().find(is_alpha).unwrap().clone());
+        }
+        let since = answers.iter().map(|row| row["since"].as_str()).collect_vec();
+        assert_eq!([since[0], since[3], since[4]], [Some("2026-W08"), Some("2026-W07"), None], "seed {seed}");
+
+        // A scan that read the first week again would now fail.
+        let kept = view(&store, segments.clone(), folding).await;
+        let expected = findings(&kept, &accepted).await;
+        objects.delete(&segments[0].files["trajectory_facts"].path.as_str().into()).await.unwrap();
+        assert!(kept.sql("select sum(calls) from trajectory_facts", None).await.is_err());
+        assert_eq!(findings(&kept, &accepted).await, expected);
+    }
+}

@@ -1,0 +1,30 @@
+//! The queries over rows that are written for the purpose, with no logs and no binary.
+
+mod fold;
+mod slt;
+
+use std::collections::BTreeMap;
+
+use tracewheel_store::{Encoded, Manifest, Segment, Store, Time};
+
+use crate::{Facts, Settings, TableRows, Thresholds, View};
+
+/// Stores some base tables with their facts.
+async fn segment(
+    store: &Store,
+    facts: &Facts,
+    base: &[TableRows],
+    span: Option<(Time, Time)>,
+) -> crate::Result<Segment> {
+    let mut files = BTreeMap::new();
+    for table in base.iter().chain(&facts.derive(base).await?) {
+        let file = Encoded::from_batches(table.name, table.schema.clone(), &table.batches)?;
+        files.insert(table.name.to_owned(), store.put(file).await?);
+    }
+    Ok(Segment { recipe: String::new(), span, files })
+}
+
+async fn view(store: &Store, segments: Vec<Segment>, settings: Settings) -> View {
+    let snapshot = store.snapshot().await.unwrap().with(Manifest::default().with_only(segments));
+    View::open(store, snapshot, settings, Thresholds::default()).await.unwrap()
+}

@@ -1,0 +1,85 @@
+//! The store as a reader sees it: the latest commit, and what the journal adds to that.
+
+use std::sync::Arc;
+
+use tracewheel_analytics::View;
+use tracewheel_store::{Entry, Snapshot, Store};
+
+use crate::live::is_overdue;
+use crate::recipe::Recipe;
+use crate::write::{Writer, with_pending};
+use crate::{Engine, Result};
+
+/// Every write that had been acknowledged when it was taken.
+pub(crate) struct Present {
+    /// It has the files that were derived from the journal, in memory.
+    pub(crate) store: Store,
+    pub(crate) snapshot: Snapshot,
+    pub(crate) recipe: Recipe,
+    /// The entries that were listed for it, oldest first.
+    entries: Vec<Entry>,
+}
+
+pub(crate) struct KeptView {
+    view: Arc<View>,
+    entries: Vec<Entry>,
+}
+
+impl Engine {
+    pub(crate) async fn present(&self) -> Result<Present> {
+        let mut may_write = true;
+        loop {
+            let entries = self.store.entries().await?;
+            let snapshot = self.store.snapshot().await?;
+            let recipe = self.settings.stored_recipe(&snapshot.manifest)?;
+            let (writer, pending) =
+                (Writer::new(self.store.clone(), recipe.clone()), snapshot.manifest.pending(&entries));
+            // A writer that began before the rules changed still derives by the old ones.
+            if snapshot.manifest.segments.iter().any(|segment| segment.recipe != recipe.name) && may_write {
+                may_write = false;
+                writer.refresh().await?;
+                continue;
+            }
+            if pending.is_empty() {
+                return Ok(Present { store: self.store.clone(), snapshot, recipe, entries });
+            }
+            if self.settings.has_cluster() {
+                // Its executors cannot read this process's memory, and later entries need not be seen.
+                writer.derive_journal().await?;
+                return Ok(Present {
+                    store: self.store.clone(),
+                    snapshot: self.store.snapshot().await?,
+                    recipe,
+                    entries,
+                });
+            }
+            if is_overdue(&pending) && std::mem::take(&mut may_write) {
+                // A reader that may not write, or finds the disk full, still has its own memory.
+                self.derive_journal().await.unwrap_or_else(|error| tracing::debug!(%error, "the journal stays"));
+                continue;
+            }
+            if let Some((store, snapshot)) = with_pending(&self.store, &snapshot, &pending, &recipe).await? {
+                return Ok(Present { store, snapshot, recipe, entries });
+            }
+        }
+    }
+
+    /// It is kept until something is written, or the user's own metrics change.
+    pub async fn view(&self) -> Result<Arc<View>> {
+        let (entries, latest) = (self.store.entries().await?, self.store.latest().await?);
+        let queries = self.settings.query_files()?;
+        let mut kept = self.view.lock().await;
+        if let Some(KeptView { view, entries: known }) = kept.as_ref()
+            && view.snapshot().number >= latest
+            && entries.iter().all(|entry| known.binary_search(entry).is_ok())
+            && view.settings().queries == queries
+        {
+            return Ok(Arc::clone(view));
+        }
+        let Present { store, snapshot, recipe, entries } = self.present().await?;
+        let settings = self.settings.for_queries(queries, &recipe.naming)?;
+        let view = Arc::new(View::open(&store, snapshot, settings, recipe.thresholds).await?);
+        *kept = Some(KeptView { view: Arc::clone(&view), entries });
+        Ok(view)
+    }
+}
