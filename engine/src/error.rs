@@ -1,16 +1,9 @@
-use tracewheel_ingest::RULES_VERSION;
-
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot use the settings in {place}: {reason}")]
     Settings { place: String, reason: String },
-
-    #[error(
-        "the store was derived by a newer Tracewheel (rules version {found}, and this has {RULES_VERSION}): upgrade Tracewheel"
-    )]
-    NewerRules { found: u32 },
 
     #[error("found no log in {places}. Tracewheel reads: {formats}")]
     NoLogs { places: String, formats: String },
@@ -31,6 +24,9 @@ pub enum Error {
 
     #[error(transparent)]
     Store(#[from] tracewheel_store::Error),
+
+    #[error(transparent)]
+    Write(tracewheel_writer::Error),
 
     #[error(transparent)]
     Evals(tracewheel_evals::Error),
@@ -55,6 +51,19 @@ impl From<tracewheel_evals::Error> for Error {
         match error {
             tracewheel_evals::Error::Query(error) => Self::Query(error),
             other => Self::Evals(other),
+        }
+    }
+}
+
+/// So does any fault that callers tell apart.
+impl From<tracewheel_writer::Error> for Error {
+    fn from(error: tracewheel_writer::Error) -> Self {
+        match error {
+            tracewheel_writer::Error::Refused(reason) => Self::Refused(reason),
+            tracewheel_writer::Error::Forbidden(reason) => Self::Forbidden(reason),
+            tracewheel_writer::Error::Store(error) => Self::Store(error),
+            tracewheel_writer::Error::Query(error) => Self::Query(error),
+            other => Self::Write(other),
         }
     }
 }

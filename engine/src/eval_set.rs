@@ -10,7 +10,6 @@ use tracewheel_evals::set::{Cause, EvalSet};
 use tracewheel_ingest::Rules;
 use tracewheel_store::TaskType;
 
-use crate::recipe::Recipe;
 use crate::{Engine, Result};
 
 /// Reads text as logs are read. The default has the built-in rules.
@@ -66,7 +65,7 @@ impl Engine {
 
     pub async fn add_cases(&self, choice: Choice, labels: &CaseLabels) -> Result<Answer> {
         let view = self.view().await?;
-        let reading = ByRules(Recipe::of(&view.snapshot().manifest, &self.settings)?.rules);
+        let reading = ByRules(self.settings.derivation(&view.snapshot().manifest)?.rules);
         Ok(Finder { view: &view, examples: &self.examples().await? }
             .add(&self.eval_set, choice, labels, &reading)
             .await?)

@@ -53,7 +53,7 @@ impl Engine {
     }
 
     async fn exported_tables(&self) -> Result<Vec<(&'static str, SchemaRef)>> {
-        let facts = self.writer.lock().await.recipe().facts.clone();
+        let facts = self.writer.lock().await.derivation().facts.clone();
         let evidence = Evidence::schema();
         let columns = (0..evidence.fields().len()).filter(|index| evidence.field(*index).name() != NOT_IN_MESSAGES);
         let messages = evidence.project(&columns.collect::<Vec<_>>())?;

@@ -1,4 +1,4 @@
-//! Ties the crates together: settings, the write path, following, and the weekly report.
+//! Ties the crates together: settings, ingest, receiving, upkeep, access, alerts and the weekly report.
 //!
 //! This crate knows nothing of flags or HTTP routes.
 
@@ -9,19 +9,20 @@ mod eval_set;
 mod export;
 mod ingest;
 mod judge;
+mod kept;
 mod live;
 mod outcomes;
 mod present;
-mod pseudonyms;
 mod push;
 mod receive;
-mod recipe;
 mod report;
 mod runs;
 mod settings;
+#[cfg(test)]
+mod tests;
 mod upkeep;
-mod write;
 
+use std::collections::VecDeque;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -31,6 +32,7 @@ use tracewheel_analytics::record;
 use tracewheel_ingest::Tails;
 use tracewheel_store::tables::Tombstone;
 use tracewheel_store::{Row, Store};
+use tracewheel_writer::{Journal, Naming, Writer, sections, text_mode};
 
 pub use access::{Grant, Keys, Opening, OwnerKey, Role};
 pub use error::{Error, Result};
@@ -49,26 +51,33 @@ pub use tracewheel_evals::outcomes::{DateOrder, SheetOptions};
 pub use tracewheel_evals::{Error as EvalsError, cases, set};
 pub use tracewheel_ingest::{BATCH_LIMIT_BYTES, Encoding, Labels, Signal, TextMode};
 pub use tracewheel_store::TaskType;
+pub use tracewheel_writer::{Projects, Subject};
 pub use upkeep::{Age, delete_replaced, verify};
-pub use write::{Projects, Subject};
 
-use recipe::{DEMO_MARK, Recipe};
-use write::{Journal, Writer, text_mode};
+use kept::{KeptView, Scan};
 
 /// A store with its settings. It needs Tokio's multi-threaded runtime.
 pub struct Engine {
     store: Store,
     settings: Settings,
     eval_set: PathBuf,
-    naming: pseudonyms::Naming,
+    naming: Naming,
     /// One commit at a time, so that only other processes can cause a conflict.
     writer: Arc<Mutex<Writer>>,
     journal: Arc<Journal>,
     /// Where each live log was read to, if this engine follows logs.
     tails: Option<Arc<Tails>>,
-    view: Mutex<Option<present::KeptView>>,
-    scan: Arc<Mutex<Option<alerts::Scan>>>,
-    access: access::Access,
+    view: Mutex<Option<KeptView>>,
+    scan: Arc<Mutex<Option<Scan>>>,
+    access: Access,
+}
+
+/// What a server keeps of who may ask it.
+#[derive(Default)]
+struct Access {
+    keys: Mutex<Option<access::Seen>>,
+    /// The most recently used first.
+    narrowed: std::sync::Mutex<VecDeque<Arc<Engine>>>,
 }
 
 impl Engine {
@@ -89,15 +98,15 @@ impl Engine {
     /// An empty store in memory, with the rules that the one in a folder would use. That one is not changed.
     pub async fn scratch(folder: &Path, settings: Settings) -> Result<Self> {
         let real = if folder.exists() || Store::is_remote(folder) { Store::open(folder)? } else { Store::in_memory() };
-        let recipe = Recipe::of(&real.snapshot().await?.manifest, &settings)?;
-        Self::over(Store::in_memory(), settings.with(&recipe).on_cluster(None)).await
+        let derivation = settings.derivation(&real.snapshot().await?.manifest)?;
+        Self::over(Store::in_memory(), settings.with(&derivation).on_cluster(None)).await
     }
 
     async fn over(store: Store, settings: Settings) -> Result<Self> {
-        let recipe = Recipe::of(&store.snapshot().await?.manifest, &settings)?;
-        let naming = recipe.naming.clone();
-        let journal = Arc::new(Journal::new(store.clone(), recipe.clone()));
-        let writer = Writer::new(store.clone(), recipe);
+        let derivation = settings.derivation(&store.snapshot().await?.manifest)?;
+        let naming = derivation.naming.clone();
+        let journal = Arc::new(Journal::new(store.clone(), derivation.clone()));
+        let writer = Writer::new(store.clone(), derivation);
         writer.refresh().await?;
         Ok(Self {
             store,
@@ -109,7 +118,7 @@ impl Engine {
             tails: None,
             view: Mutex::default(),
             scan: Arc::default(),
-            access: access::Access::default(),
+            access: Access::default(),
         })
     }
 
@@ -122,7 +131,7 @@ impl Engine {
         answer.summary.extend(record! {
             "replaced_bytes": replaced_bytes,
             "text": text_mode(&manifest)?,
-            "is_demo": manifest.settings.contains_key(DEMO_MARK),
+            "is_demo": manifest.settings.contains_key(sections::DEMO),
         });
         Ok(answer)
     }
@@ -137,8 +146,13 @@ impl Engine {
         Ok(mode == TextMode::None && is_news && writer.holds_text(&self.store.snapshot().await?.manifest).await?)
     }
 
+    /// The `user_id` under which the store keeps this person: the name itself, or its pseudonym.
+    pub fn stored_user(&self, name: &str) -> Result<String> {
+        Ok(self.naming.user(name)?)
+    }
+
     pub async fn is_demo(&self) -> Result<bool> {
-        Ok(self.store.snapshot().await?.manifest.settings.contains_key(DEMO_MARK))
+        Ok(self.store.snapshot().await?.manifest.settings.contains_key(sections::DEMO))
     }
 
     /// Empties the store and marks it as synthetic. A store with real data is refused.
@@ -149,8 +163,8 @@ impl Engine {
         let is_used = !manifest.segments.is_empty()
             || !self.store.entries().await?.is_empty()
             || manifest.tables.contains_key(Tombstone::TABLE)
-            || manifest.settings.contains_key(access::SECTION);
-        if manifest.settings.insert(DEMO_MARK.to_owned(), json!(true)).is_none() && is_used {
+            || manifest.settings.contains_key(sections::TOKENS);
+        if manifest.settings.insert(sections::DEMO.to_owned(), json!(true)).is_none() && is_used {
             return Err(Error::Refused(format!("{} holds real data; give the demo another store", self.store.place())));
         }
         manifest.segments.clear();
@@ -161,6 +175,6 @@ impl Engine {
 
     /// Fails for the demo's store, which takes no real data.
     pub async fn refuse_demo(&self) -> Result<()> {
-        recipe::refuse_demo(&self.store, &self.store.snapshot().await?.manifest)
+        Ok(sections::refuse_demo(&self.store, &self.store.snapshot().await?.manifest)?)
     }
 }

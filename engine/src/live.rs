@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 use chrono::Utc;
 use tracewheel_ingest::Logs;
 use tracewheel_store::Entry;
+use tracewheel_writer::{Accounts, Appended, Projects, is_batch};
 
-use crate::write::{Accounts, Appended, Projects, is_batch};
 use crate::{Engine, Result};
 
 const SHORTEST_PAUSE: Duration = Duration::from_secs(30);

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use tokio::task::block_in_place;
 use tracewheel_analytics::{Answer, record};
-use tracewheel_evals::outcomes::{Changes, Found, Sessions, SheetOptions, from_git, from_sheet};
+use tracewheel_evals::outcomes::{Changes, Found, Sessions, SheetOptions, from_git, from_sheet, merge};
 use tracewheel_store::Row;
 use tracewheel_store::tables::{Event, Session};
 
@@ -38,7 +38,8 @@ impl Engine {
     }
 
     async fn attach(&self, Found { outcomes, mut answer }: Found) -> Result<Answer> {
-        let Changes { added, replaced, unchanged, outdated } = self.writer.lock().await.add_outcomes(&outcomes).await?;
+        let Changes { added, replaced, unchanged, outdated } =
+            self.writer.lock().await.add_outcomes(&outcomes, merge).await?;
         answer
             .summary
             .extend(record! {"added": added, "replaced": replaced, "unchanged": unchanged, "outdated": outdated});

@@ -4,10 +4,11 @@ use std::sync::Arc;
 
 use tracewheel_analytics::View;
 use tracewheel_store::{Entry, Snapshot, Store};
+use tracewheel_writer::Derivation;
+use tracewheel_writer::{Writer, with_pending};
 
+use crate::kept::KeptView;
 use crate::live::is_overdue;
-use crate::recipe::Recipe;
-use crate::write::{Writer, with_pending};
 use crate::{Engine, Result};
 
 /// Every write that had been acknowledged when it was taken.
@@ -15,13 +16,8 @@ pub(crate) struct Present {
     /// It has the files that were derived from the journal, in memory.
     pub(crate) store: Store,
     pub(crate) snapshot: Snapshot,
-    pub(crate) recipe: Recipe,
+    pub(crate) derivation: Derivation,
     /// The entries that were listed for it, oldest first.
-    entries: Vec<Entry>,
-}
-
-pub(crate) struct KeptView {
-    view: Arc<View>,
     entries: Vec<Entry>,
 }
 
@@ -31,17 +27,17 @@ impl Engine {
         loop {
             let entries = self.store.entries().await?;
             let snapshot = self.store.snapshot().await?;
-            let recipe = self.settings.stored_recipe(&snapshot.manifest)?;
+            let derivation = self.settings.stored_derivation(&snapshot.manifest)?;
             let (writer, pending) =
-                (Writer::new(self.store.clone(), recipe.clone()), snapshot.manifest.pending(&entries));
+                (Writer::new(self.store.clone(), derivation.clone()), snapshot.manifest.pending(&entries));
             // A writer that began before the rules changed still derives by the old ones.
-            if snapshot.manifest.segments.iter().any(|segment| segment.recipe != recipe.name) && may_write {
+            if snapshot.manifest.segments.iter().any(|segment| segment.rules_hash != derivation.hash) && may_write {
                 may_write = false;
                 writer.refresh().await?;
                 continue;
             }
             if pending.is_empty() {
-                return Ok(Present { store: self.store.clone(), snapshot, recipe, entries });
+                return Ok(Present { store: self.store.clone(), snapshot, derivation, entries });
             }
             if self.settings.has_cluster() {
                 // Its executors cannot read this process's memory, and later entries need not be seen.
@@ -49,7 +45,7 @@ impl Engine {
                 return Ok(Present {
                     store: self.store.clone(),
                     snapshot: self.store.snapshot().await?,
-                    recipe,
+                    derivation,
                     entries,
                 });
             }
@@ -58,8 +54,8 @@ impl Engine {
                 self.derive_journal().await.unwrap_or_else(|error| tracing::debug!(%error, "the journal stays"));
                 continue;
             }
-            if let Some((store, snapshot)) = with_pending(&self.store, &snapshot, &pending, &recipe).await? {
-                return Ok(Present { store, snapshot, recipe, entries });
+            if let Some((store, snapshot)) = with_pending(&self.store, &snapshot, &pending, &derivation).await? {
+                return Ok(Present { store, snapshot, derivation, entries });
             }
         }
     }
@@ -76,9 +72,9 @@ impl Engine {
         {
             return Ok(Arc::clone(view));
         }
-        let Present { store, snapshot, recipe, entries } = self.present().await?;
-        let settings = self.settings.for_queries(queries, &recipe.naming)?;
-        let view = Arc::new(View::open(&store, snapshot, settings, recipe.thresholds).await?);
+        let Present { store, snapshot, derivation, entries } = self.present().await?;
+        let settings = self.settings.for_queries(queries, &derivation.naming)?;
+        let view = Arc::new(View::open(&store, snapshot, settings, derivation.thresholds).await?);
         *kept = Some(KeptView { view: Arc::clone(&view), entries });
         Ok(view)
     }

@@ -13,12 +13,12 @@ use itertools::Itertools;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tokio::task::block_in_place;
 use tracewheel_ingest::{Encoding, Labels, Logs, Reader, Rules, Signal, TextMode};
+use tracewheel_writer::{Accounts, Merged, Writer};
 
 pub use batches::{Stamps, Terms, Unchanged};
 pub use dropped::Dropped;
 
 use crate::ingest::count_by_user;
-use crate::write::{Accounts, Merged, Writer};
 use crate::{Engine, MovedFrom, Projects};
 
 /// The request bodies that may be waiting for a commit.
@@ -74,7 +74,7 @@ pub struct Receiver {
 
 impl Receiver {
     pub async fn new(engine: Arc<Engine>, labels: Labels) -> Arc<Self> {
-        let rules = engine.writer.lock().await.recipe().rules.clone();
+        let rules = engine.writer.lock().await.derivation().rules.clone();
         // The commit drops the text if the store keeps none at that moment.
         let reader = Reader::new(rules.clone(), labels, TextMode::Full);
         Arc::new(Self { engine, reader, rules, inbox: Mutex::default(), room: Arc::new(Semaphore::new(INBOX_BYTES)) })

@@ -1,4 +1,4 @@
-//! The settings file, and how a section is kept in the store.
+//! The settings file.
 
 #[cfg(test)]
 mod tests;
@@ -7,17 +7,14 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
-use serde_json::json;
+use serde::Deserialize;
 use tracewheel_analytics::{Audience, Cluster, Guardrails, Memory, Prices, QueryFile, Thresholds, Tz, parse_zone};
 use tracewheel_ingest::{Rules, TextMode, command_outline, read_text};
 use tracewheel_store::Manifest;
+use tracewheel_writer::{Derivation, Naming, PseudonymSettings, Wanted};
 
 use crate::alerts::AlertSettings;
 use crate::judge::JudgeSettings;
-use crate::pseudonyms::{Naming, PseudonymSettings};
-use crate::recipe::Recipe;
 use crate::{Error, Result};
 
 /// The name of the file, in a store's folder, that is read when no other is given.
@@ -140,8 +137,8 @@ impl Settings {
         self.timezone.map_or(Tz::UTC, |zone| zone.0)
     }
 
-    pub(crate) fn with(&self, recipe: &Recipe) -> Self {
-        Self { rules: Some(recipe.rules.clone()), thresholds: Some(recipe.thresholds.clone()), ..self.clone() }
+    pub(crate) fn with(&self, derivation: &Derivation) -> Self {
+        Self { rules: Some(derivation.rules.clone()), thresholds: Some(derivation.thresholds.clone()), ..self.clone() }
     }
 
     pub(crate) fn has_cluster(&self) -> bool {
@@ -173,6 +170,32 @@ impl Settings {
             sessions_at_once: None,
             cache: self.cache.clone(),
         })
+    }
+}
+
+impl Settings {
+    /// A section of the settings replaces the stored one.
+    pub(crate) fn derivation(&self, manifest: &Manifest) -> Result<Derivation> {
+        let Self { rules, thresholds, pseudonyms, .. } = self.clone();
+        Ok(Derivation::of(manifest, &Wanted { rules, thresholds, pseudonyms })?)
+    }
+
+    /// What the store holds to now, which another process may have changed since these were applied.
+    pub(crate) fn stored_derivation(&self, manifest: &Manifest) -> Result<Derivation> {
+        let mut settings = self.clone();
+        settings.yield_to(manifest)?;
+        settings.derivation(manifest)
+    }
+
+    /// Takes out the sections that would change the store for everyone, and returns their names.
+    pub(crate) fn yield_to(&mut self, manifest: &Manifest) -> Result<Vec<&'static str>> {
+        let kept = Self::default().derivation(manifest)?;
+        let differing = [
+            ("[rules]", self.rules.take().is_some_and(|rules| rules != kept.rules)),
+            ("[thresholds]", self.thresholds.take().is_some_and(|thresholds| thresholds != kept.thresholds)),
+            ("[pseudonyms]", self.pseudonyms.take_if(|_| kept.naming.fingerprint.is_empty()).is_some()),
+        ];
+        Ok(differing.into_iter().filter_map(|(section, differs)| differs.then_some(section)).collect())
     }
 }
 
@@ -209,17 +232,4 @@ fn check_command(rule: &str) -> Result<(), String> {
         )),
         None => Err(format!("[guardrails]: `{rule}` is no command")),
     }
-}
-
-pub(crate) fn stored<T: DeserializeOwned + Default>(manifest: &Manifest, section: &str) -> Result<T> {
-    let found = manifest.settings.get(section).map(T::deserialize).transpose();
-    let failed =
-        |error: serde_json::Error| Error::Settings { place: "the store".to_owned(), reason: error.to_string() };
-    Ok(found.map_err(failed)?.unwrap_or_default())
-}
-
-/// Defaults are not kept, so that a store follows when they improve.
-pub(crate) fn keep<T: Serialize + Default + PartialEq>(manifest: &mut Manifest, section: &str, value: &T) {
-    manifest.settings.remove(section);
-    manifest.settings.extend((*value != T::default()).then(|| (section.to_owned(), json!(value))));
 }

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use tracewheel_analytics::{Answer, record, time_span};
 use tracewheel_ingest::EntryLabel;
 use tracewheel_store::{self as store, Manifest, Store, Time};
+use tracewheel_writer::{Pruned, Writer};
 
 use crate::present::Present;
-use crate::write::{Pruned, Writer};
 use crate::{Engine, Result, Subject};
 
 const DAY_MS: i64 = 86_400_000;
@@ -142,8 +142,8 @@ impl Engine {
             session => session,
         };
         let (sessions, files) = if is_dry_run {
-            let Present { store, snapshot, recipe, .. } = self.present().await?;
-            (Writer::new(store, recipe).sessions_of(&snapshot.manifest, &subject).await?, None)
+            let Present { store, snapshot, derivation, .. } = self.present().await?;
+            (Writer::new(store, derivation).sessions_of(&snapshot.manifest, &subject).await?, None)
         } else {
             let writer = self.writer.lock().await;
             writer.forget(&subject).await.map(|forgotten| (forgotten.sessions, Some(forgotten.files)))?

@@ -29,7 +29,7 @@ pub struct Rules {
 
 impl Rules {
     /// Differs whenever the same evidence could give other rows.
-    pub fn recipe(&self) -> u64 {
+    pub fn rules_hash(&self) -> u64 {
         crate::hash(&format!("{RULES_VERSION} {self:?}"))
     }
 }

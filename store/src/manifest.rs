@@ -35,7 +35,8 @@ pub struct Manifest {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Segment {
     /// The hash of the rules, SQL and settings that the rows were derived with.
-    pub recipe: String,
+    #[serde(rename = "recipe")]
+    pub rules_hash: String,
     /// The times of the first and last record or row.
     pub span: Option<(Time, Time)>,
     pub files: BTreeMap<String, DataFile>,

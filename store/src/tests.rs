@@ -39,7 +39,7 @@ async fn replace(store: &Store, base: &Snapshot, seq: i64) -> Result<Snapshot> {
     for call in calls(seq) {
         let file = store.put(Encoded::from_rows(&[call])?).await?;
         let files = [(ToolCall::TABLE.to_owned(), file)].into();
-        manifest.segments.push(Segment { recipe: "recipe".to_owned(), span: None, files });
+        manifest.segments.push(Segment { rules_hash: "recipe".to_owned(), span: None, files });
     }
     store.commit(base, manifest).await
 }

@@ -55,7 +55,7 @@ impl Facts {
     }
 
     /// Differs whenever the same base tables could give other facts.
-    pub fn recipe(&self) -> u64 {
+    pub fn rules_hash(&self) -> u64 {
         let lines = self.steps.iter().flat_map(|(_, sql)| sql.lines());
         xxh3_64(lines.map(str::trim).filter(|line| !line.starts_with("--")).join("\n").as_bytes())
     }

@@ -21,7 +21,7 @@ async fn segment(
         let file = Encoded::from_batches(table.name, table.schema.clone(), &table.batches)?;
         files.insert(table.name.to_owned(), store.put(file).await?);
     }
-    Ok(Segment { recipe: String::new(), span, files })
+    Ok(Segment { rules_hash: String::new(), span, files })
 }
 
 async fn view(store: &Store, segments: Vec<Segment>, settings: Settings) -> View {

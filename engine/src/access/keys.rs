@@ -1,16 +1,14 @@
 //! All that lets a request in, as a running server knows it.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use super::owner::Ownership;
-use super::tokens::{self, Grant, Tokens};
-use crate::recipe::DEMO_MARK;
-use crate::settings::stored;
-use crate::{Engine, Result};
+use tracewheel_store::Manifest;
+use tracewheel_writer::sections::{DEMO, TOKENS, stored};
 
-/// How long a server goes by the keys that it last read.
-const FRESH_FOR: Duration = Duration::from_secs(1);
+use super::grant::{Grant, Tokens};
+use super::ownership::Ownership;
+use crate::Result;
 
 /// The tokens and the owner's key of one commit.
 pub struct Keys {
@@ -20,6 +18,11 @@ pub struct Keys {
 }
 
 impl Keys {
+    pub(super) fn of(manifest: &Manifest) -> Result<Self> {
+        let is_demo = manifest.settings.contains_key(DEMO);
+        Ok(Self { tokens: stored(manifest, TOKENS)?, ownership: Ownership::of(manifest)?, is_demo })
+    }
+
     pub fn has_tokens(&self) -> bool {
         !self.tokens.is_empty()
     }
@@ -39,31 +42,8 @@ impl Keys {
 }
 
 /// The keys of one commit, and when that was last known to be the latest.
-pub(super) struct Seen {
-    keys: Arc<Keys>,
-    commit: u64,
-    at: Instant,
-}
-
-impl Engine {
-    /// At most a second old. A manifest is read only if there has been a commit since.
-    pub async fn keys(&self) -> Result<Arc<Keys>> {
-        let mut seen = self.access.keys.lock().await;
-        let at = Instant::now();
-        if let Some(seen) = seen.as_mut() {
-            if at - seen.at >= FRESH_FOR && self.store.latest().await? == seen.commit {
-                seen.at = at;
-            }
-            if at - seen.at < FRESH_FOR {
-                return Ok(Arc::clone(&seen.keys));
-            }
-        }
-        let snapshot = self.store.snapshot().await?;
-        let keys = Arc::new(Keys {
-            tokens: stored(&snapshot.manifest, tokens::SECTION)?,
-            ownership: Ownership::of(&snapshot.manifest)?,
-            is_demo: snapshot.manifest.settings.contains_key(DEMO_MARK),
-        });
-        Ok(Arc::clone(&seen.insert(Seen { keys, commit: snapshot.number, at }).keys))
-    }
+pub(crate) struct Seen {
+    pub(super) keys: Arc<Keys>,
+    pub(super) commit: u64,
+    pub(super) at: Instant,
 }

@@ -1,10 +1,11 @@
 //! Who may use a server, and the engine as each of them may see it.
 
+mod grant;
 mod keys;
 mod owner;
+mod ownership;
 mod tokens;
 
-use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::{Arc, PoisonError};
 
@@ -13,24 +14,17 @@ use tracewheel_analytics::{Audience, Memory};
 use tracewheel_store::Row;
 use tracewheel_store::tables::Session;
 
+pub use grant::{Grant, Role};
 pub use keys::Keys;
-pub(crate) use owner::mark_earlier_tokens;
-pub use owner::{Opening, OwnerKey};
-pub(crate) use tokens::SECTION;
-pub use tokens::{Grant, Role};
+pub(crate) use keys::Seen;
+pub use owner::Opening;
+pub use ownership::OwnerKey;
 
 use crate::present::Present;
-use crate::{Engine, Result};
+use crate::{Access, Engine, Result};
 
 /// Each holds a view and a scan. One that is dropped only has to make them again.
 const AUDIENCES_KEPT: usize = 16;
-
-#[derive(Default)]
-pub(crate) struct Access {
-    keys: Mutex<Option<keys::Seen>>,
-    /// The most recently used first.
-    narrowed: std::sync::Mutex<VecDeque<Arc<Engine>>>,
-}
 
 impl Engine {
     /// One limit for all queries that run at once, whomever they are for.

@@ -1,54 +1,19 @@
-//! The owner's key, and the mark of a store that has had a token.
-//!
-//! The manifest holds the key itself and not its hash, so whoever can read the store can have it.
+//! The keys that a server begins with and goes by.
 
-use ring::hmac;
-use serde::{Deserialize, Serialize};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
 use serde_json::json;
 use tracewheel_analytics::Answer;
-use tracewheel_store::{Manifest, Store};
+use tracewheel_writer::sections::{ACCESS, keep};
 
-use super::tokens::{self, new_secret};
-use crate::settings::{keep, stored};
+use super::grant::new_secret;
+use super::keys::{Keys, Seen};
+use super::ownership::{OwnerKey, Ownership};
 use crate::{Engine, Result};
 
-const SECTION: &str = "access";
-
-/// It has no `Debug`, so that no log can show it by mistake.
-#[derive(Clone, PartialEq, Serialize, Deserialize)]
-pub struct OwnerKey(String);
-
-impl OwnerKey {
-    /// It takes as long wherever the two differ.
-    pub fn matches(&self, secret: &str) -> bool {
-        let key = hmac::Key::new(hmac::HMAC_SHA256, self.0.as_bytes());
-        hmac::verify(&key, secret.as_bytes(), hmac::sign(&key, self.0.as_bytes()).as_ref()).is_ok()
-    }
-
-    pub fn reveal(&self) -> &str {
-        &self.0
-    }
-}
-
-#[derive(Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub(super) struct Ownership {
-    pub(super) owner_key: Option<OwnerKey>,
-    /// It is never cleared, so revoking the last token does not open the store.
-    pub(super) had_tokens: bool,
-}
-
-impl Ownership {
-    pub(super) fn of(manifest: &Manifest) -> Result<Self> {
-        stored(manifest, SECTION)
-    }
-
-    pub(super) fn mark_tokens(manifest: &mut Manifest) -> Result<()> {
-        let marked = Self { had_tokens: true, ..Self::of(manifest)? };
-        keep(manifest, SECTION, &marked);
-        Ok(())
-    }
-}
+/// How long a server goes by the keys that it last read.
+const FRESH_FOR: Duration = Duration::from_secs(1);
 
 /// How a server begins.
 pub struct Opening {
@@ -62,12 +27,24 @@ pub struct Opening {
     pub unsaved: Option<String>,
 }
 
-/// Format 1 made no mark, so its tokens show only in the manifests that are still there.
-pub(crate) async fn mark_earlier_tokens(store: &Store, manifest: &mut Manifest) -> Result<()> {
-    if store.lately_had(tokens::SECTION).await? { Ownership::mark_tokens(manifest) } else { Ok(()) }
-}
-
 impl Engine {
+    /// At most a second old. A manifest is read only if there has been a commit since.
+    pub async fn keys(&self) -> Result<Arc<Keys>> {
+        let mut seen = self.access.keys.lock().await;
+        let at = Instant::now();
+        if let Some(seen) = seen.as_mut() {
+            if at - seen.at >= FRESH_FOR && self.store.latest().await? == seen.commit {
+                seen.at = at;
+            }
+            if at - seen.at < FRESH_FOR {
+                return Ok(Arc::clone(&seen.keys));
+            }
+        }
+        let snapshot = self.store.snapshot().await?;
+        let keys = Arc::new(Keys::of(&snapshot.manifest)?);
+        Ok(Arc::clone(&seen.insert(Seen { keys, commit: snapshot.number, at }).keys))
+    }
+
     /// Makes the owner's key if the server will need one. A store that cannot be written is still served.
     pub async fn open_to_requests(&self) -> Result<Opening> {
         let demands_token = Ownership::of(&self.store.snapshot().await?.manifest)?.had_tokens;
@@ -108,7 +85,7 @@ impl Engine {
                 if replaces || ownership.owner_key.is_none() {
                     ownership.owner_key = Some(new.clone());
                 }
-                keep(manifest, SECTION, &ownership);
+                keep(manifest, ACCESS, &ownership);
                 Ok(())
             })
             .await?;

@@ -1,76 +1,15 @@
 //! Bearer tokens. The store keeps only their hashes, among the manifest's settings.
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::io;
-
 use chrono::{SecondsFormat, Utc};
-use ring::digest::{SHA256, digest};
-use ring::rand::{SystemRandom, generate};
-use serde::{Deserialize, Serialize};
 use serde_json::json;
 use tracewheel_analytics::{Answer, record};
+use tracewheel_writer::sections::{TOKENS, keep, stored};
 
-use super::owner::Ownership;
-use crate::settings::{keep, stored};
+use super::grant::{Grant, Role, Token, Tokens, new_secret, sha256};
+use super::ownership::Ownership;
 use crate::{Engine, Error, QueryError, Result};
 
-pub(crate) const SECTION: &str = "tokens";
-const PREFIX: &str = "twt_";
 const NAME_CHARACTERS: usize = 64;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Role {
-    /// Adds sessions, and reads nothing.
-    Send,
-    /// Reads metrics, but no transcripts, paths, commands or SQL.
-    Read,
-    Full,
-}
-
-/// What a token allows.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Grant {
-    pub role: Role,
-    /// With none, all.
-    pub projects: BTreeSet<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Token {
-    #[serde(flatten)]
-    grant: Grant,
-    created_at: String,
-    /// A token is 256 random bits, so it needs no salt or slow hash.
-    sha256: String,
-}
-
-/// By name.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(super) struct Tokens(BTreeMap<String, Token>);
-
-impl Tokens {
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    /// A token's name and grant. Only hashes are compared, so the time taken tells nothing of a token.
-    pub(super) fn find(&self, secret: &str) -> Option<(&str, &Grant)> {
-        let hash = sha256(secret);
-        self.0.iter().find(|(_, token)| token.sha256 == hash).map(|(name, token)| (&**name, &token.grant))
-    }
-}
-
-/// The owner's key has the same form, so masking knows both.
-pub(super) fn new_secret() -> Result<String> {
-    let random = generate::<[u8; 32]>(&SystemRandom::new());
-    let random = random.map_err(|_| io::Error::other("the system gave no random bytes"))?;
-    Ok(format!("{PREFIX}{}", hex::encode(random.expose())))
-}
-
-fn sha256(secret: &str) -> String {
-    hex::encode(digest(&SHA256, secret.as_bytes()).as_ref())
-}
 
 fn usage(fault: String) -> Error {
     QueryError::Usage(fault).into()
@@ -105,7 +44,7 @@ impl Engine {
     }
 
     pub async fn list_tokens(&self) -> Result<Answer> {
-        let Tokens(tokens) = stored(&self.store.snapshot().await?.manifest, SECTION)?;
+        let Tokens(tokens) = stored(&self.store.snapshot().await?.manifest, TOKENS)?;
         let rows = tokens.iter().map(|(name, Token { grant, created_at, .. })| {
             vec![json!(name), json!(grant.role), json!(grant.projects), json!(created_at)]
         });
@@ -130,9 +69,9 @@ impl Engine {
         let writer = self.writer.lock().await;
         writer
             .amend(|manifest| {
-                let mut tokens = stored(manifest, SECTION)?;
+                let mut tokens = stored(manifest, TOKENS)?;
                 change(&mut tokens)?;
-                keep(manifest, SECTION, &tokens);
+                keep(manifest, TOKENS, &tokens);
                 Ownership::mark_tokens(manifest)
             })
             .await

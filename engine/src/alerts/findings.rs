@@ -7,14 +7,8 @@ use tracewheel_analytics::{Accepted, Answer, Record, Slice, View, Week, record};
 
 use super::ledger::{Finding, Ledger, Seen};
 use super::settings::Limit;
+use crate::kept::Scan;
 use crate::{Engine, QueryError, Result};
-
-/// A scan, and what it was made from.
-pub(crate) struct Scan {
-    view: Arc<View>,
-    asked: (Option<Week>, u32, Week),
-    answer: Answer,
-}
 
 impl Engine {
     /// What changed in a week. Each row has the `note` of its acknowledgement, `summary.limits` holds the

@@ -12,15 +12,13 @@ use std::time::Duration;
 use itertools::Itertools;
 use serde_json::json;
 use tracewheel_analytics::{Answer, Week, record};
+use tracewheel_writer::sections::{ALERTS, keep, stored};
 
-use crate::settings::{keep, stored};
 use crate::{Engine, QueryError, Result};
-pub(crate) use findings::Scan;
 use ledger::Ledger;
 pub(crate) use settings::AlertSettings;
 use webhook::Failure;
 
-pub(crate) const SECTION: &str = "alerts";
 const FIRST_RETRY: Duration = Duration::from_secs(5);
 const COLUMNS: [&str; 7] = ["id", "state", "metric", "model", "week", "note", "sentence"];
 
@@ -30,16 +28,16 @@ impl Engine {
             // Its findings and notes are of all projects together.
             return Ok(Ledger::default());
         }
-        stored(&self.store.snapshot().await?.manifest, SECTION)
+        stored(&self.store.snapshot().await?.manifest, ALERTS)
     }
 
     async fn change_ledger(&self, change: impl Fn(&mut Ledger)) -> Result<()> {
         let writer = self.writer.lock().await;
         writer
             .amend(|manifest| {
-                let mut ledger = stored(manifest, SECTION)?;
+                let mut ledger = stored(manifest, ALERTS)?;
                 change(&mut ledger);
-                keep(manifest, SECTION, &ledger);
+                keep(manifest, ALERTS, &ledger);
                 Ok(())
             })
             .await

@@ -13,11 +13,12 @@ use tokio::task::block_in_place;
 use tracewheel_analytics::{Answer, record};
 use tracewheel_ingest::{Labels, LogFile, Logs, Reader, discover, format_names, local_agent_folders};
 use tracewheel_store::tables::Skip;
+use tracewheel_writer::Derivation;
+use tracewheel_writer::Naming;
+use tracewheel_writer::{Accounts, Draft, Limits, Merged, latest_accounts, text_mode};
 
-use crate::pseudonyms::Naming;
-use crate::recipe::Recipe;
-use crate::write::{Accounts, Draft, Limits, Merged, latest_accounts, text_mode};
 use crate::{Engine, Error, Result};
+pub use read_ahead::Progress;
 use read_ahead::{BATCH_BYTES, DRAFTED_BYTES, Reading};
 
 pub(crate) const FOLLOW_EVERY: Duration = Duration::from_secs(2);
@@ -38,9 +39,6 @@ impl Request {
     }
 }
 
-/// Told the bytes just read, and the bytes to read in all.
-pub type Progress = Arc<dyn Fn(u64, u64) + Send + Sync>;
-
 /// What came of one pass over the paths.
 #[derive(Debug)]
 pub struct Ingested {
@@ -54,13 +52,13 @@ pub struct Ingested {
 impl Engine {
     pub async fn ingest(&self, request: &Request, progress: Progress) -> Result<Ingested> {
         let found = block_in_place(|| discover(&request.places()))?;
-        let recipe = self.writer.lock().await.recipe().clone();
+        let derivation = self.writer.lock().await.derivation().clone();
         if self.tails.is_none() {
             self.derive_journal().await?;
         }
         let (before, stored) = latest_accounts(&self.store).await?;
         let limits = self.writer.lock().await.limits(&before).await?;
-        let reader = Reader::new(recipe.rules.clone(), request.labels.clone(), text_mode(&before)?);
+        let reader = Reader::new(derivation.rules.clone(), request.labels.clone(), text_mode(&before)?);
         let reader = Arc::new(reader.noting(self.tails.clone()));
         let Sorted { new, changed, mut accounts } = Sorted::of(found.files, stored, &reader, &self.naming);
         let files_unchanged = logs_in(&accounts);
@@ -69,7 +67,7 @@ impl Engine {
         let is_committed = !(new.is_empty() && changed.is_empty());
         let mut reading =
             Reading { reader, progress, total_bytes: LogFile::bytes_of(&new) + LogFile::bytes_of(&changed) };
-        let (copies, refused) = self.add_files(new, &reading, recipe, limits, &mut accounts).await?;
+        let (copies, refused) = self.add_files(new, &reading, derivation, limits, &mut accounts).await?;
         reading.total_bytes += LogFile::bytes_of(&refused);
         changed.extend(refused);
         let merged = self.merge_files(changed, &reading, &mut accounts).await?;
@@ -121,12 +119,12 @@ impl Engine {
         &self,
         files: Vec<LogFile>,
         reading: &Reading,
-        recipe: Recipe,
+        derivation: Derivation,
         limits: Limits,
         accounts: &mut Accounts,
     ) -> Result<(u64, Vec<LogFile>)> {
         let (mut copies, mut refused) = (0, Vec::new());
-        let draft = move |logs, read| (Draft::new(logs, &read, &recipe, limits.clone()), read);
+        let draft = move |logs, read| (Draft::new(logs, &read, &derivation, limits.clone()), read);
         let mut batches = reading.start(files, DRAFTED_BYTES, draft)?;
         while let Some(batch) = batches.next().await? {
             let (groups, (drafts, reads)): (Vec<_>, (Vec<_>, Vec<_>)) = batch.into_iter().unzip();

@@ -10,10 +10,9 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use tokio::sync::oneshot;
 use tokio::task::block_in_place;
 use tracewheel_ingest::{LogFile, Logs, Reader};
+use tracewheel_writer::Accounts;
 
-use super::Progress;
 use crate::Result;
-use crate::write::Accounts;
 
 /// The log bytes of one commit.
 pub(super) const BATCH_BYTES: u64 = 64 << 20;
@@ -21,6 +20,9 @@ pub(super) const BATCH_BYTES: u64 = 64 << 20;
 pub(super) const DRAFTED_BYTES: u64 = 128 << 20;
 /// The log bytes that one thread takes at a time. What it makes of them still fits in the processor's cache.
 const GROUP_BYTES: u64 = 4 << 20;
+
+/// Told the bytes just read, and the bytes to read in all.
+pub type Progress = Arc<dyn Fn(u64, u64) + Send + Sync>;
 
 type Work<T> = dyn Fn(Logs, Accounts) -> T + Send + Sync;
 

@@ -9,7 +9,8 @@ use std::collections::HashMap;
 use chrono::Utc;
 use serde_json::json;
 use tracewheel_analytics::{Answer, Slice, record};
-use tracewheel_evals::judge::{Candidate, INSTRUCTIONS, Transcript, agreement, read_verdict};
+use tracewheel_evals::judge::{Candidate, INSTRUCTIONS, Transcript, agreement, outcome, read_verdict};
+use tracewheel_evals::outcomes::merge;
 use tracewheel_store::tables::Judgement;
 use tracewheel_store::{Row, Time};
 use xxhash_rust::xxh3::xxh3_64;
@@ -94,7 +95,7 @@ impl Engine {
             if is_refused {
                 refusals.push(judgement.clone());
             } else {
-                self.writer.lock().await.add_judgement(&judgement).await?;
+                self.writer.lock().await.add_judgement(&judgement, outcome(&judgement), merge).await?;
             }
             tell(&judgement);
             judged.push((candidate, judgement));
@@ -104,7 +105,7 @@ impl Engine {
         // of any other would let the next run pass on its cache.
         if refusals.len() < sent {
             for refusal in &refusals {
-                self.writer.lock().await.add_judgement(refusal).await?;
+                self.writer.lock().await.add_judgement(refusal, outcome(refusal), merge).await?;
             }
         } else if let Some(problem) = refusals.first().and_then(|first| first.problem.as_ref()) {
             error = error.or_else(|| Some(format!("every request was refused: {problem}")));

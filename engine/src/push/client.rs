@@ -11,7 +11,6 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use uuid::Uuid;
 
-use super::Destination;
 use crate::{Error, MovedFrom, Result, Stamps, Terms, Unchanged};
 
 const ROUTE: &str = "/v1/evidence";
@@ -31,6 +30,18 @@ const BUSY: [StatusCode; 4] = [
     StatusCode::GATEWAY_TIMEOUT,
 ];
 const COMPLAINT_CHARACTERS: usize = 300;
+
+/// Where evidence goes, and how. It is not `Debug`, since it holds a token.
+pub struct Destination {
+    pub url: String,
+    pub token: Option<String>,
+    /// The token may travel unencrypted beyond this machine.
+    pub allows_http: bool,
+    /// Tells this machine's files from those of others. Without it, one is made from the home folder.
+    pub machine: Option<String>,
+    /// The size of a batch, before compression.
+    pub batch_bytes: usize,
+}
 
 pub(super) struct Client {
     http: reqwest::Client,

@@ -20,11 +20,12 @@ use tokio::task::block_in_place;
 use tracewheel_ingest::{
     BATCH_VERSION, FileAccount, LogFile, Packer, Reader, Rules, Sent, TextMode, check_machine, discover,
 };
+use tracewheel_writer::Accounts;
 
 use crate::ingest::{FOLLOW_EVERY, report};
-use crate::write::Accounts;
 use crate::{Error, Ingested, MovedFrom, Progress, Request, Result, Stamps};
 use client::Client;
+pub use client::Destination;
 pub use text_choice::TextChoice;
 
 /// The log bytes that are parsed at a time.
@@ -32,18 +33,6 @@ const READ_BYTES: u64 = 96 << 20;
 const STAMPS_A_REQUEST: usize = 2_000;
 /// A server that was restored from a backup lacks files that it once acknowledged.
 const ASK_AGAIN_AFTER: Duration = Duration::from_secs(3600);
-
-/// Where evidence goes, and how. It is not `Debug`, since it holds a token.
-pub struct Destination {
-    pub url: String,
-    pub token: Option<String>,
-    /// The token may travel unencrypted beyond this machine.
-    pub allows_http: bool,
-    /// Tells this machine's files from those of others. Without it, one is made from the home folder.
-    pub machine: Option<String>,
-    /// The size of a batch, before compression.
-    pub batch_bytes: usize,
-}
 
 /// A server to send to. It needs Tokio's multi-threaded runtime.
 pub struct Sender {

@@ -9,9 +9,9 @@ use serde_json::{Value, json};
 use tokio::task::block_in_place;
 use tracewheel_ingest::{BATCH_VERSION, BadBatch, Batch, FileAccount, TextMode, check_machine};
 use tracewheel_store::tables::Source;
+use tracewheel_writer::{Accounts, text_mode};
 
 use super::{Receiver, Refusal};
-use crate::write::{Accounts, text_mode};
 use crate::{Error, MovedFrom, Projects};
 
 /// What a server takes, and how it would read a log.

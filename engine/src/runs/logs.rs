@@ -6,13 +6,14 @@ use std::time::{Duration, SystemTime};
 
 use itertools::Itertools;
 use tokio::task::block_in_place;
+use tracewheel_evals::outcomes::merge;
 use tracewheel_evals::runs::{Ending, Finished, RUN_SOURCE};
 use tracewheel_ingest::{Labels, LogFile, Logs, Reader, Rules, TextMode, derive, discover, local_agent_folders};
 use tracewheel_store::tables::{Outcome, Session};
 use tracewheel_store::{Row, Time};
+use tracewheel_writer::Accounts;
 use uuid::Uuid;
 
-use crate::write::Accounts;
 use crate::{Engine, Result};
 
 /// A file's time can lag behind the clock by this much.
@@ -27,7 +28,7 @@ impl Engine {
         text: TextMode,
     ) -> Result<(String, Option<&'static str>)> {
         let writer = self.writer.lock().await;
-        let rules = &writer.recipe().rules;
+        let rules = &writer.derivation().rules;
         let reader = Reader::new(rules.clone(), labels.clone(), text);
         let mut logs = block_in_place(|| find(finished, &reader, rules))?;
         let mut roots = block_in_place(|| root_sessions(&mut logs, rules));
@@ -56,7 +57,7 @@ impl Engine {
             ..Outcome::default()
         };
         // A verdict without its session is in no run, so a crash between the two leaves the trial to do again.
-        writer.add_outcomes(&roots.iter().map(verdict).collect_vec()).await?;
+        writer.add_outcomes(&roots.iter().map(verdict).collect_vec(), merge).await?;
         writer.merge(logs, &Accounts::default()).await?;
         Ok((roots.into_iter().min().unwrap_or_default(), problem))
     }

@@ -1,0 +1,219 @@
+//! Erases a user or a session. One commit takes their rows out and sets their tombstones; a purge
+//! then deletes every earlier file. If it is cut short in between, asking again finishes it.
+
+use std::collections::HashSet;
+
+use itertools::Itertools;
+use serde_json::Value;
+use tokio::task::block_in_place;
+use tracewheel_ingest::{Tombstones, derive};
+use tracewheel_store::tables::{Evidence, Judgement, Link, Outcome, Session, Tombstone};
+use tracewheel_store::{Encoded, Manifest, Row, Segment, decode};
+
+use crate::attempts::Attempts;
+use crate::sources::replace;
+use crate::{Accounts, Writer, segments};
+use crate::{Error, Result, sections};
+
+/// The fields of the alerts' ledger that are free text.
+const PROSE: [&str; 2] = ["sentence", "note"];
+const BLANK: &str = "[forgotten]";
+
+/// What to forget, by its id in the store.
+#[derive(Clone, Debug)]
+pub enum Subject {
+    User(String),
+    Session(String),
+}
+
+#[derive(Debug, Default)]
+pub struct Forgotten {
+    pub sessions: Vec<Session>,
+    pub files: usize,
+}
+
+impl Writer {
+    /// The subject's sessions, with their sub-agents. A subject that the store never had is taken for a typing mistake.
+    pub async fn sessions_of(&self, manifest: &Manifest, subject: &Subject) -> Result<Vec<Session>> {
+        let mut sessions: Vec<Session> = self.store.rows(manifest.files_of(Session::TABLE)).await?;
+        let tombstones = self.limits(manifest).await?.tombstones;
+        let (roots, was_forgotten, unknown) = match subject {
+            Subject::User(user) => {
+                let own = sessions.iter().filter(|session| session.user_id.as_ref() == Some(user));
+                let roots = own.map(|session| session.root_session_id.clone()).collect();
+                (
+                    roots,
+                    tombstones.has_user(user),
+                    "no stored session has that user; `metric active_users --by user` lists them",
+                )
+            }
+            Subject::Session(id) => {
+                let is_root = |session: &Session| session.root_session_id == *id;
+                if let Some(part) = sessions.iter().find(|session| session.session_id == *id && !is_root(session)) {
+                    let root = &part.root_session_id;
+                    return Err(Error::Refused(format!("`{id}` is a sub-agent of `{root}`, and goes only with it")));
+                }
+                let roots: HashSet<String> = sessions.iter().any(is_root).then(|| id.clone()).into_iter().collect();
+                (roots, tombstones.has_session(id), "no stored session has that id; give a whole `session_id`")
+            }
+        };
+        if roots.is_empty() && !was_forgotten {
+            return Err(tracewheel_analytics::Error::NotFound(format!("nothing was forgotten: {unknown}")).into());
+        }
+        sessions.retain(|session| roots.contains(&session.root_session_id));
+        Ok(sessions)
+    }
+
+    pub async fn forget(&self, subject: &Subject) -> Result<Forgotten> {
+        self.derive_journal().await?;
+        let mut attempts = Attempts::new(&self.store);
+        loop {
+            let base = attempts.begin().await?;
+            let change = self.without(base.manifest.clone(), subject).await;
+            if let Some(forgotten) = attempts.commit(&base, change).await? {
+                return self.purge().await.map(|()| forgotten);
+            }
+        }
+    }
+
+    async fn without(&self, mut manifest: Manifest, subject: &Subject) -> Result<(Manifest, Forgotten)> {
+        let sessions = self.sessions_of(&manifest, subject).await?;
+        let before = self.limits(&manifest).await?.tombstones;
+        let mut tombstones = Tombstones::clone(&before);
+        let mut roots: HashSet<String> = sessions.iter().map(|session| session.root_session_id.clone()).collect();
+        if let Subject::User(user) = subject {
+            tombstones.add_user(user);
+            roots.extend(self.silent_roots(&manifest, &tombstones).await?);
+        }
+        for segment in std::mem::take(&mut manifest.segments) {
+            manifest.segments.extend(self.erase_from(segment, &roots, &mut tombstones).await?);
+        }
+        self.retain(&mut manifest, |row: &Outcome| !roots.contains(&row.root_session_id)).await?;
+        self.retain(&mut manifest, |row: &Judgement| !roots.contains(&row.root_session_id)).await?;
+        let files = Accounts::forget(&self.store, &mut manifest, &tombstones).await?;
+        if let Some(ledger) = manifest.settings.get_mut(sections::ALERTS) {
+            let (Subject::User(name) | Subject::Session(name)) = subject;
+            blank_out(ledger, &sessions.iter().map(|session| &*session.session_id).chain([&**name]).collect_vec());
+        }
+        let rows = tombstones.rows();
+        if rows != before.rows() {
+            manifest.tables.insert(Tombstone::TABLE.to_owned(), self.store.put(Encoded::from_rows(&rows)?).await?);
+        }
+        Ok((manifest, Forgotten { sessions, files }))
+    }
+
+    /// The logs of forgotten users that hold no conversation, and so have no row in `sessions`.
+    async fn silent_roots(&self, manifest: &Manifest, tombstones: &Tombstones) -> Result<HashSet<String>> {
+        let mut roots = HashSet::new();
+        for segment in &manifest.segments {
+            let Some(file) = segment.files.get(Evidence::TABLE) else { continue };
+            let sessions: Vec<Session> = self.store.rows(segment.files.get(Session::TABLE)).await?;
+            let known: HashSet<&str> = sessions.iter().map(|session| &*session.root_session_id).collect();
+            let links: Vec<Link> = self.store.rows(segment.files.get(Link::TABLE)).await?;
+            if links.iter().all(|link| known.contains(&*link.root_session_id)) {
+                continue;
+            }
+            let bytes = self.store.get(file).await?;
+            block_in_place(|| {
+                decode(bytes)?.try_for_each(|batch| -> Result<()> {
+                    let rows = Evidence::from_batch(&batch?).into_iter();
+                    let theirs =
+                        rows.filter(|row| !known.contains(&*row.root_session_id) && tombstones.has_user_of(row));
+                    roots.extend(theirs.map(|row| row.root_session_id));
+                    Ok(())
+                })
+            })?;
+        }
+        Ok(roots)
+    }
+
+    /// What is left of a segment. The sessions that share history with the erased ones are derived again.
+    async fn erase_from(
+        &self,
+        segment: Segment,
+        roots: &HashSet<String>,
+        tombstones: &mut Tombstones,
+    ) -> Result<Vec<Segment>> {
+        let links: Vec<Link> = self.store.rows(segment.files.get(Link::TABLE)).await?;
+        let clusters: HashSet<u64> =
+            links.iter().filter(|link| roots.contains(&link.root_session_id)).map(|link| link.cluster).collect();
+        let related: HashSet<String> = links
+            .into_iter()
+            .filter(|link| clusters.contains(&link.cluster))
+            .map(|link| link.root_session_id)
+            .collect();
+        if related.is_empty() {
+            return Ok(vec![segment]);
+        }
+        let mut logs = self.restore(&segment, Some(&related)).await?;
+        let derived = block_in_place(|| {
+            let derived = derive(&mut logs, &self.derivation.rules);
+            tombstones.add_roots(roots, &logs, &derived);
+            tombstones.erase(&mut logs);
+            derive(&mut logs, &self.derivation.rules)
+        });
+        let mut left = Vec::from_iter(segments::rewrite(&self.store, &[segment], &related).await?);
+        if !logs.is_empty() {
+            left.push(self.write(&derived, &logs).await?);
+        }
+        Ok(left)
+    }
+
+    async fn retain<R: Row + Clone + PartialEq>(
+        &self,
+        manifest: &mut Manifest,
+        stays: impl Fn(&R) -> bool,
+    ) -> Result<()> {
+        let stored: Vec<R> = self.store.rows(manifest.tables.get(R::TABLE)).await?;
+        let kept = stored.iter().filter(|row| stays(row)).cloned().collect_vec();
+        replace(&self.store, manifest, "", &stored, &kept).await
+    }
+}
+
+fn blank_out(value: &mut Value, names: &[&str]) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| blank_out(item, names)),
+        Value::Object(fields) => {
+            for (field, value) in fields {
+                match value {
+                    Value::String(text) if PROSE.contains(&field.as_str()) => {
+                        names.iter().for_each(|name| *text = without_word(text, name));
+                    }
+                    _ => blank_out(value, names),
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
+/// Leaves the longer words that it is part of.
+fn without_word(text: &str, word: &str) -> String {
+    let (mut kept, mut end) = (String::new(), 0);
+    for (start, _) in text.match_indices(word) {
+        let (before, after) = (&text[..start], &text[start + word.len()..]);
+        if !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric) {
+            kept.extend([&text[end..start], BLANK]);
+            end = start + word.len();
+        }
+    }
+    kept + &text[end..]
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_whole_words_of_the_ledgers_prose_are_blanked() {
+        let ledger = |name: &str| {
+            let finding = json!({"model": "ana", "sentence": format!("Most are from {name}, none from diana.")});
+            json!({"open": {"a": {"finding": finding, "note": format!("{name} knows")}}, "outbox": [finding]})
+        };
+        let mut found = ledger("ana");
+        blank_out(&mut found, &["ana"]);
+        assert_eq!(found, ledger(BLANK));
+    }
+}
