@@ -21,6 +21,11 @@ USE = re.compile(r"(pub(?:\(\w+\))? )?\buse ([^;]+);")
 PATH = re.compile(r"(?<![\w:])\w+(?:::\w+)+")
 
 
+def _constants_in(text: re.Match[str]) -> str:
+    """A string can use a constant by naming it in braces."""
+    return "" if text[0].startswith("//") else " ".join(re.findall(r"\{([A-Z_]+)[:}]", text[0]))
+
+
 def _paths(tree: str) -> Iterator[tuple[str, Module]]:
     """Each name that a `use` brings in, with its path."""
     prefixes: list[Module] = [()]
@@ -42,7 +47,7 @@ class Crate:
         for file in sorted(source.rglob("*.rs")):
             parts = file.relative_to(source).with_suffix("").parts
             module = parts[:-1] if parts[-1] in ("mod", "lib", "main") else parts
-            self.code[module] = TEST_MODULE.sub("", TEXT_OR_COMMENT.sub("", file.read_text()))
+            self.code[module] = TEST_MODULE.sub("", TEXT_OR_COMMENT.sub(_constants_in, file.read_text()))
         tests = [(*module, name) for module, code in self.code.items() for name in TEST_FILE.findall(code)]
         self.code = {key: code for key, code in self.code.items() if all(key[: len(test)] != test for test in tests)}
         self.names = {
@@ -65,7 +70,7 @@ class Crate:
 
     def imports(self, module: Module) -> dict[Module, str]:
         """The modules that it depends on, each with one name that it takes from there."""
-        body = USE.sub("", self.code[module])
+        body = re.sub(r"\bmod \w+;", "", USE.sub("", self.code[module]))
         words = set(re.findall(r"\w+", body))
         paths = [path for name, path in self.names[module].items() if name in words]
         paths += [tuple(path.split("::")) for path in PATH.findall(body)]
