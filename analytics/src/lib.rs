@@ -20,6 +20,7 @@ mod health;
 mod memory;
 mod metric;
 mod network;
+mod open;
 mod prices;
 mod ratios;
 mod regressions;

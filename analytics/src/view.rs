@@ -14,7 +14,7 @@ use itertools::Itertools;
 use tracewheel_store::tables::Outcome;
 use tracewheel_store::{Row, Segment, Snapshot, Store};
 
-use crate::metric::Catalog;
+use crate::metric::{Catalog, Metric};
 pub(crate) use crate::tables::STORE_URL;
 use crate::tables::{self, Tables};
 use crate::{Answer, Result, Settings, Thresholds, facts};
@@ -66,15 +66,12 @@ impl Parameters {
 }
 
 impl View {
-    pub async fn open(store: &Store, snapshot: Snapshot, settings: Settings, thresholds: Thresholds) -> Result<Self> {
-        store.check_present(&snapshot).await?;
-        tables::forget_footers(&snapshot.manifest);
-        let mut view = Self::without_metrics(store, snapshot, settings, thresholds)?;
-        view.catalog = Catalog::load(&view).await?;
-        Ok(view)
-    }
-
-    fn without_metrics(store: &Store, snapshot: Snapshot, settings: Settings, thresholds: Thresholds) -> Result<Self> {
+    pub(crate) fn without_metrics(
+        store: &Store,
+        snapshot: Snapshot,
+        settings: Settings,
+        thresholds: Thresholds,
+    ) -> Result<Self> {
         let config = facts::config()
             .with_information_schema(true)
             .set_bool("datafusion.sql_parser.collect_spans", true)
@@ -151,6 +148,13 @@ impl View {
             Some(names) => Ok(names),
             None => Ok(self.columns.keep(sql, column_names(&self.context.sql_with_options(sql, read_only()).await?))),
         }
+    }
+}
+
+impl Metric {
+    /// A metric's file, under a view's settings.
+    pub(crate) fn parse(name: &str, file: &str, view: &View) -> Result<Self, String> {
+        Self::read(name, &view.fill(file), view.settings.guardrails.lacking(file))
     }
 }
 

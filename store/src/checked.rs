@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 use std::fmt;
 use std::ops::Range;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
 use async_trait::async_trait;
 use bytes::Bytes;
@@ -15,16 +15,14 @@ use object_store::{
     ObjectStoreExt, PutMultipartOptions, PutOptions, PutPayload, PutResult, Result,
 };
 
-use crate::{DataFile, Snapshot, Store, layout};
+use crate::snapshot::{Files, latest_snapshot};
+use crate::{DataFile, Snapshot, layout};
 
 pub(crate) const MISSING: &str = "it is not there";
 /// What one request lists on S3.
 const LISTED_AT_ONCE: usize = 1000;
 const ASKED_AT_ONCE: usize = 32;
 const SNAPSHOTS_HELD: usize = 4;
-
-/// A snapshot's files by path, once it is queried.
-pub(crate) type Files = OnceLock<HashMap<String, DataFile>>;
 
 #[derive(Debug)]
 pub(crate) struct Checked {
@@ -33,33 +31,6 @@ pub(crate) struct Checked {
     known: Mutex<Vec<Weak<Files>>>,
     /// Those of the last snapshots that were taken here, the latest last.
     held: Mutex<VecDeque<Arc<Files>>>,
-}
-
-impl Store {
-    /// Fails unless every file of the snapshot is there at its size. A query engine would read a
-    /// missing file as no rows.
-    pub async fn check_present(&self, snapshot: &Snapshot) -> crate::Result<()> {
-        let files = self.checked.learn(snapshot);
-        // In a busy store most files are replaced ones, and asking for the live ones is quicker than listing all.
-        let listing = self.objects.list(Some(&layout::DATA.into())).take(LISTED_AT_ONCE + 2 * files.len());
-        let listed: Vec<ObjectMeta> = listing.try_collect().await?;
-        let sizes: HashMap<&str, u64> = listed.iter().map(|file| (file.location.as_ref(), file.size)).collect();
-        let mut unseen = Vec::new();
-        for file in snapshot.manifest.files() {
-            match sizes.get(file.path.as_str()) {
-                Some(&size) => file.check_size(size)?,
-                None => unseen.push(self.ask_for(file)),
-            }
-        }
-        stream::iter(unseen).buffered(ASKED_AT_ONCE).try_collect().await
-    }
-
-    async fn ask_for(&self, file: &DataFile) -> crate::Result<()> {
-        match self.objects.head(&file.location()).await {
-            Err(Error::NotFound { .. }) => Err(crate::Error::damaged(&file.path, MISSING)),
-            found => file.check_size(found?.size),
-        }
-    }
 }
 
 fn failure(error: impl Into<Box<dyn std::error::Error + Send + Sync>>) -> Error {
@@ -84,6 +55,29 @@ impl Checked {
         Self { objects, known: Mutex::default(), held: Mutex::default() }
     }
 
+    pub(crate) async fn check_present(&self, snapshot: &Snapshot) -> crate::Result<()> {
+        let files = self.learn(snapshot);
+        // In a busy store most files are replaced ones, and asking for the live ones is quicker than listing all.
+        let listing = self.objects.list(Some(&layout::DATA.into())).take(LISTED_AT_ONCE + 2 * files.len());
+        let listed: Vec<ObjectMeta> = listing.try_collect().await?;
+        let sizes: HashMap<&str, u64> = listed.iter().map(|file| (file.location.as_ref(), file.size)).collect();
+        let mut unseen = Vec::new();
+        for file in snapshot.manifest.files() {
+            match sizes.get(file.path.as_str()) {
+                Some(&size) => file.check_size(size)?,
+                None => unseen.push(self.ask_for(file)),
+            }
+        }
+        stream::iter(unseen).buffered(ASKED_AT_ONCE).try_collect().await
+    }
+
+    async fn ask_for(&self, file: &DataFile) -> crate::Result<()> {
+        match self.objects.head(&file.location()).await {
+            Err(Error::NotFound { .. }) => Err(crate::Error::damaged(&file.path, MISSING)),
+            found => file.check_size(found?.size),
+        }
+    }
+
     fn learn<'a>(&self, snapshot: &'a Snapshot) -> &'a HashMap<String, DataFile> {
         let by_path = || snapshot.manifest.files().map(|file| (file.path.clone(), file.clone())).collect();
         let files = snapshot.files.get_or_init(by_path);
@@ -100,8 +94,7 @@ impl Checked {
         if known.is_some() || !layout::is_data_file(location) {
             return Ok(known);
         }
-        let store = Store::over(Arc::clone(&self.objects), self.to_string());
-        let snapshot = store.snapshot().await.map_err(failure)?;
+        let snapshot = latest_snapshot(&*self.objects, &self.to_string()).await.map_err(failure)?;
         let file = self.learn(&snapshot).get(location.as_ref()).cloned();
         if file.is_some() {
             let mut held = self.held.lock().unwrap_or_else(PoisonError::into_inner);

@@ -7,7 +7,7 @@ use std::time::Duration;
 use object_store::path::Path;
 use object_store::{ObjectStoreExt, PutPayload};
 
-use crate::commits::now;
+use crate::snapshot::now;
 use crate::{Result, Store, Time, layout};
 
 const LONGEST_CLAIM: Duration = Duration::from_secs(120);

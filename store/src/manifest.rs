@@ -1,6 +1,6 @@
 //! What one commit says the store holds.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 
 use object_store::path::Path;
@@ -8,11 +8,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
 use crate::checksums::{DIFFERS, checksum};
-use crate::{Error, Result, Time};
-
-/// The version of the manifest and of the evidence. A store with a higher one is refused. Version 2 adds the
-/// journal, and settings and evidence that a reader of version 1 would ignore or undo.
-pub const FORMAT_VERSION: u32 = 2;
+use crate::{DataFile, Error, FORMAT_VERSION, Result, Time};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -41,19 +37,6 @@ pub struct Segment {
     pub files: BTreeMap<String, DataFile>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct DataFile {
-    /// Below the store's root.
-    pub path: String,
-    pub rows: u64,
-    pub bytes: u64,
-    /// XXH3 of the whole file, in hexadecimal.
-    pub checksum: String,
-    /// A short checksum of each block, by which a part can be checked. Empty for a file of one block.
-    #[serde(default, skip_serializing_if = "String::is_empty")]
-    pub(crate) blocks: String,
-}
-
 impl Manifest {
     /// The same store as if it had only these segments, for reading.
     pub fn with_only(&self, segments: Vec<Segment>) -> Self {
@@ -73,6 +56,10 @@ impl Manifest {
 
     pub fn files(&self) -> impl Iterator<Item = &DataFile> {
         self.segments.iter().flat_map(|segment| segment.files.values()).chain(self.tables.values())
+    }
+
+    pub(crate) fn paths(&self) -> HashSet<&str> {
+        self.files().map(|file| file.path.as_str()).collect()
     }
 
     pub fn bytes(&self) -> u64 {

@@ -4,25 +4,26 @@ use std::path::Path as FsPath;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use bytes::Bytes;
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{StreamExt, stream};
 use object_store::memory::InMemory;
 use object_store::path::Path;
-use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt};
+use object_store::{ObjectMeta, ObjectStore, ObjectStoreExt, PutMode};
 use tokio::sync::OnceCell;
 
 use crate::checked::{Checked, MISSING};
 use crate::disk::{SyncedDisk, create_private_folder};
 use crate::s3::{self, Bucket};
-use crate::{DataFile, Encoded, Error, Result, Row, decode, layout};
+use crate::snapshot::{latest_snapshot, marked, survey};
+use crate::{DataFile, Encoded, Error, Result, Row, Snapshot, decode, layout, objects};
 
 #[derive(Clone, Debug)]
 pub struct Store {
     pub(crate) objects: Arc<dyn ObjectStore>,
-    pub(crate) checked: Arc<Checked>,
+    checked: Arc<Checked>,
     pub(crate) place: String,
     is_marked: Arc<OnceCell<()>>,
     /// The files put since the last commit, where this is a writer's handle.
-    drafts: Option<Arc<Mutex<Vec<Path>>>>,
+    uncommitted: Option<Arc<Mutex<Vec<Path>>>>,
 }
 
 impl Store {
@@ -66,13 +67,13 @@ impl Store {
     /// A store at the root of any object store that can create a file only if it is absent.
     pub fn over(objects: Arc<dyn ObjectStore>, place: String) -> Self {
         let checked = Arc::new(Checked::new(Arc::clone(&objects)));
-        Self { objects, checked, place, is_marked: Arc::default(), drafts: None }
+        Self { objects, checked, place, is_marked: Arc::default(), uncommitted: None }
     }
 
     /// A handle for one change at a time. The files that it puts and does not commit are deleted at
     /// once, since they may hold what another writer has just erased.
     pub fn for_writer(&self) -> Self {
-        Self { drafts: Some(Arc::default()), ..self.clone() }
+        Self { uncommitted: Some(Arc::default()), ..self.clone() }
     }
 
     /// For a query engine. Every byte that is read is checked, if its file is in the latest commit or in
@@ -85,16 +86,28 @@ impl Store {
         &self.place
     }
 
+    /// The number of the latest commit.
+    pub async fn latest(&self) -> Result<u64> {
+        Ok(survey(&*self.objects).await?.0)
+    }
+
+    pub async fn snapshot(&self) -> Result<Snapshot> {
+        latest_snapshot(&*self.objects, &self.place).await
+    }
+
+    /// Fails unless every file of the snapshot is there at its size. A query engine would read a
+    /// missing file as no rows.
+    pub async fn check_present(&self, snapshot: &Snapshot) -> Result<()> {
+        self.checked.check_present(snapshot).await
+    }
+
     pub(crate) async fn list(&self, folder: &str) -> Result<Vec<ObjectMeta>> {
-        Ok(self.objects.list(Some(&folder.into())).try_collect().await?)
+        objects::list(&*self.objects, folder).await
     }
 
     /// None for a file that is not there.
     pub(crate) async fn read(&self, path: &Path) -> Result<Option<Bytes>> {
-        match self.objects.get(path).await {
-            Err(object_store::Error::NotFound { .. }) => Ok(None),
-            found => Ok(Some(found?.bytes().await?)),
-        }
+        objects::read(&*self.objects, path).await
     }
 
     /// Tries every file, and returns the first failure. One that is already gone is none.
@@ -114,22 +127,33 @@ impl Store {
         self.is_marked.get_or_try_init(|| self.mark_as_begun()).await?;
         let path = layout::new_data_file(&file.table);
         let entry = DataFile::of(&path, &file);
-        if let Some(drafts) = &self.drafts {
-            drafts.lock().unwrap_or_else(PoisonError::into_inner).push(path.clone());
+        if let Some(uncommitted) = &self.uncommitted {
+            uncommitted.lock().unwrap_or_else(PoisonError::into_inner).push(path.clone());
         }
         self.objects.put(&path, file.bytes.into()).await?;
         Ok(entry)
     }
 
-    pub(crate) fn take_drafts(&self) -> Vec<Path> {
+    /// Tells a first writer that crashed from a store that has lost its manifests.
+    async fn mark_as_begun(&self) -> Result<()> {
+        if marked(&*self.objects).await?.is_some() {
+            return Ok(());
+        }
+        match self.objects.put_opts(&layout::mark(), "0\n".into(), PutMode::Create.into()).await {
+            Ok(_) | Err(object_store::Error::AlreadyExists { .. }) => Ok(()),
+            Err(error) => Err(error.into()),
+        }
+    }
+
+    pub(crate) fn take_uncommitted(&self) -> Vec<Path> {
         let take =
-            |drafts: &Mutex<Vec<Path>>| std::mem::take(&mut *drafts.lock().unwrap_or_else(PoisonError::into_inner));
-        self.drafts.as_deref().map(take).unwrap_or_default()
+            |paths: &Mutex<Vec<Path>>| std::mem::take(&mut *paths.lock().unwrap_or_else(PoisonError::into_inner));
+        self.uncommitted.as_deref().map(take).unwrap_or_default()
     }
 
     /// Gives up the change that a writer's handle has begun. What cannot be deleted is left to `sweep`.
     pub async fn discard(&self) {
-        let _ = self.delete(self.take_drafts()).await;
+        let _ = self.delete(self.take_uncommitted()).await;
     }
 
     /// A whole file, checked against its checksum so that damage is never copied forward.

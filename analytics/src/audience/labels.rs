@@ -8,7 +8,7 @@ use datafusion::error::Result;
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::prelude::Expr;
 
-use super::is_label;
+use super::limits::is_label;
 use crate::view::read_only;
 use crate::{Metric, View};
 

@@ -2,28 +2,21 @@
 //!
 //! A query is planned and optimised here, as it is without a cluster. Only running it moves.
 
+mod address;
 #[cfg_attr(feature = "cluster", path = "ballista/mod.rs")]
 #[cfg_attr(not(feature = "cluster"), path = "absent.rs")]
 mod backend;
 
-use std::fmt;
 use std::net::SocketAddr;
 use std::num::NonZeroUsize;
-use std::str::FromStr;
 use std::sync::Once;
 
 use datafusion::prelude::SessionContext;
 use tracewheel_store::Store;
-use url::Url;
+
+pub use address::Cluster;
 
 use crate::{Result, Settings};
-
-/// Where a scheduler listens.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cluster {
-    host: String,
-    port: u16,
-}
 
 impl Cluster {
     /// Runs a scheduler until the process ends. `listening` is told its address.
@@ -48,24 +41,5 @@ pub(crate) fn attach(context: SessionContext, settings: &Settings, store: &Store
         }
         Some(cluster) => backend::attach(&context, cluster, store),
         None => Ok(context),
-    }
-}
-
-impl FromStr for Cluster {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let read = |url: Url| Some(Self { host: url.host_str()?.to_owned(), port: url.port()? });
-        let cluster = Url::parse(text).ok().and_then(read);
-        // Whatever else the text holds, such as a password or a path, would be ignored.
-        cluster
-            .filter(|cluster| cluster.to_string() == text.trim_end_matches('/'))
-            .ok_or("write it like df://HOST:PORT")
-    }
-}
-
-impl fmt::Display for Cluster {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "df://{}:{}", self.host, self.port)
     }
 }

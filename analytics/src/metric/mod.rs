@@ -5,7 +5,10 @@ mod caveats;
 mod definition;
 mod groups;
 pub(crate) mod interval;
+mod list;
+mod load;
 mod own;
+mod shape;
 
 use std::collections::HashMap;
 
@@ -14,10 +17,11 @@ use serde_json::{Value, json};
 
 pub(crate) use catalog::Catalog;
 pub use definition::Metric;
-pub(crate) use definition::Shape;
 use groups::{Group, Key};
 pub use interval::rate_interval;
 pub(crate) use interval::{WIDEST_FACTOR, t_quantile};
+pub(crate) use load::load_catalog;
+pub(crate) use shape::Shape;
 
 use crate::slice::{self, Dimension, Grouping, Selection};
 use crate::{Answer, Error, Record, Result, Slice, View};

@@ -8,7 +8,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use statrs::distribution::{DiscreteCDF, Hypergeometric};
 
-use super::{Failure, Situation};
+use super::failure::{Failure, Situation};
 use crate::{Record, record};
 
 /// On each side of a comparison.

@@ -1,44 +1,21 @@
 //! What follows each call, how models get from a failure to its retry, and what to tell them about it.
 
 mod advice;
+mod failure;
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::metric::rate_interval;
 use crate::slice::Selection;
 use crate::{Answer, Record, Result, Slice, View, record};
+use failure::{Failure, Situation};
 
 /// What an edge starts from.
 const STATE: [&str; 5] = ["model", "kind", "status", "error_class", "check_result"];
-
-/// Failures that can be compared with each other. A tool's description belongs to an agent.
-#[derive(Deserialize, Serialize, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct Situation {
-    model: Option<String>,
-    agent: String,
-    tool: String,
-    kind: String,
-    error_class: Option<String>,
-}
-
-/// A failure that is not itself a retry.
-#[derive(Deserialize)]
-struct Failure {
-    #[serde(flatten)]
-    situation: Situation,
-    root_session_id: String,
-    seq: i64,
-    /// The kinds of call before the retry. None if there was no retry.
-    detour: Option<String>,
-    /// None unless the retry ended ok or failed.
-    is_recovered: Option<bool>,
-    recovery_tokens: Option<i64>,
-}
 
 impl View {
     /// The rows are the edges. The summary holds the recovery `paths` and the `proposals`.
@@ -132,19 +109,5 @@ fn figures(taken: &[&Failure], failures: usize) -> Record {
         "low": low,
         "high": high,
         "tokens": (!tokens.is_empty()).then(|| tokens.iter().map(|tokens| *tokens as f64).sum::<f64>() / tokens.len() as f64),
-    }
-}
-
-impl Situation {
-    /// Its fields, and a `path` such as "edit fails, read, edit".
-    fn with_path(&self, detour: Option<&str>) -> Record {
-        let kind = &self.kind;
-        let path = match detour {
-            None => format!("{kind} fails, no retry"),
-            Some("") => format!("{kind} fails, {kind}"),
-            Some(detour) => format!("{kind} fails, {detour}, {kind}"),
-        };
-        let fields = if let Value::Object(fields) = json!(self) { fields } else { Record::new() };
-        fields.into_iter().chain(record! {"path": path}).collect()
     }
 }

@@ -24,7 +24,7 @@ pub enum Choice {
 }
 
 /// What was asked for, and its case or the reason that there is none.
-pub(super) type Draft = (String, Result<Case, String>);
+pub(super) type ProposedCase = (String, Result<Case, String>);
 
 impl Finder<'_> {
     /// `labels` go on the new cases only. An id that names nothing keeps all out.
@@ -68,7 +68,7 @@ impl Finder<'_> {
 }
 
 /// The answer has a row for each draft, whose `result` is `added`, `present` or `skipped`.
-pub(super) fn admit_all(set: &mut EvalSet, drafts: Vec<Draft>) -> Result<Answer> {
+pub(super) fn admit_all(set: &mut EvalSet, drafts: Vec<ProposedCase>) -> Result<Answer> {
     let (mut rows, mut warnings) = (Vec::new(), Vec::new());
     for (source, draft) in drafts {
         let admission = match draft {

@@ -6,7 +6,8 @@ use itertools::Itertools;
 use serde_json::Value;
 use tracewheel_analytics::{Record, Slice};
 
-use super::{Finder, text};
+use super::Finder;
+use super::fields::text;
 use crate::Result;
 use crate::set::Cause;
 

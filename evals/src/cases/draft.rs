@@ -4,9 +4,11 @@ use itertools::Itertools;
 use serde_json::Value;
 use tracewheel_analytics::{Answer, Record, record};
 
+use super::Reading;
 use super::candidate::Candidate;
+use super::fields::{text, value};
 use super::redact::Redactor;
-use super::{Reading, excerpt, text, value};
+use super::strings::excerpt;
 use crate::set::{Case, Cause, ExpectedCall, Source, Words};
 
 const MOST_EARLIER_PROMPTS: usize = 8;

@@ -7,8 +7,10 @@ use serde_json::{Value, json};
 use strum::VariantArray;
 use tracewheel_analytics::{Answer, Slice, record};
 
+use super::Finder;
 use super::candidate::Candidate;
-use super::{Finder, excerpt, text, value};
+use super::fields::{text, value};
+use super::strings::excerpt;
 use crate::Result;
 use crate::set::{Case, Cause, EvalSet, Words};
 

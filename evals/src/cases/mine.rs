@@ -9,10 +9,11 @@ use regex::Regex;
 use serde_json::json;
 use tracewheel_analytics::{Answer, record};
 
+use super::Reading;
 use super::add::admit_all;
 use super::redact::Redactor;
 use super::secrets::{refuse_secret, without_secrets};
-use super::{Reading, pattern};
+use super::strings::pattern;
 use crate::Result;
 use crate::outcomes::Repository;
 use crate::set::{Case, Difficulty, EvalSet, Source, Words};

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::{Captures, Regex};
 
-use super::{Reading, pattern};
+use super::Reading;
+use super::strings::pattern;
 use crate::set::{MAIL_MARK, SECRET_MARK};
 
 static MAIL: LazyLock<Regex> = LazyLock::new(|| pattern(r"\w[\w.%+-]*@(?:[\w-]+\.)+\p{Alphabetic}{2,}"));

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use serde_json::json;
 use tracewheel_analytics::{Answer, Record, View, record};
 
-use super::text;
+use super::fields::text;
 use crate::Result;
 use crate::set::{Case, Difficulty, EvalSet};
 

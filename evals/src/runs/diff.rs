@@ -7,8 +7,9 @@ use serde_json::json;
 use statrs::distribution::{Binomial, DiscreteCDF};
 use tracewheel_analytics::{Answer, Record, paired_ratio, record};
 
+use super::Trials;
 use super::frame::MEASURES;
-use super::{Trials, difficulty, is_blind, left_out};
+use super::notes::{difficulty, is_blind, left_out};
 use crate::Result;
 use crate::set::{Difficulty, EvalSet};
 

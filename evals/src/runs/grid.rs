@@ -4,7 +4,8 @@ use itertools::Itertools;
 use serde_json::json;
 use tracewheel_analytics::{Answer, record};
 
-use super::{Trials, difficulty, is_blind, left_out};
+use super::Trials;
+use super::notes::{difficulty, is_blind, left_out};
 use crate::Result;
 use crate::set::EvalSet;
 

@@ -4,7 +4,8 @@ use itertools::Itertools;
 use serde_json::json;
 use tracewheel_analytics::{Answer, record};
 
-use super::{Trials, left_out};
+use super::Trials;
+use super::notes::left_out;
 use crate::Result;
 
 /// The two odd corners come first.

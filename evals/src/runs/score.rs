@@ -6,7 +6,8 @@ use strum::VariantArray;
 use tracewheel_analytics::{Answer, Record, rate_interval, record};
 
 use super::calls::accuracy;
-use super::{Call, Trials, difficulty, is_blind, left_out};
+use super::notes::{difficulty, is_blind, left_out};
+use super::{Call, Trials};
 use crate::Result;
 use crate::set::{Difficulty, EvalSet};
 

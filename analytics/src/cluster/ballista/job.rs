@@ -21,10 +21,9 @@ use futures::{StreamExt, TryStreamExt, stream};
 use itertools::Itertools;
 use tokio::sync::mpsc;
 
-use super::STACK_BYTES;
+use super::limits::{MESSAGE_BYTES, STACK_BYTES};
 use super::scheduler::Scheduler;
 
-pub(super) const MESSAGE_BYTES: u32 = 256 << 20;
 const RESENDS: usize = 2;
 const CANCELLED: &str = "failed: Cancelled";
 const CANCEL_EVERY: Duration = Duration::from_millis(500);

@@ -3,6 +3,7 @@
 mod files;
 mod job;
 mod joins;
+mod limits;
 mod portable;
 mod processes;
 mod scheduler;
@@ -27,9 +28,6 @@ use super::Cluster;
 use job::Job;
 pub(super) use processes::{execute, schedule};
 use scheduler::Scheduler;
-
-/// Plans are encoded and decoded by recursion with large frames, which overflows a usual stack.
-const STACK_BYTES: usize = 64 << 20;
 
 pub(super) fn attach(context: &SessionContext, cluster: &Cluster, store: &Store) -> crate::Result<SessionContext> {
     let planner = Planner { scheduler: Scheduler::new(cluster)?, store_url: files::url_of(store)? };

@@ -20,10 +20,9 @@ use datafusion::execution::runtime_env::RuntimeEnvBuilder;
 use datafusion::prelude::SessionContext;
 use futures::StreamExt;
 
-use super::STACK_BYTES;
 use super::files::Stores;
-use super::job::MESSAGE_BYTES;
 use super::joins::WholeRightSide;
+use super::limits::{MESSAGE_BYTES, STACK_BYTES};
 use crate::{Cluster, Error, Result};
 
 /// Executors ask for work. A scheduler that hands it out counts their free cores, and loses for good

@@ -1,7 +1,7 @@
 //! Verdicts and numbers as people type them.
 
-use super::Problem;
 use super::header::fold;
+use super::problem::Problem;
 
 const BLANK: [&str; 9] = ["", "-", "–", "—", "?", "n/a", "#n/a", "null", "nan"];
 /// These lists hold words as [`fold`] leaves them.

@@ -5,7 +5,7 @@ use itertools::iproduct;
 use tracewheel_analytics::Tz;
 use tracewheel_store::Time;
 
-use super::Problem;
+use super::problem::Problem;
 
 /// How to read 03/04/2026.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 use tracewheel_analytics::Record;
 
-use super::read::Row;
+use super::row::Row;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, strum::IntoStaticStr)]
 #[strum(serialize_all = "snake_case")]

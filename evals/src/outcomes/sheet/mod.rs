@@ -3,7 +3,9 @@
 mod cells;
 mod dates;
 mod header;
+mod problem;
 mod read;
+mod row;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -19,7 +21,9 @@ use super::sessions::{Keys, Miss};
 use super::{Found, GIT_SOURCE, Sessions, is_outdated};
 use crate::{Error, Result};
 use header::Field;
-use read::{Row, Sheet};
+use problem::Problem;
+use read::Sheet;
+use row::Row;
 
 const DEFAULT_SOURCE: &str = "review";
 const RESERVED_SOURCES: [(&str, &str); 4] = [
@@ -36,35 +40,6 @@ pub struct SheetOptions {
     /// The tab of a workbook.
     pub sheet: Option<String>,
     pub dates: Option<DateOrder>,
-}
-
-/// Why a row is not used.
-#[derive(Debug, PartialEq, strum::IntoStaticStr)]
-#[strum(serialize_all = "snake_case")]
-enum Problem {
-    Unmatched(String),
-    Ambiguous(String),
-    Invalid(String),
-    NoVerdict(String),
-    Superseded(String),
-}
-
-impl Problem {
-    fn detail(&self) -> &str {
-        let (Self::Unmatched(detail)
-        | Self::Ambiguous(detail)
-        | Self::Invalid(detail)
-        | Self::NoVerdict(detail)
-        | Self::Superseded(detail)) = self;
-        detail
-    }
-
-    fn in_column(self, name: &str) -> Self {
-        match self {
-            Self::Ambiguous(detail) => Self::Ambiguous(format!("{name}: {detail}")),
-            other => Self::Invalid(format!("{name}: {}", other.detail())),
-        }
-    }
 }
 
 /// Times with no offset are in `zone`. The answer's rows are the sheet's rows that were not used.

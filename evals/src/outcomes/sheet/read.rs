@@ -12,6 +12,7 @@ use serde_json::Value;
 use tracewheel_analytics::Record;
 
 use super::header::{Header, WANTED, fold};
+use super::row::Row;
 
 /// The first bytes of a zip archive (xlsx, ods) and of an OLE file (xls).
 const WORKBOOK_MARKS: [&[u8]; 2] = [b"PK\x03\x04", b"\xD0\xCF\x11\xE0"];
@@ -21,24 +22,6 @@ const TOP_ROWS: usize = 50;
 /// Room for the cells of a row that is longer than those at the top.
 const SPARE_COLUMNS: usize = 16;
 const MOST_COLUMNS: usize = 2_000;
-
-pub(super) struct Row {
-    /// As a spreadsheet shows it. In JSON Lines it is the line, and in a JSON array the item.
-    pub(super) number: usize,
-    /// Trimmed, and without the empty ones at the end.
-    pub(super) cells: Vec<String>,
-    /// Why the cells cannot be trusted.
-    pub(super) fault: Option<String>,
-}
-
-impl Row {
-    fn new(number: usize, cells: impl Iterator<Item = impl AsRef<str>>) -> Self {
-        let is_padding = |letter: char| letter.is_whitespace() || "\0\"\u{feff}\u{200b}".contains(letter);
-        let mut cells = cells.map(|cell| cell.as_ref().trim_matches(is_padding).to_owned()).collect_vec();
-        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty()).map_or(0, |last| last + 1));
-        Self { number, cells, fault: None }
-    }
-}
 
 pub(super) struct Sheet {
     pub(super) header: Header,
