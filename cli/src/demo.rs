@@ -6,10 +6,8 @@ use tracewheel_engine::{Engine, Request, SETTINGS_FILE, SheetOptions, Tz, Week};
 use tracewheel_samples::{AFFECTED_MODEL, SETTINGS, Team};
 
 use crate::flags::Global;
-use crate::print::{Printer, note};
+use crate::print::{DEMO_NOTICE, Printer, note};
 use crate::{ingest, serve};
-
-pub(crate) const NOTICE: &str = "This is the demo: all of its data is synthetic.";
 
 pub(crate) async fn run(global: &Global, printer: Printer, listen: Option<&str>) -> Result<()> {
     let folder = global.folder("demo")?;
@@ -23,7 +21,7 @@ pub(crate) async fn run(global: &Global, printer: Printer, listen: Option<&str>)
     }
 
     note(format!(
-        "{NOTICE} It has twelve weeks of a made-up team; in the last two, the edits of {AFFECTED_MODEL} fail more often."
+        "{DEMO_NOTICE} It has twelve weeks of a made-up team; in the last two, the edits of {AFFECTED_MODEL} fail more often."
     ));
     let logs = tempfile::tempdir()?;
     let written = Team::new(Week::now(Tz::UTC).earlier(1).monday()).write(logs.path())?;

@@ -5,9 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use tracewheel_engine::{Engine, Error, Settings, TextChoice, TextMode};
 
-use crate::demo;
 use crate::flags::Global;
-use crate::print::note;
+use crate::print::{DEMO_NOTICE, note};
 
 const STORE: &str = "store";
 const SENDS_NO_TEXT: &str = "sends-no-text";
@@ -18,7 +17,7 @@ fn in_data_folder(name: &str) -> Option<PathBuf> {
 
 async fn announced(engine: Engine) -> Result<Engine> {
     if engine.is_demo().await? {
-        note(demo::NOTICE);
+        note(DEMO_NOTICE);
     }
     Ok(engine)
 }

@@ -27,6 +27,8 @@ pub(crate) use store::ingest_summary;
 
 use crate::flags::Format;
 
+pub(crate) const DEMO_NOTICE: &str = "This is the demo: all of its data is synthetic.";
+
 #[derive(Clone, Copy)]
 pub(crate) struct Printer {
     pub(crate) format: Format,

@@ -7,8 +7,7 @@ use tracewheel_engine::{Answer, Record};
 use super::cells::{count, counted, in_unit, plain};
 use super::figures::{anomalies, figure_columns, ratios};
 use super::regressions::findings;
-use super::{Column, Page, Printer, chart, field, note, rows_in};
-use crate::demo;
+use super::{Column, DEMO_NOTICE, Page, Printer, chart, field, note, rows_in};
 use crate::flags::Format;
 
 impl Printer {
@@ -23,7 +22,7 @@ impl Printer {
         self.print(answer, |page| {
             page.heading(&format!("Tracewheel report for {}", field(summary, "week").as_str().unwrap_or("all time")));
             if field(summary, "is_demo") == true {
-                page.lines(demo::NOTICE);
+                page.lines(DEMO_NOTICE);
             }
             if let Some(scan) = field(summary, "scan").as_object() {
                 page.heading(&format!("What changed in {}", plain(field(scan, "week"))));

@@ -7,9 +7,10 @@ use axum::http::header;
 use axum::response::{IntoResponse, Response};
 use tracewheel_engine::{Answer, Engine, Slice, View};
 
-use super::Reply;
 use crate::access::Caller;
 use crate::error::Failure;
+
+pub(super) type Reply<T = Answer> = Result<T, Failure>;
 
 #[derive(Clone, Copy)]
 pub(super) enum Kind {

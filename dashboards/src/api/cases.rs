@@ -12,8 +12,8 @@ use tracewheel_engine::set::EvalSet;
 use tracewheel_engine::{ByRules, Engine, Record};
 
 use super::asked::Kind::{Flag, Text, Texts};
-use super::asked::{Asked, Parameter, SLICE, download};
-use super::{Reply, Route};
+use super::asked::{Asked, Parameter, Reply, SLICE, download};
+use super::route::Route;
 use crate::error::Failure;
 
 const MOST_IDS: usize = 200;

@@ -2,8 +2,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::Route;
 use super::asked::{Kind, Parameter};
+use super::route::{ROOT, Route};
 use crate::access::Need;
 
 pub(super) fn document(routes: &[Route]) -> Value {
@@ -14,7 +14,7 @@ pub(super) fn document(routes: &[Route]) -> Value {
     json!({
         "openapi": "3.1.0",
         "info": {"title": "Tracewheel", "version": env!("CARGO_PKG_VERSION")},
-        "servers": [{"url": super::ROOT}],
+        "servers": [{"url": ROOT}],
         "paths": paths,
         "components": {"securitySchemes": {
             "token": {

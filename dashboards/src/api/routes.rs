@@ -9,8 +9,8 @@ use tokio::sync::Semaphore;
 use tracewheel_engine::{ANOMALIES_LISTED, Engine, SESSIONS_LISTED, SqlLimits};
 
 use super::asked::Kind::{Flag, Number, Text, Texts};
-use super::asked::{Asked, Parameter, SLICE};
-use super::{Reply, Route};
+use super::asked::{Asked, Parameter, Reply, SLICE};
+use super::route::Route;
 use crate::error::Failure;
 
 const SQL_LIMITS: SqlLimits = SqlLimits { time: Duration::from_secs(30), memory_bytes: 512 << 20, rows: 10_000 };

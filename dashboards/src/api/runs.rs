@@ -2,10 +2,10 @@
 
 use tracewheel_engine::set::EvalSet;
 
-use super::Route;
 use super::asked::Kind::{Text, Texts};
 use super::asked::Parameter;
 use super::cases::{BLIND, with_blind};
+use super::route::Route;
 use crate::error::Failure;
 
 const SIDES: &[Parameter] = &[Parameter("a", Text, "The earlier run."), Parameter("b", Text, "The later run.")];

@@ -24,7 +24,7 @@ use tonic::codec::CompressionEncoding::Gzip;
 use tonic::{Code, Request, Response, Status};
 use tracewheel_engine::{Dropped, Encoding, Receiver, Refusal, Signal};
 
-use super::BODY_BYTES;
+use super::limit::BODY_BYTES;
 use crate::access::Caller;
 
 #[derive(Clone)]

@@ -16,7 +16,8 @@ use serde_json::json;
 use tokio::task::block_in_place;
 use tracewheel_engine::{Dropped, Encoding, Receiver, Signal};
 
-use super::{BODY_BYTES, metrics};
+use super::limit::BODY_BYTES;
+use super::metrics;
 use crate::access::Caller;
 use crate::error::Failure;
 

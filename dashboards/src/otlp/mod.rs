@@ -2,15 +2,13 @@
 
 mod grpc;
 mod http;
+mod limit;
 mod metrics;
 
 use std::sync::Arc;
 
 use axum::Router;
 use tracewheel_engine::Receiver;
-
-/// The limit on one body, after decompression.
-const BODY_BYTES: usize = 64 << 20;
 
 pub(crate) fn routes(receiver: Arc<Receiver>) -> Router {
     http::routes(Arc::clone(&receiver)).merge(grpc::routes(receiver))

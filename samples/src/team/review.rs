@@ -2,7 +2,6 @@
 
 use chrono::{DateTime, Utc};
 
-use super::Written;
 use crate::dice::Dice;
 use crate::script::{Setting, Step};
 use crate::totals::Totals;
@@ -23,6 +22,14 @@ pub struct Session {
     pub reworked: bool,
     pub reverted: bool,
     pub intervention_minutes: u32,
+}
+
+/// What the written logs hold.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Written {
+    /// Root sessions, forks included, oldest first.
+    pub sessions: Vec<Session>,
+    pub totals: Totals,
 }
 
 impl Written {

@@ -2,9 +2,9 @@
 
 use chrono::NaiveTime;
 
-use super::{Slot, Story, Team};
+use super::plan::{Story, Team};
 use crate::dice::Dice;
-use crate::roster::{AFFECTED_MODEL, Agent, EASY_PROJECTS, HARD_PROJECTS, Release, USERS};
+use crate::roster::{AFFECTED_MODEL, Agent, EASY_PROJECTS, HARD_PROJECTS, Model, Release, USERS};
 use crate::script::{Millis, Place, Setting, Task};
 
 const HOUR: Millis = 3_600_000;
@@ -27,6 +27,13 @@ const TASKS: [((Task, &str), usize); 8] = [
 
 const PLACES: [(Place, usize); 4] =
     [(Place::Root, 78), (Place::SubFolder, 6), (Place::InnerWorktree, 8), (Place::OuterWorktree, 8)];
+
+/// A session's place in the team's calendar.
+pub(super) struct Slot {
+    pub(super) weeks_ago: u32,
+    pub(super) model: &'static Model,
+    pub(super) index: u32,
+}
 
 pub(super) fn draw(team: &Team, slot: &Slot, dice: &mut Dice) -> Setting {
     let model = slot.model;

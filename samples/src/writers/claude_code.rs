@@ -7,7 +7,8 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{Logs, SUMMARY, timestamp};
+use super::logs::Logs;
+use super::spelling::{SUMMARY, timestamp};
 use crate::dice::Dice;
 use crate::script::{Event, Millis, Script, Setting, Step};
 

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use super::{Logs, SUMMARY, time, timestamp};
+use super::logs::Logs;
+use super::spelling::{SUMMARY, time, timestamp};
 use crate::dice::Dice;
 use crate::script::{Event, Millis, Response, Setting, Step, Usage};
 

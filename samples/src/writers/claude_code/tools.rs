@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::script::{Action, Call, Fault, Outcome, Setting};
 use crate::totals::Totals;
-use crate::writers::diff_lines;
+use crate::writers::spelling::diff_lines;
 
 const REJECTION: &str = "The user doesn't want to proceed with this tool use. The tool use was rejected.";
 

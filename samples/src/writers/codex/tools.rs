@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::script::{Action, Call, Fault, Outcome, Setting};
-use crate::writers::diff_lines;
+use crate::writers::spelling::diff_lines;
 
 /// The payloads that one call leaves in a rollout.
 pub(super) struct Exchange {

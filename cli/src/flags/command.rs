@@ -1,11 +1,13 @@
-//! The command line. The comments here are its help text.
+//! Every command, with the flags that are its own.
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use tracewheel_engine::{
-    ANOMALIES_LISTED, Cluster, Labels, Request, SESSIONS_LISTED, Slice, TextMode, Tz, Week, parse_zone,
-};
+use clap::{Parser, Subcommand};
+use tracewheel_engine::{ANOMALIES_LISTED, SESSIONS_LISTED, Week};
+
+use super::global::Global;
+use super::reading::Reading;
+use super::slice::SliceFlags;
 
 const ADDRESS: &str = "127.0.0.1:4318";
 
@@ -17,35 +19,6 @@ pub(crate) struct Flags {
     pub(crate) global: Global,
     #[command(subcommand)]
     pub(crate) command: Command,
-}
-
-#[derive(Args)]
-pub(crate) struct Global {
-    /// The store's folder, or s3://BUCKET/PREFIX [default: tracewheel/store in your data folder]
-    #[arg(long, global = true, env = "TRACEWHEEL_STORE", value_name = "DIR")]
-    pub(crate) store: Option<PathBuf>,
-    /// Run the queries on the cluster whose scheduler is at df://HOST:PORT
-    #[arg(long, global = true, env = "TRACEWHEEL_CLUSTER", value_name = "URL")]
-    pub(crate) cluster: Option<Cluster>,
-    /// A settings file [default: tracewheel.toml in the store, if it is there]
-    #[arg(long, global = true, value_name = "FILE")]
-    pub(crate) config: Option<PathBuf>,
-    /// Where days and weeks begin, such as Europe/Berlin [default: UTC]
-    #[arg(long, global = true, value_name = "ZONE", value_parser = parse_zone)]
-    pub(crate) timezone: Option<Tz>,
-    /// How results are printed
-    #[arg(long, global = true, value_enum, default_value_t, ignore_case = true)]
-    pub(crate) format: Format,
-}
-
-#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Format {
-    #[default]
-    Table,
-    Json,
-    Csv,
-    Markdown,
-    Html,
 }
 
 #[derive(Subcommand)]
@@ -204,80 +177,6 @@ pub(crate) enum Command {
     /// Who may send to the server, and who may read from it
     #[command(subcommand)]
     Tokens(crate::tokens::Tokens),
-}
-
-#[derive(Args)]
-pub(crate) struct Reading {
-    /// Log files, and folders to search
-    #[arg(value_name = "PATH")]
-    paths: Vec<PathBuf>,
-    /// Whose sessions these are
-    #[arg(long)]
-    user: Option<String>,
-    /// The benchmark run that they belong to
-    #[arg(long)]
-    run: Option<String>,
-    /// The model, for logs that name none
-    #[arg(long)]
-    model: Option<String>,
-    /// A label for these sessions; can be repeated
-    #[arg(long, value_name = "K=V", value_parser = tag)]
-    tag: Vec<(String, String)>,
-    /// `none` keeps no prompts, file contents or outputs, from now until `full` is given [default: the last choice, else full]
-    #[arg(long, value_enum, ignore_case = true)]
-    text: Option<Text>,
-}
-
-impl Reading {
-    pub(crate) fn text(&self) -> Option<TextMode> {
-        self.text.map(Into::into)
-    }
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub(crate) enum Text {
-    Full,
-    None,
-}
-
-impl From<Text> for TextMode {
-    fn from(text: Text) -> Self {
-        match text {
-            Text::Full => Self::Full,
-            Text::None => Self::None,
-        }
-    }
-}
-
-pub(crate) fn tag(text: &str) -> Result<(String, String), &'static str> {
-    let pair = text.split_once('=').map(|(key, value)| (key.trim().to_owned(), value.trim().to_owned()));
-    pair.filter(|(key, value)| !key.is_empty() && !value.is_empty()).ok_or("write it like prompt=v2")
-}
-
-impl From<Reading> for Request {
-    fn from(Reading { paths, user, run, model, tag, .. }: Reading) -> Self {
-        let labels = Labels { user, run, model, tags: tag.into_iter().collect(), ..Labels::default() };
-        Self { paths, labels }
-    }
-}
-
-#[derive(Args)]
-pub(crate) struct SliceFlags {
-    /// Keep rows with this value, or without it as K!=V; can be repeated
-    #[arg(long = "where", value_name = "K=V")]
-    filters: Vec<String>,
-    /// The first day, week or time
-    #[arg(long, value_name = "DATE")]
-    since: Option<String>,
-    /// The last day, week or time, which is included
-    #[arg(long, value_name = "DATE")]
-    until: Option<String>,
-}
-
-impl From<SliceFlags> for Slice {
-    fn from(SliceFlags { filters, since, until }: SliceFlags) -> Self {
-        Self { filters, since, until }
-    }
 }
 
 fn groupings() -> String {
