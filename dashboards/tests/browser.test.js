@@ -56,6 +56,38 @@ onTeam("two clicks lead from a finding to the failing call, and one more saves t
   assert.equal((await savedCases()).find((saved) => saved.prompt === prompt)?.check, "pytest -q");
 });
 
+for (const [address, width] of Object.entries({ "/": 1440, "/?week=2025-W13&window=2": 1100 })) {
+  const visit = async (/** @type {Page} */ page) => {
+    /** @type {import("playwright-core").Route[]} */
+    const held = [];
+    await page.route("**/api/v1/regressions?*", (route) => void held.push(route));
+    const tiles = page.locator(".tile");
+    const look = () =>
+      tiles.evaluateAll((all) =>
+        all.map((tile) => ({
+          figure: tile.querySelector(".figure")?.firstChild?.textContent,
+          trend: tile.querySelector(".sparkline path:not(.floor)")?.getAttribute("d"),
+          height: tile.clientHeight,
+        })),
+      );
+    await page.goto(address);
+    await tiles.first().waitFor();
+    await tiles.locator(".skeleton").first().waitFor({ state: "detached" });
+    const early = await look();
+    assert.equal(early[0]?.figure, address === "/" ? "45.8%" : "12.5%");
+    assert.equal(await tiles.locator(".tag").count(), 0);
+
+    assert.equal(held.length, 1);
+    await held[0]?.continue();
+    await settled(page);
+    assert.deepEqual(await look(), early);
+    assert.match(await tiles.first().innerText(), address === "/" ? /\+\d+\.\d pt\s+Worse/ : /\d pt/);
+  };
+  onTeam(`the tiles of ${address} show their figures before the scan answers`, visit, {
+    viewport: { width, height: 900 },
+  });
+}
+
 onTeam("a turn is labelled and added by keyboard, and exported", async (page) => {
   await open(page, "/?page=cases&project=bench&blind=true");
   await page.keyboard.press("j");

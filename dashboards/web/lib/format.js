@@ -75,6 +75,13 @@ export function setTimezone(zone) {
   }
 }
 
+/** The date in that zone, as the instant at which the same date begins in UTC. */
+export function today() {
+  const parts = new Intl.DateTimeFormat("en", { timeZone }).formatToParts();
+  const part = (/** @type {string} */ name) => Number(parts.find(({ type }) => type === name)?.value);
+  return Date.UTC(part("year"), part("month") - 1, part("day"));
+}
+
 /** @param {Intl.DateTimeFormatOptions} options */
 function timeFormat(options) {
   /** Made on first use, when the zone is known, and kept, since making one is slow. @type {Intl.DateTimeFormat} */

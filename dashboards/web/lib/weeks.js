@@ -19,6 +19,9 @@ function weekFrom(start) {
   return `${year}-W${String(number).padStart(2, "0")}`;
 }
 
+/** The last week that was over when a date began. @param {number} date its midnight in UTC */
+export const weekBefore = (date) => weekFrom(date - ((new Date(date).getUTCDay() + 6) % 7) * DAY_MS - WEEK_MS);
+
 /**
  * Every week from the rows' first to their last, so that a week without data keeps its place on an axis.
  * @param {{ week?: string | null }[]} rows

@@ -5,6 +5,7 @@
 import { useEffect, useRef, useState } from "/vendor/preact/hooks.js";
 import { Bars } from "../../charts/bars.js";
 import { WeeklyChart } from "../../charts/weekly.js";
+import { useGroupings } from "../../lib/access.js";
 import { api, apiUrl, download, metricQuery, useAnswer } from "../../lib/api.js";
 import { words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
@@ -112,9 +113,10 @@ function Definition({ metric }) {
 export function MetricExplorer({ route, scope, metrics }) {
   const name = route.get("metric") ?? metrics[0]?.name ?? "";
   const metric = metrics.find((other) => other.name === name);
+  const groupings = useGroupings(metric?.groupings ?? []);
   const asked = route.has("by") ? route.getAll("by") : ["week", "model"];
   // A grouping that the last metric had and this one lacks is dropped.
-  const by = [...new Set(asked)].filter((key) => metric?.groupings.includes(key) || key.startsWith("tag.")).slice(0, 2);
+  const by = [...new Set(asked)].filter((key) => groupings.includes(key) || key.startsWith("tag.")).slice(0, 2);
   const state = useAnswer(
     async () => ({ answer: await api.metric(name, by, [...scope, ["limit", String(MOST_ROWS)]]), by }),
     [name, by, scope],
@@ -129,7 +131,7 @@ export function MetricExplorer({ route, scope, metrics }) {
       const keys = by.toSpliced(index, 1, key).filter(Boolean);
       navigate({ by: keys.length > 0 ? keys : "none", line: null });
     };
-    const options = metric.groupings.filter((key) => key !== by[1 - index] && key !== "tag.KEY");
+    const options = groupings.filter((key) => key !== by[1 - index] && key !== "tag.KEY");
     return html`<${Select}
       label=${label}
       value=${by[index] ?? ""}

@@ -4,6 +4,7 @@
 /** @import { Query } from "../../lib/api.js" */
 
 import { Changes } from "../../charts/changes.js";
+import { useGroupings } from "../../lib/access.js";
 import { api, useAnswer } from "../../lib/api.js";
 import { words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
@@ -22,6 +23,7 @@ const GROUPINGS = [
   "agent_version",
   "effort",
   "project",
+  "branch",
   "team",
   "user",
   "task_type",
@@ -94,11 +96,12 @@ function Sides({ route, by, scope, baseline }) {
 /** @param {{ route: URLSearchParams, scope: Query, baseline: string | null }} props */
 export function Compare({ route, scope, baseline }) {
   const by = route.get("compare") ?? "model";
+  const groupings = useGroupings(GROUPINGS);
   const choose = (/** @type {string} */ key) => navigate({ compare: key, from: null, to: null });
   const control = html`<${Select}
     label="Compare by"
     value=${by}
-    options=${GROUPINGS}
+    options=${groupings}
     nameOf=${words}
     onChange=${choose}
   />`;

@@ -10,12 +10,16 @@ import { MetricCard } from "../../ui/metric-card.js";
 import { Loaded } from "../../ui/states.js";
 import { Findings } from "./findings.js";
 import { Period } from "./period.js";
+import { useTested } from "./tested.js";
 import { Tile } from "./tile.js";
 
 /** @param {import("../registry.js").PageProps} props */
 export function Page(props) {
   const { route, scope, metrics, activity } = props;
   const scan = useScan(route);
+  // While another week loads, the last answer is still there, and its verdicts are not this week's.
+  const scanned = scan.isLoading ? undefined : scan.data;
+  const tested = useTested(route, scanned?.summary);
   const headlines = metrics.filter((metric) => metric.is_headline);
   const findings = (/** @type {object} */ answer) => html`<${Findings} ...${answer} route=${route} />`;
   const trends = (/** @type {string[]} */ all, /** @type {string[]} */ drawn) => html`
@@ -25,12 +29,12 @@ export function Page(props) {
     </div>
   `;
   return html`<div class="stack">
-    <${Period} route=${route} activity=${activity} tested=${scan.data?.summary.week} />
+    <${Period} route=${route} activity=${activity} tested=${tested?.week} />
     <section class="card" aria-label="Findings"><${Loaded} state=${scan} height=${150}>${findings}<//></section>
     ${
       scan.error === undefined &&
       html`<div class="tiles">
-        ${headlines.map((metric) => html`<${Tile} key=${metric.name} metric=${metric} scan=${scan} />`)}
+        ${headlines.map((metric) => html`<${Tile} key=${metric.name} metric=${metric} tested=${tested} scan=${scanned} />`)}
       </div>`
     }
     <${Heading} title="Week by week"><${Filters} route=${route} activity=${activity} /><//>

@@ -3,8 +3,7 @@ import { navigate } from "../../lib/route.js";
 import { weekDays } from "../../lib/weeks.js";
 import { Icon } from "../../ui/icon.js";
 import { Select } from "../../ui/select.js";
-
-const WINDOWS = ["1", "2", "4", "8"];
+import { WINDOWS } from "./tested.js";
 
 /**
  * Chooses the week that is tested, among those with work, and how many weeks are pooled.

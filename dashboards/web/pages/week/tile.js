@@ -36,19 +36,22 @@ function difference(before, after, unit) {
   return `${points.replace("-", "−")} pt`;
 }
 
-/** @param {{ metric: Metric, scan: import("../../lib/api.js").Loading<Answer<Finding, Scan>> }} props */
-export function Tile({ metric, scan }) {
+/**
+ * The figure does not wait for the scan, which adds the change and the verdict.
+ * @param {{ metric: Metric, tested?: import("./tested.js").Tested, scan?: Answer<Finding, Scan> }} props
+ */
+export function Tile({ metric, tested, scan }) {
   // A rate's parts add up over models, so it shares the request of its chart.
   const state = useAnswer(
     () => api.metric(metric.name, metric.unit === "rate" ? ["week", "model"] : ["week"]),
     [metric.name],
   );
-  const tests = scan.data?.rows.filter((row) => row.metric === metric.name && !row.kind) ?? [];
+  const tests = scan?.rows.filter((row) => row.metric === metric.name && !row.kind) ?? [];
   const overall = tests.find((row) => row.model === ALL_MODELS);
   const worse = tests.filter((row) => row.verdict === "regressed" && row !== overall);
   const lead = overall?.verdict === "regressed" ? overall : (worse[0] ?? overall);
   const body = (/** @type {Answer<Estimate>} */ { rows }) => {
-    const { week = "", window = 1 } = scan.data?.summary ?? {};
+    const { week = "", window = 1 } = tested ?? {};
     const weeks = weeksUpTo(week, window * (1 + BASELINE_WINDOWS));
     const after = overall ? overall.after : pooled(rows, weeks.slice(-window));
     const before = overall ? overall.before : pooled(rows, weeks.slice(0, -window));
@@ -61,15 +64,15 @@ export function Tile({ metric, scan }) {
     return html`<div data-tone=${tone === "unknown" ? undefined : tone}>
       <p class="figure ${after === null ? "unknown" : ""} ${isWeak ? "muted" : ""}">
         ${after === null ? "Unknown" : amount(after, metric.unit)}
-        ${after !== null && before !== null && html`<span class="tag ${tone}" title="From ${amount(before, metric.unit)}">${difference(before, after, metric.unit)}</span>`}
+        ${scan && after !== null && before !== null && html`<span class="tag ${tone}" title="From ${amount(before, metric.unit)}">${difference(before, after, metric.unit)}</span>`}
       </p>
-      <small>${note}</small>
+      <small>${scan ? note : "Testing…"}</small>
       <${Sparkline} values=${weeksUpTo(week, TREND_WEEKS).map((one) => pooled(rows, [one]))} />
     </div>`;
   };
-  const target = lead && scan.data ? toFinding(lead, scan.data.summary) : toPage("explore", { metric: metric.name });
-  return html`<div class="card tile">
+  const target = lead && scan ? toFinding(lead, scan.summary) : toPage("explore", { metric: metric.name });
+  return html`<div class="card tile week-tile">
     <a class="row-link" title=${metric.definition} ...${link(target)}>${metric.title}</a>
-    <${Loaded} state=${{ ...state, data: scan.data && state.data, isLoading: scan.isLoading }} height=${83}>${body}<//>
+    <${Loaded} state=${{ ...state, data: tested && state.data }} height=${83}>${body}<//>
   </div>`;
 }
