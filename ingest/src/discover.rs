@@ -8,20 +8,12 @@ use std::time::UNIX_EPOCH;
 use tracewheel_store::tables::Skip;
 use walkdir::WalkDir;
 
-use crate::formats;
 use crate::read::{Reason, write_ahead_log};
+use crate::{LogFile, formats};
 
 /// Folders that hold thousands of files and never a log.
 const IGNORED_FOLDERS: [&str; 2] = [".git", "node_modules"];
 const UNFINISHED_TRIAL: &str = "the trial has no `result.json`, so no verdict: it crashed, or is still running";
-
-#[derive(Clone, Debug)]
-pub struct LogFile {
-    pub path: PathBuf,
-    pub bytes: u64,
-    /// Changes when the file does.
-    pub(crate) version: String,
-}
 
 #[derive(Debug, Default)]
 pub struct Found {

@@ -16,20 +16,23 @@ mod discover;
 mod evidence;
 mod formats;
 mod groups;
+mod hashing;
 mod journal;
-mod kin;
+mod log_file;
 mod mask;
 mod meaning;
 mod pseudonyms;
 mod read;
+mod related_files;
 mod rules;
 
 pub use batch::{BATCH_LIMIT_BYTES, BATCH_VERSION, BadBatch, Batch, FileAccount, Packer, Sent, check_machine};
 pub use derive::{Derived, Tombstones, derive};
-pub use discover::{Found, LogFile, discover};
+pub use discover::{Found, discover};
 pub use evidence::{Labels, Logs};
 pub use formats::{format_names, local_agent_folders};
 pub use journal::EntryLabel;
+pub use log_file::LogFile;
 pub use mask::mask;
 pub use meaning::command_outline;
 pub use meaning::{check_command, is_correction, task_type};
@@ -37,16 +40,4 @@ pub use pseudonyms::Pseudonyms;
 pub use read::{Encoding, FileRead, Reader, Signal, Tails, TextMode, read_text};
 pub use rules::{RULES_VERSION, Rules};
 
-/// The maps of this crate hash short keys by the million.
-type HashMap<K, V> = foldhash::HashMap<K, V>;
-type HashSet<K> = foldhash::HashSet<K>;
-
-/// A hash that is stored, and so must never change.
-fn hash(text: &str) -> u64 {
-    xxhash_rust::xxh3::xxh3_64(text.as_bytes())
-}
-
-/// A stored hash of several parts, which differs when they are split differently.
-fn hash_all<'a>(parts: impl IntoIterator<Item = &'a str>) -> u64 {
-    parts.into_iter().fold(0, |seed, part| xxhash_rust::xxh3::xxh3_64_with_seed(part.as_bytes(), seed))
-}
+use hashing::{HashMap, HashSet, hash, hash_all};

@@ -9,6 +9,7 @@
 //! or spans the end of a string, so what parsed before still parses.
 
 mod assignment;
+mod bytes;
 mod manifest;
 mod names;
 mod pattern;
@@ -30,14 +31,12 @@ use std::sync::LazyLock;
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Input, MatchKind};
 use itertools::Itertools;
 
+use bytes::stretch_before;
 use pattern::Pattern;
 use rules::{RULES, Rule};
-use stand_in::{is_label, is_placeholder};
+use stand_in::{MASK, is_label, is_placeholder};
 use value::Value;
 
-const MASK: &str = "[masked]";
-/// How far a flag may stand from the name of its program.
-const COMMAND_BYTES: usize = 256;
 /// Masking shortens text, which can bring another secret within a rule's reach. Without a limit,
 /// a crafted chain of those would take quadratic time.
 const MAX_PASSES: usize = 4;
@@ -61,6 +60,14 @@ pub fn mask(text: &str) -> Cow<'_, str> {
         text = Cow::Owned(replace(&text, secrets));
     }
     text
+}
+
+pub(crate) fn mask_in_place<'a>(texts: impl IntoIterator<Item = &'a mut String>) {
+    for text in texts {
+        if let Cow::Owned(masked) = mask(text) {
+            *text = masked;
+        }
+    }
 }
 
 fn replace(text: &str, mut secrets: Vec<Range<usize>>) -> String {
@@ -153,12 +160,4 @@ fn group(pattern: &Pattern, text: &str, range: Range<usize>) -> Option<Range<usi
     // A bounded group can end within a character.
     let secret = text.get(group.clone())?;
     (!is_placeholder(secret) && !is_label(secret)).then_some(group)
-}
-
-fn stretch_before(text: &str, at: usize) -> &[u8] {
-    &text.as_bytes()[at.saturating_sub(COMMAND_BYTES)..at]
-}
-
-const fn is_word(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-')
 }

@@ -9,7 +9,7 @@ use super::limits::{self, BATCH_LIMIT_BYTES, ENTRIES, LINE_BYTES, ROWS};
 use super::{BATCH_VERSION, FileAccount, Line, Opening};
 use crate::Logs;
 use crate::evidence::{Head, Log, Spool};
-use crate::meaning::mask_in_place;
+use crate::mask::mask_in_place;
 use crate::read::describe;
 
 /// 8 MiB, which is all that the decoder may allocate on a frame's word.

@@ -3,11 +3,12 @@
 use tracewheel_store::tables::{FileEdit, ToolCall};
 use tracewheel_store::{ErrorClass, EventKind, Kind, Operation, Status};
 
-use super::family::{Entry, Family};
+use super::derived::Derived;
 use super::own_lines::OwnLines;
+use super::spot::Id;
+use super::timeline::{Entry, Family};
 use super::tries::Tries;
 use super::waste::{Step, Walk};
-use super::{Derived, Id};
 use crate::evidence::{Body, Call, Reply};
 use crate::meaning::{Change, Edit, Judgement, Shown, Signals, is_windows, judge, mcp_server, relative};
 use crate::{HashMap, HashSet};

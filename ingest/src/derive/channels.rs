@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use tracewheel_store::Channel;
 
-use super::Member;
+use super::member::Member;
 use crate::evidence::Body;
 
 /// Takes the logs of one root session and its sub-agents.

@@ -6,7 +6,7 @@
 use itertools::Itertools;
 use tracewheel_store::Time;
 
-use super::Member;
+use super::member::Member;
 use crate::evidence::{Body, Record};
 use crate::groups::Groups;
 use crate::{HashMap, HashSet};

@@ -10,7 +10,8 @@ use itertools::Itertools;
 use tracewheel_store::tables::Evidence;
 use tracewheel_store::{MessageRole, Row};
 
-use super::{Derived, Id, Spot};
+use super::derived::Derived;
+use super::spot::{Id, Spot};
 use crate::Logs;
 use crate::evidence::{Body, Head, PossibleTimes, Record, Stored, Text};
 

@@ -7,70 +7,16 @@ use tracewheel_store::tables::Event;
 use tracewheel_store::{EventKind, SessionRole};
 
 use super::calls::CallRows;
+use super::derived::Derived;
+use super::member::Member;
 use super::project::project;
 use super::rows::{model_call, outcome, session, turn};
+use super::spot::{Id, Spot};
+use super::timeline::{Entry, Family};
 use super::turns::{self, Start};
-use super::{Derived, Id, Member, Spot, output, pushback, subagents, waits};
-use crate::evidence::{Author, Body, Head, PromptKind, Record};
-use crate::meaning::model_name;
+use super::{output, pushback, subagents, waits};
+use crate::evidence::{Body, Head, PromptKind};
 use crate::{HashMap, Rules};
-
-/// A counted record, in the family's timeline.
-pub(super) struct Entry<'a> {
-    /// Its member, and its place in that member's log.
-    origin: (usize, usize),
-    /// Its session's head, merged over the channels.
-    pub(super) head: &'a Head,
-    pub(super) record: &'a Record,
-    pub(super) seq: i64,
-    pub(super) turn: Option<Id>,
-}
-
-/// What all rows of a family share.
-pub(super) struct Family<'a> {
-    pub(super) root: &'a str,
-    /// The root's head, or a sub-agent's where the root's log is absent.
-    pub(super) main: &'a Head,
-    pub(super) rules: &'a Rules,
-}
-
-impl Family<'_> {
-    pub(super) fn logged_model<'a>(&'a self, head: &'a Head, author: &'a Author) -> Option<&'a str> {
-        author
-            .model
-            .as_deref()
-            .or(head.model.as_deref())
-            .or(self.main.model.as_deref())
-            .or(head.labels.model.as_deref())
-    }
-
-    pub(super) fn model(&self, head: &Head, author: &Author) -> Option<String> {
-        Some(model_name(self.logged_model(head, author)?, self.rules))
-    }
-
-    pub(super) fn version(&self, author: &Author) -> Option<String> {
-        author.agent_version.clone().or_else(|| self.main.agent_version.clone())
-    }
-
-    pub(super) fn event(
-        &self,
-        entry: &Entry,
-        kind: EventKind,
-        detail: Option<String>,
-        size_bytes: Option<i64>,
-    ) -> Event {
-        Event {
-            session_id: entry.head.id.clone(),
-            root_session_id: self.root.to_owned(),
-            turn_id: entry.turn.map(Id::text),
-            seq: entry.seq,
-            started_at: entry.record.time(),
-            kind,
-            detail,
-            size_bytes,
-        }
-    }
-}
 
 pub(super) fn add_rows(members: &mut [Member], rules: &Rules, rows: &mut Derived) {
     let heads = heads(members);

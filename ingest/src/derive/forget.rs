@@ -10,7 +10,7 @@ use serde::de::IgnoredAny;
 use tracewheel_store::tables::{Evidence, Tombstone};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-use super::Derived;
+use super::derived::Derived;
 use crate::evidence::{Head, Log, Record, Stored};
 use crate::meaning::home_user;
 use crate::{Logs, hash_all};
@@ -80,7 +80,7 @@ impl Tombstones {
             )
     }
 
-    /// Adds some root sessions with their sub-agents and their own records. `logs` are whole clusters,
+    /// Adds some root sessions with their sub-agents and their own records. `logs` are whole session groups,
     /// and `derived` was made from them.
     pub fn add_roots(&mut self, roots: &HashSet<String>, logs: &Logs, derived: &Derived) {
         let placed = logs.by_session.values().zip(&derived.placed);

@@ -5,7 +5,7 @@
 use tracewheel_store::MessageRole;
 use tracewheel_store::tables::ModelCall;
 
-use super::family::Entry;
+use super::timeline::Entry;
 use crate::HashMap;
 use crate::evidence::{Body, Text};
 

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use tracewheel_store::{EventKind, Time};
 
-use super::Member;
+use super::member::Member;
 use crate::evidence::{Body, Reply};
 use crate::meaning::{Signals, submits_plan};
 

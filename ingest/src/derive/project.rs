@@ -1,7 +1,7 @@
 //! The project that all sessions of a family count under.
 
-use super::family::{Entry, Family};
-use super::most_common;
+use super::frequent::most_common;
+use super::timeline::{Entry, Family};
 use crate::HashSet;
 use crate::evidence::Body;
 use crate::meaning::{Whereabouts, project_name, resolve};

@@ -2,9 +2,10 @@
 
 use tracewheel_store::{EventKind, Pushback, Status};
 
-use super::family::{Entry, Family};
+use super::derived::Derived;
+use super::spot::Id;
+use super::timeline::{Entry, Family};
 use super::turns::Start;
-use super::{Derived, Id};
 use crate::evidence::{Body, Prompt, PromptKind};
 use crate::meaning::Context;
 use crate::{HashMap, HashSet};

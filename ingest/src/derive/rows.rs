@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use tracewheel_store::EventKind;
 use tracewheel_store::tables::{ModelCall, Outcome, Session, Turn};
 
-use super::family::{Entry, Family};
+use super::frequent::most_common;
+use super::spot::Id;
+use super::timeline::{Entry, Family};
 use super::turns::Start;
-use super::{Id, most_common};
 use crate::evidence::{Author, Body, Head, Record};
 
 pub(super) fn model_call(entry: &Entry, family: &Family) -> Option<ModelCall> {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use tracewheel_store::tables::ToolCall;
 use tracewheel_store::{Kind, SessionRole};
 
-use super::family::Entry;
+use super::timeline::Entry;
 use crate::evidence::{Body, Ending, Head};
 use crate::{HashMap, HashSet};
 

@@ -2,7 +2,7 @@
 
 use tracewheel_store::Time;
 
-use super::Member;
+use super::member::Member;
 use crate::evidence::{Head, Mark, PossibleTimes};
 
 /// The stored head and marks of each member that has such a time, with its `index`.

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use tracewheel_store::{Channel, SessionRole, Time};
 
-use super::Member;
+use super::member::Member;
 use crate::evidence::Head;
 
 /// The heads as they are stored, each with the `index` of its member. What stands in for them depends

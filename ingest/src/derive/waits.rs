@@ -8,7 +8,7 @@ use itertools::Itertools;
 use tracewheel_store::tables::{ToolCall, Turn};
 use tracewheel_store::{EventKind, Kind, MessageRole, SessionRole, Status};
 
-use super::family::{Entry, Family};
+use super::timeline::{Entry, Family};
 use crate::evidence::{Body, Call, Reply};
 use crate::meaning::{asks_for_approval, asks_person};
 use crate::{HashMap, HashSet};

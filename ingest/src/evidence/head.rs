@@ -35,7 +35,7 @@ pub(crate) struct Head {
     #[serde(skip_serializing_if = "super::is_default")]
     pub(crate) is_fragment: bool,
     /// Hashes of the traces, responses and calls by which fragments find their session, and other marks
-    /// that put it in one cluster with a session that it cannot name. For an agent's
+    /// that put it in one session group with a session that it cannot name. For an agent's
     /// own log of a benchmark trial, the trial's id.
     #[serde(skip_serializing_if = "super::is_default")]
     pub(crate) ties: BTreeSet<String>,

@@ -2,6 +2,7 @@
 //!
 //! These types are written to the store as JSON: add fields with defaults, and rename none.
 
+mod ending;
 mod head;
 mod logs;
 mod piece;
@@ -13,12 +14,15 @@ mod text;
 mod times;
 mod versions;
 
+pub(crate) use ending::Ending;
 pub use head::Labels;
 pub(crate) use head::{Head, NAME_BYTES, Trial, Verdict, session_id};
 pub use logs::Logs;
 pub(crate) use logs::{Log, Stored};
 pub(crate) use piece::{Part, Piece};
-pub(crate) use record::*;
+pub(crate) use record::{
+    Author, Body, Call, Event, LOCAL_KEY, Mark, Prompt, PromptKind, Record, Reply, Response, Usage,
+};
 pub(crate) use text::{Spool, Text};
 pub(crate) use times::PossibleTimes;
 pub(crate) use versions::revision;

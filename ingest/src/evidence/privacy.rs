@@ -9,8 +9,7 @@ use tracewheel_store::{Kind, Time};
 use url::Url;
 
 use super::{Author, Body, Logs, Record};
-use crate::mask::mask;
-use crate::meaning::mask_in_place;
+use crate::mask::{mask, mask_in_place};
 
 impl Record {
     /// The fields that the collector masks.

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use tracewheel_store::{EventKind, MessageRole, TaskType, Time};
 
+use super::ending::Ending;
 use super::{Text, is_default};
-use crate::meaning::{Fault, Intent, Scores, Signals};
+use crate::meaning::{Intent, Scores, Signals};
 
 /// Starts a key that an adapter made up, or an id too plain to be unique outside its session. Such
 /// a record is a copy only where one log says that it repeats another.
@@ -155,22 +156,6 @@ pub(crate) struct Reply {
     pub(crate) spawned_calls: Option<u32>,
     /// Filled in by the collector; None where the log has no output.
     pub(crate) signals: Option<Signals>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Ending {
-    /// There may be output, but the log does not say how the call ended.
-    #[default]
-    Unknown,
-    /// The agent left the command running and reported that as success.
-    Background,
-    /// It ran to its end. A non-zero `exit_code` still counts against it.
-    Done,
-    /// The agent reported an error, whose class is read from the text.
-    Error,
-    /// The log names the fault in a field.
-    Fault(Fault),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 use tracewheel_store::Channel;
 
 use super::json::Shape;
-use crate::read::Collector;
+use super::unreadable::Unreadable;
+use crate::read::{Collector, FormatLabel};
 
 /// An agent, or a family of formats that belongs to none.
 pub(crate) struct Agent {
@@ -42,6 +43,12 @@ pub(crate) struct Format {
     /// Whether a line, or a whole document, is of this format.
     pub(super) recognises: fn(&Shape, &Path) -> bool,
     pub(crate) adapter: Adapter,
+}
+
+impl From<&Format> for FormatLabel {
+    fn from(format: &Format) -> Self {
+        Self { name: format.name, channel: format.channel }
+    }
 }
 
 /// The events that a format records. Where it does not, their absence says nothing.
@@ -87,20 +94,5 @@ type ReadDocument = fn(&str, &mut Collector) -> Result<(), Unreadable>;
 impl LineAdapter for ReadDocument {
     fn line(&mut self, line: &str, out: &mut Collector) -> Result<(), Unreadable> {
         self(line, out)
-    }
-}
-
-/// Why a line or a document was left out.
-#[derive(Debug)]
-pub(crate) enum Unreadable {
-    Json(serde_json::Error),
-    /// The cause, which must not quote the log's text.
-    Bad(String),
-    UnknownType(String),
-}
-
-impl From<serde_json::Error> for Unreadable {
-    fn from(error: serde_json::Error) -> Self {
-        Self::Json(error)
     }
 }

@@ -23,14 +23,16 @@ mod reported;
 mod scratch;
 #[cfg(test)]
 mod tally;
+mod unreadable;
 
 use std::path::{Path, PathBuf};
 
 use self::agent::Agent;
-pub(crate) use self::agent::{Adapter, Format, LineAdapter, Shows, Unreadable};
+pub(crate) use self::agent::{Adapter, Format, LineAdapter, Shows};
 pub(crate) use self::benchmark::{is_side_file, is_unfinished_trial, tie_to_trial};
 use self::json::Shape;
 pub(crate) use self::opencode::{is_database, read_database};
+pub(crate) use self::unreadable::Unreadable;
 
 /// A file is read by the first format that recognises it.
 static AGENTS: &[&Agent] = &[

@@ -5,11 +5,12 @@
 
 use std::ops::Range;
 
+use super::Pattern;
+use super::bytes::{is_word, stretch_before};
 use super::names::{Holds, Name};
 use super::random::{is_random, is_surely_random, looks_chosen, reads_as_words};
 use super::stand_in::{is_expression, is_label, is_placeholder, is_reference};
 use super::value::Value;
-use super::{Pattern, is_word, stretch_before};
 
 /// How far a value may stand from its name.
 const LINK_BYTES: usize = 256;

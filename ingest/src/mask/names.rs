@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::is_word;
+use super::bytes::is_word;
 use super::words::Words;
 
 /// How far a name is followed, to either side of the literal that was found in it.

@@ -1,8 +1,10 @@
 //! Values that stand where a secret would, and are none: variables, templates, types, code and labels.
 
+use super::Pattern;
 use super::random::{is_random, is_surely_random, looks_chosen};
 use super::words::Words;
-use super::{MASK, Pattern};
+
+pub(super) const MASK: &str = "[masked]";
 
 /// Whole values that are types, keywords or stand-ins.
 static NON_VALUES: Words = Words::new(

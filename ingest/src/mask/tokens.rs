@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, Anchored, Input, MatchKind, StartKind};
 
-use super::is_word;
+use super::bytes::is_word;
 use super::random::reads_as_words;
 use super::vendors::{UNPREFIXED, VENDORS, Vendor};
 

@@ -1,32 +1,13 @@
-//! What a call sets out to do, from its tool and arguments.
+//! What a call sets out to do.
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 use tracewheel_store::Kind;
 
-use super::edits::{self, Change, Edit};
+use super::edits::Edit;
 use super::search::Search;
+use super::shell;
 use super::shell::gist::Gist;
-use super::{is_windows, mask_in_place, resolve, shell, tools};
-use crate::Rules;
 use crate::evidence::is_default;
-
-const TARGET_BYTES: usize = 512;
-const MOST_TARGETS: usize = 64;
-
-// The names that agents give to the same argument.
-const PATH: &[&str] =
-    &["file_path", "filePath", "notebook_path", "absolute_path", "path", "file", "filename", "target_file"];
-const FOLDER: &[&str] = &["path", "dir_path", "directory", "dir"];
-const WORKING_FOLDER: &[&str] = &["workdir", "working_directory", "cwd", "dir_path", "directory"];
-const COMMAND: &[&str] = &["command", "cmd", "keystrokes"];
-const PATTERN: &[&str] = &["pattern", "query", "regex", "q"];
-const OLD_TEXT: &[&str] = &["old_string", "oldString", "old_str", "old_text", "oldText", "old"];
-const NEW_TEXT: &[&str] = &["new_string", "newString", "new_str", "new_text", "newText", "new"];
-const CONTENT: &[&str] = &["content", "contents", "file_text", "text"];
-const PATCH: &[&str] = &["input", "patch", "patchText"];
-/// Arguments that say why or how long, and so do not make a call another call.
-const INCIDENTAL: &[&str] = &["description", "justification", "yield_time_ms", "max_output_tokens"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default)]
@@ -62,158 +43,11 @@ pub(crate) enum Shown {
     Numbered,
 }
 
-fn text<'a>(arguments: &'a Value, names: &[&str]) -> Option<&'a str> {
-    names.iter().find_map(|name| arguments.get(name)?.as_str())
-}
-
 impl Intent {
-    pub(crate) fn of(tool: &str, logged: Option<&str>, cwd: Option<&str>, rules: &Rules) -> Self {
-        let kind = tools::kind(tool, rules);
-        // Only a plain tool's arguments go unread: they can be large, and their hash is enough.
-        let is_read = !matches!(kind, Kind::Plan | Kind::Mcp | Kind::Other | Kind::Subagent);
-        let parsed =
-            logged.filter(|_| is_read).map(|text| serde_json::from_str(text).unwrap_or_else(|_| Value::from(text)));
-        let mut intent = Self { kind, ..Self::default() };
-        match &parsed {
-            Some(arguments) => intent.read(tool, arguments, cwd, rules),
-            None => intent.command = (kind == Kind::Shell).then(shell::Command::default),
-        }
-        if tools::plain_name(tool) == "runtests" || rules.checks.iter().any(|check| check == tool) {
-            intent.command = Some(shell::Command::check());
-        }
-        intent.arguments_hash = parsed.as_ref().map(hash_arguments).or(logged.map(crate::hash));
-        if intent.targets.is_empty() {
-            intent.targets = intent.edits.iter().map(|edit| edit.path.clone()).collect();
-        }
-        if intent.kind == Kind::Read {
-            let folder = intent.targets.iter().find_map(|path| path.strip_suffix("/SKILL.md"));
-            intent.skill = folder.map(|folder| super::paths::file_name(folder).to_owned());
-        }
-        intent.targets.truncate(MOST_TARGETS);
-        let programs = intent.command.iter_mut().flat_map(|command| &mut command.programs);
-        let paths = intent.edits.iter_mut().map(|edit| &mut edit.path);
-        let place = intent.search.iter_mut().flat_map(|search| &mut search.place);
-        for name in intent.targets.iter_mut().chain(paths).chain(programs).chain(place).chain(&mut intent.skill) {
-            mask_in_place([&mut *name]);
-            name.truncate(name.floor_char_boundary(TARGET_BYTES));
-        }
-        intent
-    }
-
     /// Whether its output may hold a test summary, or what git says of a commit or a remote.
     pub(crate) fn may_check(&self) -> bool {
         self.command
             .as_ref()
             .is_some_and(|command| command.check.is_some() || command.runs_hooks() || command.shows_remote)
-    }
-
-    fn read(&mut self, tool: &str, arguments: &Value, cwd: Option<&str>, rules: &Rules) {
-        let path = text(arguments, PATH).map(|path| resolve(cwd, path));
-        // Some editors are one tool with a verb.
-        if self.kind == Kind::Edit && text(arguments, &["command"]) == Some("view") {
-            self.kind = Kind::Read;
-        }
-        match self.kind {
-            Kind::Read => {
-                let several = arguments["paths"].as_array().into_iter().flatten().filter_map(Value::as_str);
-                self.targets = path.into_iter().chain(several.map(|path| resolve(cwd, path))).collect();
-                self.shown = Shown::Numbered;
-            }
-            Kind::Search => {
-                let pattern = text(arguments, PATTERN);
-                self.targets.extend(pattern.map(str::to_owned));
-                self.search = pattern.and_then(|pattern| Search::of(tool, pattern, arguments, cwd));
-            }
-            Kind::List => self.targets.push(resolve(cwd, text(arguments, FOLDER).unwrap_or("."))),
-            Kind::Web => self.targets.extend(text(arguments, &["url", "query", "prompt"]).map(str::to_owned)),
-            Kind::Skill => {
-                self.skill = text(arguments, &["skill", "name", "command"]).map(str::to_owned);
-                self.targets.extend(self.skill.clone());
-            }
-            Kind::Edit | Kind::Write => {
-                self.edits = match (path, arguments.as_str().or(text(arguments, PATCH))) {
-                    (Some(path), _) => vec![file_edit(path, arguments, self.kind)],
-                    (None, Some(patch)) => edits::of_patch(patch, cwd),
-                    (None, None) => Vec::new(),
-                };
-                if !self.edits.is_empty()
-                    && self.edits.iter().all(|edit| matches!(edit.change, Change::Create | Change::Overwrite))
-                {
-                    self.kind = Kind::Write;
-                }
-            }
-            Kind::Shell => {
-                let folder = text(arguments, WORKING_FOLDER).map(|folder| resolve(cwd, folder));
-                let command = COMMAND.iter().find_map(|name| arguments.get(name)).unwrap_or(arguments);
-                // On Windows, Claude Code's `Bash` is Git Bash, and the other agents' shell is PowerShell.
-                let is_powershell =
-                    tool == "PowerShell" || (!tool.eq_ignore_ascii_case("bash") && cwd.is_some_and(is_windows));
-                let steps = match command {
-                    Value::Array(words) => {
-                        shell::parse_words(words.iter().filter_map(Value::as_str).map(str::to_owned).collect())
-                    }
-                    Value::String(script) if is_powershell && !script.starts_with("{\"") => {
-                        shell::parse(&script.replace('\\', "/"))
-                    }
-                    // Text that starts like JSON is arguments that did not parse.
-                    Value::String(script) if !(arguments.is_string() && script.starts_with("{\"")) => {
-                        shell::parse(script)
-                    }
-                    _ => Vec::new(),
-                };
-                *self = shell::intent(&steps, folder.as_deref().or(cwd), rules);
-                if self.kind == Kind::Shell || self.kind == Kind::Edit {
-                    self.gist = Gist::of(&steps, folder.as_deref().or(cwd));
-                }
-            }
-            Kind::Mcp | Kind::Subagent | Kind::Plan | Kind::Other => {}
-        }
-    }
-}
-
-/// The test, build or lint in a shell call's arguments, as a command whose exit code is the result.
-pub fn check_command(logged: &str, rules: &Rules) -> Option<String> {
-    let arguments: Value = serde_json::from_str(logged).unwrap_or_else(|_| logged.into());
-    let script = match COMMAND.iter().find_map(|name| arguments.get(name)).unwrap_or(&arguments) {
-        Value::Array(words) => shlex::try_join(words.iter().filter_map(Value::as_str)).ok()?,
-        script => script.as_str()?.to_owned(),
-    };
-    let check = shell::check_in(&script, rules)?;
-    match text(&arguments, WORKING_FOLDER) {
-        Some(folder) => Some(format!("cd {} && {check}", shlex::try_quote(&resolve(None, folder)).ok()?)),
-        None => Some(check),
-    }
-}
-
-fn file_edit(path: String, arguments: &Value, kind: Kind) -> Edit {
-    let parts = arguments["edits"].as_array().map_or(std::slice::from_ref(arguments), Vec::as_slice);
-    let side = |names| parts.iter().filter_map(|part| text(part, names)).flat_map(str::lines).collect::<Vec<_>>();
-    let (old, new) = (side(OLD_TEXT), side(NEW_TEXT));
-    match text(arguments, CONTENT) {
-        Some(content) if old.is_empty() => Edit::whole(path, content),
-        // Replacing nothing with something is how an edit tool creates a file.
-        _ if text(arguments, OLD_TEXT) == Some("") => Edit::between(path, Change::Create, old, new),
-        _ if old.is_empty() && new.is_empty() => {
-            Edit::unseen(path, if kind == Kind::Write { Change::Overwrite } else { Change::Update })
-        }
-        _ => {
-            let hash = |lines: &[&str]| crate::hash_all(lines.iter().copied()) as u32;
-            let texts = Some((hash(&old), hash(&new)));
-            Edit { texts, ..Edit::between(path, Change::Update, old, new) }
-        }
-    }
-}
-
-/// Ignores the order of the fields and the white space between them.
-fn hash_arguments(arguments: &Value) -> u64 {
-    let hash = |value: &Value| value.as_str().map_or_else(|| crate::hash(&value.to_string()), crate::hash);
-    match arguments.as_object() {
-        Some(fields) => {
-            let essential = fields.iter().filter(|(name, _)| !INCIDENTAL.contains(&name.as_str()));
-            essential.fold(0, |sum, (name, value)| {
-                sum.wrapping_add(xxhash_rust::xxh3::xxh3_64_with_seed(name.as_bytes(), hash(value)))
-            })
-        }
-        None => hash(arguments),
     }
 }

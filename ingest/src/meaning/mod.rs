@@ -3,6 +3,7 @@
 //! A call's arguments give its [`Intent`] and its output gives [`Signals`]. Neither needs the other,
 //! and [`judge`] needs no text, so a call and its result can arrive apart and the text need not be kept.
 
+mod arguments;
 mod checkouts;
 mod edits;
 mod errors;
@@ -23,12 +24,11 @@ mod tools;
 mod unflagged;
 mod verdict;
 
-use std::borrow::Cow;
 use std::io;
 
+pub use arguments::check_command;
 pub(crate) use edits::{Change, Edit};
 pub(crate) use errors::Fault;
-pub use intent::check_command;
 pub(crate) use intent::{Intent, Shown};
 pub(crate) use names::{home_user, model_name};
 pub(crate) use paths::{is_windows, relative, resolve};
@@ -55,14 +55,6 @@ pub(crate) fn prompt(kind: PromptKind, text: Option<&str>) -> Prompt {
     }
 }
 
-pub(crate) fn mask_in_place<'a>(texts: impl IntoIterator<Item = &'a mut String>) {
-    for text in texts {
-        if let Cow::Owned(masked) = crate::mask::mask(text) {
-            *text = masked;
-        }
-    }
-}
-
 /// Gives a stored record the meaning that today's rules find in its text. Sizes and hashes stay, as
 /// they describe the text before it was masked and cut.
 pub(crate) fn reinterpret(record: &mut Record, rules: &Rules) -> io::Result<()> {
@@ -76,7 +68,7 @@ pub(crate) fn reinterpret(record: &mut Record, rules: &Rules) -> io::Result<()> 
         }
         (Body::Call(call), _) => call.intent.kind = rules.tools.get(&call.tool).copied().unwrap_or(call.intent.kind),
         (Body::Reply(reply), Some(text)) => {
-            let signals = Signals::of(text, reply, true, rules);
+            let signals = Signals::of(text, reply.ending, reply.exit_code, true, rules);
             reply.signals = reply.signals.take().map(|old| Signals {
                 hash: old.hash,
                 bytes: old.bytes,

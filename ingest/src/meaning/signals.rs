@@ -10,7 +10,8 @@ use super::shell::output::{self, Complaint};
 use super::shell::{remote, summary};
 use super::unflagged;
 use crate::Rules;
-use crate::evidence::{Ending, Reply, is_default};
+use crate::evidence::{Ending, is_default};
+use crate::mask::mask_in_place;
 
 /// An agent's error says what it is in its first words.
 const ERROR_BYTES: usize = 600;
@@ -87,7 +88,7 @@ pub(crate) struct Signals {
 }
 
 impl Signals {
-    pub(crate) fn of(text: &str, reply: &Reply, may_check: bool, rules: &Rules) -> Self {
+    pub(crate) fn of(text: &str, ending: Ending, exit_code: Option<i64>, may_check: bool, rules: &Rules) -> Self {
         let text = text.trim_end();
         let start = &text[..text.floor_char_boundary(ERROR_BYTES)];
         let lines = memchr::memchr_iter(b'\n', text.as_bytes()).count() as i64 + i64::from(!text.is_empty());
@@ -105,7 +106,7 @@ impl Signals {
             wrote: WROTE.iter().find(|(words, _)| text.starts_with(words)).map(|(_, operation)| *operation),
             ..Self::default()
         };
-        let has_failed = reply.ending == Ending::Error || reply.exit_code.is_some_and(|code| code != 0);
+        let has_failed = ending == Ending::Error || exit_code.is_some_and(|code| code != 0);
         signals.failed_program = output::failed_program(text).map(crate::hash);
         if !has_failed && text.len() <= ERROR_BYTES {
             signals.likely_fault = unflagged::fault(text);
@@ -122,7 +123,7 @@ impl Signals {
             signals.is_only_echo = summary::is_only_echo(&ends);
             signals.echoed_exit = summary::echoed_exit(&ends);
             signals.remote = remote::name_in(&ends);
-            super::mask_in_place(&mut signals.remote);
+            mask_in_place(&mut signals.remote);
             signals.commit = output::commit(&ends);
         }
         if has_failed {
@@ -130,7 +131,7 @@ impl Signals {
                 rules.errors.iter().find(|(fragment, _)| ends.contains(fragment.as_str())).map(|(_, fault)| *fault);
             let by_agent = errors::by_agent_words(start);
             // With an exit code, the text is the command's, unless the agent says first that it killed it.
-            signals.fault = own.or(by_agent.filter(|_| reply.exit_code.is_none() || text.starts_with(INTERRUPTED)));
+            signals.fault = own.or(by_agent.filter(|_| exit_code.is_none() || text.starts_with(INTERRUPTED)));
             signals.likely_fault = by_agent.or_else(|| errors::by_common_words(start));
             let key = start.split_once("KeyError: '").and_then(|(_, rest)| rest.split_once('\''));
             signals.missing_key = key.map(|(name, _)| crate::hash(name));

@@ -6,22 +6,29 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use tracewheel_store::tables::Source;
-use tracewheel_store::{EventKind, MessageRole, Time};
+use tracewheel_store::{Channel, EventKind, MessageRole, Time};
 
+use super::reader::{FileRead, READER_VERSION, Reader, TextMode};
 use super::skips::{Reason, Skips, describe};
-use super::{FileRead, READER_VERSION, Reader, TextMode};
 use crate::evidence::{
     Author, Body, Call, Event, Head, Log, Mark, NAME_BYTES, PossibleTimes, PromptKind, Record, Reply, Response, Spool,
     revision,
 };
-use crate::formats::{Format, Unreadable};
-use crate::mask::mask;
-use crate::meaning::{self, Intent, Signals, mask_in_place};
+use crate::formats::Unreadable;
+use crate::mask::{mask, mask_in_place};
+use crate::meaning::{self, Intent, Signals};
 use crate::{HashMap, Logs};
 
 /// One of the sessions that a file holds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Thread(usize);
+
+/// What the sessions of a file keep of its format.
+#[derive(Clone, Copy)]
+pub(crate) struct FormatLabel {
+    pub(crate) name: &'static str,
+    pub(crate) channel: Channel,
+}
 
 pub(crate) struct Collector<'a> {
     reader: &'a Reader,
@@ -33,7 +40,7 @@ pub(crate) struct Collector<'a> {
 /// What has come of a file's lines so far.
 #[derive(Clone, Default)]
 pub(super) struct Collected {
-    format: Option<&'static Format>,
+    format: Option<FormatLabel>,
     logs: Vec<Log>,
     threads: HashMap<String, Thread>,
     /// The calls known to be no checks, whose output need not be searched for a test summary.
@@ -139,7 +146,8 @@ impl Collector<'_> {
     /// wrapping; None where the log does not have it.
     pub(crate) fn reply(&mut self, thread: Thread, mark: Mark, key: String, mut reply: Reply, output: Option<&str>) {
         let may_check = self.so_far.plain_calls.get(&(thread, crate::hash(&key))) != Some(&true);
-        reply.signals = output.map(|text| Signals::of(text, &reply, may_check, &self.reader.rules));
+        reply.signals =
+            output.map(|text| Signals::of(text, reply.ending, reply.exit_code, may_check, &self.reader.rules));
         self.push(thread, mark, key, Body::Reply(Box::new(reply)), output);
     }
 
@@ -218,8 +226,8 @@ impl<'a> Collector<'a> {
         paused
     }
 
-    pub(crate) fn start(&mut self, format: &'static Format) {
-        self.so_far.format = Some(format);
+    pub(crate) fn start(&mut self, format: impl Into<FormatLabel>) {
+        self.so_far.format = Some(format.into());
     }
 
     pub(crate) fn next_line(&mut self, number: u64, is_repaired: bool) {

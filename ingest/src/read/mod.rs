@@ -1,11 +1,15 @@
 //! Reads one file into evidence. Whatever is wrong with it costs only itself, and is reported.
 
+mod account;
 mod collector;
+mod detect;
 mod feed;
 mod lines;
+mod reader;
 mod receive;
 mod records;
 mod repository;
+mod signal;
 mod skips;
 mod sqlite;
 mod tail;
@@ -18,70 +22,29 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
-use tracewheel_store::tables::{Skip, Source};
-
-pub(crate) use collector::{Collector, Thread};
+pub(crate) use collector::{Collector, FormatLabel, Thread};
+use detect::{DETECT_BYTES, DETECT_LINES, detect_in_line};
 pub use lines::read_text;
 pub(crate) use lines::{LIMIT_BYTES, open, repair};
 use lines::{Line, Lines};
-pub use receive::{Encoding, Signal};
+use reader::LiveLogs;
+pub use reader::{FileRead, Reader, TextMode};
+pub use signal::{Encoding, Signal};
 pub(crate) use skips::{Reason, describe};
 pub(crate) use sqlite::write_ahead_log;
 pub use tail::Tails;
 
+use crate::LogFile;
 use crate::formats::{self, Adapter, Format, LineAdapter, Unreadable, otlp};
-use crate::{Labels, LogFile, Logs, Rules};
-
-/// Raise this with any change to an adapter: files are then read again, and their records win over stored ones.
-const READER_VERSION: u64 = 3;
-/// How far into a file its format must show. Broken lines before that point cost only themselves.
-const DETECT_LINES: usize = 200;
-const DETECT_BYTES: usize = 16 << 20;
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum TextMode {
-    /// Keep prompts, arguments and outputs, masked.
-    #[default]
-    Full,
-    /// Keep only what the metrics need.
-    None,
-}
-
-/// How files are read. One reader serves all threads.
-#[derive(Default)]
-pub struct Reader {
-    rules: Rules,
-    labels: Labels,
-    text: TextMode,
-    repositories: repository::Repositories,
-    tails: Option<Arc<Tails>>,
-}
-
-/// All that came of one file.
-pub struct FileRead {
-    pub logs: Logs,
-    pub source: Source,
-    pub skips: Vec<Skip>,
-}
 
 impl Reader {
-    pub fn new(rules: Rules, labels: Labels, text: TextMode) -> Self {
-        Self { rules, labels, text, ..Self::default() }
-    }
-
     /// With `tails`, it notes there how far it has read each live log.
     pub fn noting(self, tails: Option<Arc<Tails>>) -> Self {
-        Self { tails, ..self }
-    }
-
-    /// Equal to a file's stored stamp if reading it again would add nothing.
-    pub fn stamp(&self, file: &LogFile) -> u64 {
-        crate::hash(&format!("{READER_VERSION} {} {:?} {:?}", file.version, self.labels, self.text))
+        Self { tails: tails.map(|tails| tails as Arc<dyn LiveLogs>), ..self }
     }
 
     pub fn read(&self, file: &LogFile) -> FileRead {
-        if let Some(read) = self.tails.as_ref().and_then(|tails| tails.read_whole(self, file)) {
+        if let Some(read) = self.tails.as_ref().and_then(|tails| tails.read_if_live(self, file)) {
             return read;
         }
         let mut out = Collector::new(self);
@@ -91,14 +54,11 @@ impl Reader {
         }
         self.account_for(file, out, outcome.is_ok())
     }
+}
 
-    fn account_for(&self, file: &LogFile, out: Collector, was_read: bool) -> FileRead {
-        let mut read = out.finish(&file.path.display().to_string());
-        formats::tie_to_trial(&file.path, &mut read.logs);
-        read.source.size_bytes = file.bytes as i64;
-        // A file that could not be read gets no stamp, so the next run tries it again.
-        read.source.stamp = if was_read { self.stamp(file) } else { 0 };
-        read
+impl LiveLogs for Tails {
+    fn read_if_live(&self, reader: &Reader, file: &LogFile) -> Option<FileRead> {
+        self.read_whole(reader, file)
     }
 }
 
@@ -150,14 +110,6 @@ fn read_into(path: &Path, out: &mut Collector) -> io::Result<()> {
         Some(_) => out.skip_file(Reason::NotALog, "it is not JSON"),
     }
     Ok(())
-}
-
-fn detect_in_line(text: &str, path: &Path) -> Option<&'static Format> {
-    formats::detect(text, path).or_else(|| {
-        // An object and a comma are a line of a document, not of a log.
-        let parts = records::glued(text).filter(|parts| parts.iter().all(|part| part.starts_with('{')))?;
-        parts.into_iter().find_map(|part| formats::detect(part, path))
-    })
 }
 
 fn opens_document(first: &Line<String>) -> bool {

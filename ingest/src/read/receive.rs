@@ -1,20 +1,10 @@
 //! Reads the body of one OTLP request into evidence.
 
+use super::reader::{FileRead, Reader};
+use super::signal::{Encoding, Signal};
 use super::skips::describe;
-use super::{Collector, FileRead, Reader, lines};
+use super::{Collector, lines};
 use crate::formats::otlp;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Signal {
-    Traces,
-    Logs,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Encoding {
-    Protobuf,
-    Json,
-}
 
 impl Reader {
     /// Takes a body that is already decompressed. The error says why it cannot be decoded, and quotes none of it.

@@ -12,8 +12,10 @@ use std::time::{Duration, Instant};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::collector::Collected;
+use super::detect::{DETECT_BYTES, DETECT_LINES, detect_in_line};
 use super::lines::Lines;
-use super::{Collector, DETECT_BYTES, DETECT_LINES, FileRead, Reader, TextMode, detect_in_line, feed};
+use super::reader::{FileRead, Reader, TextMode};
+use super::{Collector, feed};
 use crate::formats::{Adapter, LineAdapter};
 use crate::{HashMap, LogFile};
 

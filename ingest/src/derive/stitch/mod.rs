@@ -8,23 +8,16 @@ mod calls;
 mod nesting;
 mod scripts;
 mod spans;
+mod stand_in;
 
 use itertools::Itertools;
 use tracewheel_store::Channel;
 
-use super::Member;
+use self::stand_in::{Origin, StandIn, in_order};
+use super::member::Member;
 use crate::HashMap;
 use crate::evidence::{Body, Head, Record};
 use crate::groups::Groups;
-
-/// A stored record: the `index` of its member, and its place in that log.
-type Origin = (usize, usize);
-
-/// A record on its way to standing in for the stored one.
-struct Draft {
-    origin: Origin,
-    record: Record,
-}
 
 /// What was taken out of the members, each by its `index`.
 #[derive(Default)]
@@ -41,24 +34,24 @@ impl Stitched {
         let mut stitched = Self::default();
         for (host, parts) in hosts(members).into_iter().into_group_map() {
             let (session, root) = (members[host].log.head.id.clone(), members[host].root.clone());
-            let mut drafts: Vec<Draft> = Vec::new();
+            let mut stand_ins: Vec<StandIn> = Vec::new();
             for part in parts {
                 let member = &mut members[part];
                 let records = std::mem::take(&mut member.log.records);
-                let drafted = |(place, record)| Draft { origin: (member.index, place), record };
-                drafts.extend(records.iter().cloned().enumerate().map(drafted));
+                let with_origin = |(place, record)| StandIn { origin: (member.index, place), record };
+                stand_ins.extend(records.iter().cloned().enumerate().map(with_origin));
                 stitched.stored.insert(member.index, (records, member.log.head.hides_invalid_calls));
                 stitched.sessions.insert(member.index, session.clone());
                 member.root.clone_from(&root);
                 member.hold(Vec::new());
             }
-            drafts.retain(|draft| !is_prewarm(&members[host].log.head, &draft.record));
-            let (drafts, hides_invalid_calls) = spans::assemble(in_order(drafts));
-            let mut drafts = in_order(scripts::unwrap(drafts));
-            find_responses(&mut drafts);
+            stand_ins.retain(|stand_in| !is_prewarm(&members[host].log.head, &stand_in.record));
+            let (stand_ins, hides_invalid_calls) = spans::assemble(in_order(stand_ins));
+            let mut stand_ins = in_order(scripts::unwrap(stand_ins));
+            find_responses(&mut stand_ins);
 
             let host = &mut members[host];
-            let (origins, records) = drafts.into_iter().map(|draft| (draft.origin, draft.record)).unzip();
+            let (origins, records) = stand_ins.into_iter().map(|stand_in| (stand_in.origin, stand_in.record)).unzip();
             host.log.head.hides_invalid_calls |= hides_invalid_calls;
             host.hold(records);
             stitched.origins.insert(host.index, origins);
@@ -129,24 +122,16 @@ fn is_prewarm(head: &Head, record: &Record) -> bool {
         && head.agent.as_deref() == Some("codex")
 }
 
-fn in_order(mut drafts: Vec<Draft>) -> Vec<Draft> {
-    fn order(Draft { record, origin }: &Draft) -> impl Ord {
-        (record.mark.clock, record.mark.position, &record.body, &record.key, origin)
-    }
-    drafts.sort_by(|a, b| order(a).cmp(&order(b)));
-    drafts
-}
-
 /// A call that names no response belongs to the last one before it, and takes that one's model.
-fn find_responses(drafts: &mut [Draft]) {
+fn find_responses(stand_ins: &mut [StandIn]) {
     let mut authors = HashMap::default();
-    for Draft { record, .. } in drafts.iter() {
+    for StandIn { record, .. } in stand_ins.iter() {
         if let Body::Response(response) = &record.body {
             authors.insert(record.key.clone(), response.author.clone());
         }
     }
     let mut last: Option<&String> = None;
-    for Draft { record: Record { key, body, .. }, .. } in drafts {
+    for StandIn { record: Record { key, body, .. }, .. } in stand_ins {
         match body {
             Body::Response(_) => last = Some(key),
             Body::Call(call) => {

@@ -4,7 +4,7 @@
 use itertools::Itertools;
 use tracewheel_store::EventKind;
 
-use super::Draft;
+use super::stand_in::StandIn;
 use crate::evidence::{Body, LOCAL_KEY, Part, Piece, Record, Usage};
 use crate::{HashMap, HashSet};
 
@@ -24,9 +24,9 @@ pub(super) struct Nesting {
 }
 
 impl Nesting {
-    pub(super) fn of(drafts: &[Draft]) -> Self {
+    pub(super) fn of(stand_ins: &[StandIn]) -> Self {
         let mut nesting = Self::default();
-        for Draft { record, .. } in drafts {
+        for StandIn { record, .. } in stand_ins {
             match (Piece::of(&record.key), &record.body) {
                 (Some(Piece { part: Part::Within, span, number, id: parent, .. }), _) => {
                     nesting.parents.insert(span.to_owned(), parent.to_owned());

@@ -3,9 +3,9 @@
 use itertools::Itertools;
 use tracewheel_store::MessageRole;
 
-use super::Draft;
 use super::calls::Calls;
 use super::nesting::Nesting;
+use super::stand_in::StandIn;
 use crate::evidence::{Body, Mark, Part, Piece, Response, Usage};
 use crate::{HashMap, HashSet};
 
@@ -23,29 +23,31 @@ struct Request {
     history_end: Option<Mark>,
 }
 
-/// Takes the drafts in order of time. Also returns whether the session shows only the calls that ran.
-pub(super) fn assemble(drafts: Vec<Draft>) -> (Vec<Draft>, bool) {
+/// Takes the stand-ins in order of time. Also returns whether the session shows only the calls that ran.
+pub(super) fn assemble(stand_ins: Vec<StandIn>) -> (Vec<StandIn>, bool) {
     let mut requests: HashMap<String, Request> = HashMap::default();
     let mut kept = Vec::new();
     let mut responses = Responses::default();
     let mut rest = Vec::new();
     // A span and the log record that repeats it can be in different logs of the session.
-    let drafts =
-        drafts.into_iter().unique_by(|draft| (draft.record.body.family(), draft.record.key.clone())).collect_vec();
-    let nesting = Nesting::of(&drafts);
-    for draft in drafts.into_iter().filter(|draft| !nesting.repeats_error(&draft.record)) {
-        let key = draft.record.key.clone();
+    let stand_ins = stand_ins
+        .into_iter()
+        .unique_by(|stand_in| (stand_in.record.body.family(), stand_in.record.key.clone()))
+        .collect_vec();
+    let nesting = Nesting::of(&stand_ins);
+    for stand_in in stand_ins.into_iter().filter(|stand_in| !nesting.repeats_error(&stand_in.record)) {
+        let key = stand_in.record.key.clone();
         let Some(piece) = Piece::of(&key) else {
-            kept.push(draft);
+            kept.push(stand_in);
             continue;
         };
         let request = requests.entry(piece.span.to_owned()).or_default();
         request.shows_messages |= matches!(piece.part, Part::Prompt | Part::History | Part::Heard);
         match piece.part {
-            Part::Response => responses.add(draft, piece, &nesting, request, &mut kept),
+            Part::Response => responses.add(stand_in, piece, &nesting, request, &mut kept),
             Part::Within => {}
-            Part::History => request.history_end = Some(draft.record.mark),
-            _ => rest.push(draft),
+            Part::History => request.history_end = Some(stand_in.record.mark),
+            _ => rest.push(stand_in),
         }
     }
 
@@ -53,31 +55,31 @@ pub(super) fn assemble(drafts: Vec<Draft>) -> (Vec<Draft>, bool) {
     let mut begun_traces = HashSet::default();
     let starts: Vec<Mark> =
         requests.values().filter_map(|request| Some(request.response.as_ref()?.1)).sorted().collect();
-    for mut draft in rest {
-        let key = draft.record.key.clone();
+    for mut stand_in in rest {
+        let key = stand_in.record.key.clone();
         let Some((piece, request)) = Piece::of(&key).and_then(|piece| Some((piece, requests.get(piece.span)?))) else {
             continue;
         };
-        let mark = draft.record.mark;
+        let mark = stand_in.record.mark;
         match piece.part {
             Part::Opening if request.shows_messages => {}
             Part::Prompt if Some(mark) <= request.history_end => {}
             Part::Opening | Part::Prompt => {
                 // The later prompts of a trace are what the program tells its helpers.
                 if !begun_traces.insert(piece.trace.to_owned()) {
-                    draft.record.body = Body::Message(MessageRole::User);
+                    stand_in.record.body = Body::Message(MessageRole::User);
                 }
-                draft.record.mark = request.response.as_ref().map_or(mark, |(_, start)| mark.min(*start));
-                kept.extend((!request.is_copy).then_some(draft));
+                stand_in.record.mark = request.response.as_ref().map_or(mark, |(_, start)| mark.min(*start));
+                kept.extend((!request.is_copy).then_some(stand_in));
             }
-            Part::Said => kept.extend((!request.is_copy).then_some(draft)),
-            Part::Asked => calls.asked(draft, piece, request.response.as_ref().map_or(piece.span, |(key, _)| key)),
+            Part::Said => kept.extend((!request.is_copy).then_some(stand_in)),
+            Part::Asked => calls.asked(stand_in, piece, request.response.as_ref().map_or(piece.span, |(key, _)| key)),
             Part::Ran => {
-                calls.ran(draft, piece, nesting.parent(piece.span), starts.partition_point(|start| *start < mark))
+                calls.ran(stand_in, piece, nesting.parent(piece.span), starts.partition_point(|start| *start < mark))
             }
-            Part::Flaw => calls.flawed(&draft, piece),
-            Part::Heard => calls.heard(draft, piece),
-            Part::Script | Part::Running | Part::Polled => kept.push(draft),
+            Part::Flaw => calls.flawed(&stand_in, piece),
+            Part::Heard => calls.heard(stand_in, piece),
+            Part::Script | Part::Running | Part::Polled => kept.push(stand_in),
             Part::Response | Part::History | Part::Within => {}
         }
     }
@@ -91,22 +93,29 @@ pub(super) fn assemble(drafts: Vec<Draft>) -> (Vec<Draft>, bool) {
 struct Responses {
     /// Some servers draw their ids from a few hundred, so a copy must also have the same counts.
     by_counts: HashMap<[Option<i64>; 2], Vec<Known>>,
-    /// The place of each in the kept drafts, by its innermost span.
+    /// The place of each in the kept stand-ins, by its innermost span.
     by_request: HashMap<String, usize>,
     ids: HashSet<String>,
 }
 
 struct Known {
-    /// In the kept drafts.
+    /// In the kept stand-ins.
     place: usize,
     id: String,
     span: String,
 }
 
 impl Responses {
-    fn add(&mut self, mut draft: Draft, piece: Piece, nesting: &Nesting, request: &mut Request, kept: &mut Vec<Draft>) {
-        let start = draft.record.mark.at;
-        let Body::Response(response) = &mut draft.record.body else { return };
+    fn add(
+        &mut self,
+        mut stand_in: StandIn,
+        piece: Piece,
+        nesting: &Nesting,
+        request: &mut Request,
+        kept: &mut Vec<StandIn>,
+    ) {
+        let start = stand_in.record.mark.at;
+        let Body::Response(response) = &mut stand_in.record.body else { return };
         if request.response.is_some() {
             return;
         }
@@ -143,11 +152,11 @@ impl Responses {
             return;
         }
         if !piece.id.is_empty() && self.ids.insert(piece.id.to_owned()) {
-            piece.id.clone_into(&mut draft.record.key);
+            piece.id.clone_into(&mut stand_in.record.key);
         }
         alike.push(Known { place: kept.len(), id: piece.id.to_owned(), span: piece.span.to_owned() });
-        request.response = Some((draft.record.key.clone(), draft.record.mark));
-        kept.push(draft);
+        request.response = Some((stand_in.record.key.clone(), stand_in.record.mark));
+        kept.push(stand_in);
     }
 }
 

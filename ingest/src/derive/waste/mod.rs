@@ -3,41 +3,27 @@
 //! A call is judged by what its session had been told. Whatever may have changed the files since
 //! then excuses it, and so does whatever the agent or a person brought about.
 
+mod changes;
 mod seen;
+mod step;
 mod undone;
 
 use tracewheel_store::tables::ToolCall;
 use tracewheel_store::{ErrorClass, EventKind, Kind, Status, Waste};
 
+use self::changes::Changes;
 use self::seen::Seen;
+pub(super) use self::step::Step;
+use self::step::file_key;
 use self::undone::Edits;
-use super::family::Entry;
+use super::timeline::Entry;
 use crate::evidence::Body;
-use crate::meaning::{Intent, Signals, is_windows};
 use crate::{HashMap, HashSet};
 
 /// An agent tells its model to look for these, whether or not they exist.
 const PROBED_FILES: [&str; 4] = ["/MEMORY.md", "/AGENTS.md", "/CLAUDE.md", "/GEMINI.md"];
 /// These ask for a background task by the id that the agent gave out, which it forgets when the task ends.
 const TASK_TOOLS: [&str; 4] = ["TaskOutput", "TaskStop", "BashOutput", "KillShell"];
-
-/// One call, with what its row leaves out.
-#[derive(Clone, Copy)]
-pub(super) struct Step<'a> {
-    pub(super) call: &'a ToolCall,
-    pub(super) intent: &'a Intent,
-    pub(super) signals: Option<&'a Signals>,
-    pub(super) has_edited: bool,
-}
-
-/// The `seq` of the latest call, in any session of the family, that gave a reason to look again.
-#[derive(Default)]
-struct Changes {
-    files: HashMap<u64, i64>,
-    any_file: i64,
-    /// A command or a sub-agent can change any file unseen.
-    unseen: i64,
-}
 
 /// What a session has done since its context was last compacted.
 #[derive(Default)]
@@ -59,11 +45,6 @@ pub(super) struct Walk<'a> {
     after_prompt: HashSet<i64>,
     sessions: HashMap<&'a str, Session>,
     changes: Changes,
-}
-
-/// Equal for every spelling of a file.
-fn file_key(path: &str) -> u64 {
-    if is_windows(path) { crate::hash(&path.to_lowercase()) } else { crate::hash(path) }
 }
 
 impl<'a> Walk<'a> {
@@ -156,37 +137,6 @@ impl Session {
                 earlier[row].waste = None;
             }
         }
-    }
-}
-
-impl Changes {
-    fn add(&mut self, Step { call, intent, has_edited, .. }: Step) {
-        let is_edit = matches!(intent.kind, Kind::Edit | Kind::Write);
-        // After these refusals, to read the file again is the right thing to do.
-        let needs_a_look =
-            matches!(call.error_class, Some(ErrorClass::NotRead | ErrorClass::StaleFile | ErrorClass::EditMismatch));
-        if needs_a_look || (is_edit && (has_edited || call.status == Status::Unknown)) {
-            let paths = intent.targets.iter().chain(intent.edits.iter().map(|edit| &edit.path));
-            self.files.extend(paths.map(|path| (file_key(path), call.seq)));
-            self.any_file = call.seq;
-        }
-        let acts_unseen = match intent.kind {
-            Kind::Shell => !intent.gist.is_passive,
-            Kind::Edit | Kind::Write => intent.command.is_some(),
-            Kind::Mcp | Kind::Subagent | Kind::Other => true,
-            _ => false,
-        };
-        if acts_unseen && call.status != Status::Denied {
-            self.unseen = call.seq;
-        }
-    }
-
-    fn of_file(&self, file: u64) -> i64 {
-        self.files.get(&file).copied().unwrap_or_default()
-    }
-
-    fn of_anything(&self) -> i64 {
-        self.any_file.max(self.unseen)
     }
 }
 

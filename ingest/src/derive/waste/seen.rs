@@ -6,7 +6,8 @@ use itertools::Itertools;
 use tracewheel_store::tables::ToolCall;
 use tracewheel_store::{CheckResult, Kind, Waste};
 
-use super::{Changes, Step, file_key};
+use super::changes::Changes;
+use super::step::{Step, file_key};
 use crate::HashMap;
 use crate::meaning::{Change, Shown};
 

@@ -4,7 +4,7 @@ use itertools::Itertools;
 use tracewheel_store::Waste;
 use tracewheel_store::tables::ToolCall;
 
-use super::{Step, file_key};
+use super::step::{Step, file_key};
 use crate::HashMap;
 use crate::meaning::{Change, Edit};
 

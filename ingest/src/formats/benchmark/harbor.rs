@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde_json::Value;
 use tracewheel_store::Channel;
 
-use super::{folder, name, stem};
+use super::paths::{folder, name, stem};
 use crate::evidence::{Head, Trial, Verdict};
 use crate::formats::Shows;
 use crate::formats::json::rfc3339;

@@ -11,8 +11,8 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tracewheel_store::{Channel, ErrorClass, MessageRole, Time};
 
+use super::paths::{folder, name, stem};
 use super::swe_bench::instance_head;
-use super::{folder, name, stem};
 use crate::evidence::{Call, Ending, Head, LOCAL_KEY, Mark, PromptKind, Reply, Response, Usage};
 use crate::formats::Shows;
 use crate::formats::json::{Count, Parts, Shape, Str, between, count};

@@ -9,13 +9,11 @@
 mod atif;
 mod harbor;
 mod mini_swe_agent;
+mod paths;
 mod side_files;
 mod swe_bench;
 #[cfg(test)]
 mod tests;
-
-use std::borrow::Cow;
-use std::path::Path;
 
 pub(super) use self::atif::ATIF;
 pub(super) use self::harbor::HARBOR_RESULT;
@@ -25,18 +23,3 @@ pub(super) use self::swe_bench::SWE_BENCH_REPORT;
 use super::agent::Agent;
 
 pub(super) static DECLARED: Agent = Agent::of(&[&ATIF, &HARBOR_RESULT, &MINI_SWE_AGENT, &SWE_BENCH_REPORT]);
-
-/// The last part of a path. Empty for the root.
-fn name(path: &Path) -> Cow<'_, str> {
-    path.file_name().unwrap_or_default().to_string_lossy()
-}
-
-/// A file's name before `.json`, which an ending such as `.gz` may follow.
-fn stem(path: &Path) -> String {
-    let name = name(path);
-    name.rsplit_once(".json").map_or(&*name, |(stem, _)| stem).to_owned()
-}
-
-fn folder(path: &Path) -> &Path {
-    path.parent().unwrap_or(path)
-}

@@ -10,10 +10,11 @@ use memchr::memmem;
 use tracewheel_store::Channel;
 
 use super::harbor::{trial_above, trial_head};
-use super::{ATIF, HARBOR_RESULT, folder, name, stem};
+use super::paths::{folder, name, stem};
+use super::{ATIF, HARBOR_RESULT};
 use crate::Logs;
 use crate::formats::is_database;
-use crate::meaning::mask_in_place;
+use crate::mask::mask_in_place;
 use crate::read::open;
 
 const OF_SWE_BENCH: [&str; 9] = [

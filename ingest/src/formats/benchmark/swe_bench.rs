@@ -10,7 +10,7 @@ use std::path::Path;
 
 use tracewheel_store::Channel;
 
-use super::{folder, name};
+use super::paths::{folder, name, stem};
 use crate::evidence::{Head, Trial, Verdict};
 use crate::formats::Shows;
 use crate::formats::json::Shape;
@@ -57,7 +57,7 @@ fn resolved(shape: &Shape, path: &Path) -> Option<bool> {
 }
 
 fn read(text: &str, path: &Path, out: &mut Collector) -> Result<(), Unreadable> {
-    if super::stem(path) != "report" {
+    if stem(path) != "report" {
         return Err(Unreadable::Bad("a SWE-bench report must be at `<instance>/report.json`".into()));
     }
     let passed = resolved(&serde_json::from_str(text)?, path);

@@ -1,58 +1,24 @@
 //! The `assistant` and `user` rows.
 
-use tracewheel_store::{ErrorClass, EventKind, MessageRole, SessionRole, Time};
+use tracewheel_store::{ErrorClass, EventKind, MessageRole, SessionRole};
 
+use super::handover;
+use super::heads::subagent_of;
+use super::place::Place;
 use super::responses::{is_fast, state_iterations, usage};
+use super::transcript::{Running, Transcript};
 use super::user_text::{UserText, classify};
 use super::wire::{Block, Detail, Message, Row};
-use super::{Transcript, handover, subagent_of};
-use crate::evidence::{Call, Ending, LOCAL_KEY, Mark, Reply, Response};
+use crate::evidence::{Call, Ending, Reply, Response};
 use crate::formats::json::{Content, Str, parse};
 use crate::meaning::{Fault, submits_plan};
-use crate::read::{Collector, Reason, Thread};
+use crate::read::{Collector, Reason};
 
 const SHELLS: [&str; 2] = ["Bash", "PowerShell"];
 /// The other tools whose results have details that are needed. The rest repeat whole files there.
 const DETAILED: [&str; 4] = ["Task", "Agent", "WebFetch", "WebSearch"];
 /// A signature is Base64 of the encrypted reasoning and of about this much else.
 const SIGNATURE_HEADER_BYTES: usize = 200;
-
-/// A call that has no result yet.
-#[derive(Clone, Default)]
-pub(super) struct Running {
-    tool: String,
-    /// When it began to run, after any approval, where a progress record shows that.
-    pub(super) since: Option<Time>,
-}
-
-/// Where a row's records go.
-#[derive(Clone)]
-pub(super) struct Place {
-    pub(super) thread: Thread,
-    pub(super) mark: Mark,
-    pub(super) key: String,
-}
-
-impl Place {
-    pub(super) fn new(row: &Row, thread: Thread, mark: Mark, out: &mut Collector) -> Self {
-        let made_up = || format!("{LOCAL_KEY}{}:{}", out.head(thread).id, mark.position);
-        Self { thread, mark, key: row.uuid.as_deref().map_or_else(made_up, str::to_owned) }
-    }
-
-    pub(super) fn event(&self, kind: EventKind, detail: Option<&str>, out: &mut Collector) {
-        out.event(self.thread, self.mark, self.key.clone(), kind, detail);
-    }
-
-    pub(super) fn api_error(&self, row: &Row, out: &mut Collector) {
-        let status = row.api_error_status.or_else(|| parse::<Detail>(row.error)?.status);
-        self.event(EventKind::ApiError, parse::<u16>(status).map(|status| status.to_string()).as_deref(), out);
-    }
-
-    /// The mark and key of one block. A row's blocks keep their order.
-    fn block(&self, index: usize, out: &mut Collector) -> (Mark, String) {
-        (out.mark(self.mark.at), format!("{}:{index}", self.key))
-    }
-}
 
 impl Transcript {
     /// One response is written as one row per block, and each row repeats the usage so far.

@@ -2,8 +2,8 @@
 
 use tracewheel_store::Time;
 
-use super::conversation::Place;
-use super::subagent_of;
+use super::heads::subagent_of;
+use super::place::Place;
 use crate::derive::PLAN_HANDOVER_MS;
 use crate::evidence::{Head, LOCAL_KEY};
 use crate::formats::json::between;

@@ -2,31 +2,34 @@
 
 mod conversation;
 mod handover;
+mod heads;
+mod place;
 mod responses;
 #[cfg(test)]
 mod tests;
+mod transcript;
 pub(super) mod user_text;
 mod wire;
 
 use std::path::Path;
 
-use tracewheel_store::{Channel, EventKind, SessionRole, Time};
+use tracewheel_store::{Channel, EventKind, Time};
 
-use self::conversation::{Place, Running};
 pub(super) use self::conversation::{converted_result, exit_code};
-use self::responses::Responses;
+pub(super) use self::heads::AGENT;
+use self::heads::subagent_of;
+use self::place::Place;
+use self::transcript::Transcript;
 use self::user_text::{UserText, classify};
 use self::wire::{Attachment, Detail, IGNORED_TYPES, READ_TYPES, Row, Typed};
 use super::agent::{Agent, roots};
 use super::json::{Shape, Str, parse, rfc3339};
 use super::{Adapter, Format, LineAdapter, Unreadable};
-use crate::HashMap;
 use crate::evidence::{Head, PromptKind, session_id};
 use crate::formats::Shows;
 use crate::meaning::mcp_server;
 use crate::read::{Collector, Thread};
 
-pub(super) const AGENT: &str = "claude-code";
 const MODES_WITHOUT_APPROVAL: [&str; 2] = ["bypassPermissions", "dontAsk"];
 
 pub(super) static DECLARED: Agent = Agent {
@@ -67,25 +70,6 @@ static STREAM: Format = Format {
     },
     adapter: Adapter::Lines(|path| Box::new(Transcript::new(path, true))),
 };
-
-#[derive(Clone, Default)]
-struct Transcript {
-    is_stream: bool,
-    /// The sub-agent that the file is named for, in case its rows do not say.
-    file_agent: Option<String>,
-    /// The native id of the last main session seen.
-    session: Option<String>,
-    /// The last row's session and sub-agent, which the next row nearly always shares.
-    current: Option<(Option<String>, Thread)>,
-    /// Early versions write sub-agents into the main file with no id, so their rows are followed by `parentUuid`.
-    nameless_agents: HashMap<String, String>,
-    version: Option<String>,
-    cwd: Option<String>,
-    /// By the last row that named the permission mode.
-    skips_approval: bool,
-    running: HashMap<String, Running>,
-    responses: Responses,
-}
 
 impl LineAdapter for Transcript {
     fn fork(&self) -> Option<Box<dyn LineAdapter>> {
@@ -260,23 +244,6 @@ impl Transcript {
             _ => {}
         }
         Ok(())
-    }
-}
-
-/// A sub-agent of a main session, or another beside a sub-agent.
-fn subagent_of(session: &Head, agent: &str) -> Head {
-    let main = session.parent.as_ref().unwrap_or(&session.id);
-    Head {
-        id: format!("{main}/{agent}"),
-        role: match agent {
-            _ if agent.starts_with("acompact") => SessionRole::Compaction,
-            _ if agent.starts_with("aprompt_suggestion") => SessionRole::Warmup,
-            _ => SessionRole::Subagent,
-        },
-        parent: Some(main.clone()),
-        // A helper replays its parent's messages, with new times and other cache counts.
-        copies_from: [main.clone()].into(),
-        ..Head::new(AGENT, agent)
     }
 }
 

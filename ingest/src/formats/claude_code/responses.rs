@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use tracewheel_store::{SessionRole, Time};
 
-use super::conversation::Place;
-use super::subagent_of;
+use super::heads::subagent_of;
+use super::place::Place;
 use super::wire::{self, Message, Row};
 use crate::HashMap;
 use crate::evidence::{Author, Response, Usage};

@@ -6,27 +6,24 @@ use tracewheel_store::Time;
 use super::cells::Cell;
 use super::items::Ran;
 use super::output::Output;
+use super::polls::{Poll, Running, id_text};
 use super::wire::Payload;
 use crate::HashMap;
 use crate::evidence::{Call, Ending, Mark, Reply};
 use crate::formats::json::{Parts, Str, parse};
-use crate::meaning::Fault;
 use crate::read::{Collector, Thread};
-
-/// More of a long-running command's output than is ever kept.
-const HELD_OUTPUT_BYTES: usize = 1 << 20;
 
 #[derive(Clone)]
 pub(crate) struct Calls {
-    pub(super) thread: Thread,
+    thread: Thread,
     /// What each call that has no output yet is waiting for.
     pending: HashMap<String, Pending>,
     /// Scripts that have not ended, the latest last.
-    pub(super) cells: Vec<Cell>,
+    cells: Vec<Cell>,
     /// Commands that have not been seen to end.
-    pub(super) running: Vec<Running>,
+    running: Vec<Running>,
     /// Whether the log has an item for each patch that a script applied.
-    pub(super) has_items: bool,
+    has_items: bool,
 }
 
 #[derive(Clone)]
@@ -41,42 +38,6 @@ enum Pending {
     Wait {
         cell: String,
     },
-}
-
-/// A `write_stdin`.
-#[derive(Clone)]
-pub(super) struct Poll {
-    process: String,
-    /// Whether it sends something, which makes it a call of its own.
-    pub(super) is_input: bool,
-    is_interrupt: bool,
-}
-
-#[derive(Clone)]
-pub(super) struct Running {
-    pub(super) key: String,
-    pub(super) process: Option<String>,
-    /// A script need not print the process's id, so it is also known by its command.
-    pub(super) command: Option<String>,
-    pub(super) output: String,
-    pub(super) mark: Mark,
-    /// When it began to run, where that was well after it was asked for.
-    pub(super) began: Option<Time>,
-}
-
-impl Poll {
-    pub(super) fn of(arguments: &Value) -> Option<Self> {
-        let sent = arguments["chars"].as_str().unwrap_or_default();
-        Some(Self {
-            process: id_text(arguments.get("session_id")?),
-            is_input: !sent.is_empty(),
-            is_interrupt: sent == "\u{3}",
-        })
-    }
-}
-
-fn id_text(id: &Value) -> String {
-    id.as_str().map_or_else(|| id.to_string(), str::to_owned)
 }
 
 impl Calls {
@@ -153,7 +114,7 @@ impl Calls {
                     let ending = if output.reply.ending == Ending::Error { Ending::Error } else { Ending::Done };
                     out.reply(self.thread, mark, key.to_owned(), Reply::ended(ending), Some(&output.text));
                 }
-                self.polled(&poll, output, mark, out);
+                poll.answered(&mut self.running, self.thread, output, mark, out);
             }
             Pending::Direct { asked_at, known: None } if output.running.is_some() => self.running.push(Running {
                 began: output.running_time(since(asked_at)).zip(mark.at).map(|(ran, at)| Time(at.0 - ran)),
@@ -173,30 +134,14 @@ impl Calls {
         }
     }
 
-    pub(super) fn polled(&mut self, poll: &Poll, output: Output, mark: Mark, out: &mut Collector) {
-        let Some(index) = self.running.iter().rposition(|running| running.process.as_ref() == Some(&poll.process))
-        else {
-            return;
-        };
-        let held = &mut self.running[index].output;
-        held.push_str(&output.text);
-        if held.len() > HELD_OUTPUT_BYTES {
-            held.drain(
-                held.floor_char_boundary(HELD_OUTPUT_BYTES / 4)
-                    ..held.floor_char_boundary(held.len() - HELD_OUTPUT_BYTES / 4),
-            );
-        }
-        if output.reply.exit_code.is_some() {
-            let running = self.running.remove(index);
-            let ending = if poll.is_interrupt { Ending::Fault(Fault::Cancelled) } else { Ending::Done };
-            let duration_ms = running.began.zip(mark.at).map(|(began, at)| at.0 - began.0).filter(|ran| *ran >= 0);
-            out.reply(
-                self.thread,
-                mark,
-                running.key,
-                Reply { ending, duration_ms, ..output.reply },
-                Some(&running.output),
-            );
+    fn cell_output(&mut self, is_it: impl Fn(&Cell) -> bool, output: Output, mark: Mark, out: &mut Collector) {
+        let Some(index) = self.cells.iter().rposition(is_it) else { return };
+        self.cells[index].output.push_str(&output.text);
+        if output.running.is_some() {
+            self.cells[index].id = output.running;
+        } else {
+            let cell = self.cells.remove(index);
+            cell.state(Some((output.reply.ending, mark)), self.thread, self.has_items, &mut self.running, out);
         }
     }
 
@@ -226,7 +171,7 @@ impl Calls {
 
     pub(crate) fn finish(mut self, out: &mut Collector) {
         for cell in std::mem::take(&mut self.cells) {
-            self.state_cell(cell, None, out);
+            cell.state(None, self.thread, self.has_items, &mut self.running, out);
         }
         for running in self.running {
             out.reply(self.thread, running.mark, running.key, Reply::default(), Some(&running.output));

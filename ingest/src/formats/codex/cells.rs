@@ -5,12 +5,12 @@
 
 use serde_json::Value;
 
-use super::calls::{Calls, Poll, Running};
 use super::items::Ran;
 use super::output::Output;
+use super::polls::{Poll, Running};
 use super::script::{self, Planned};
 use crate::evidence::{Call, Ending, Mark, Reply};
-use crate::read::Collector;
+use crate::read::{Collector, Thread};
 
 /// A script that has not ended.
 #[derive(Clone)]
@@ -23,7 +23,7 @@ pub(super) struct Cell {
     source: String,
     planned: Vec<Planned>,
     pub(super) ran: Vec<Ran>,
-    output: String,
+    pub(super) output: String,
 }
 
 impl Cell {
@@ -52,56 +52,43 @@ impl Cell {
         }
         planned
     }
-}
-
-impl Calls {
-    pub(super) fn cell_output(
-        &mut self,
-        is_it: impl Fn(&Cell) -> bool,
-        output: Output,
-        mark: Mark,
-        out: &mut Collector,
-    ) {
-        let Some(index) = self.cells.iter().rposition(is_it) else { return };
-        self.cells[index].output.push_str(&output.text);
-        if output.running.is_some() {
-            self.cells[index].id = output.running;
-        } else {
-            let cell = self.cells.remove(index);
-            self.state_cell(cell, Some((output.reply.ending, mark)), out);
-        }
-    }
 
     /// States a script's calls. They are numbered in the order that they become known, so a longer
-    /// log only adds to what a shorter one stated.
-    pub(super) fn state_cell(&mut self, mut cell: Cell, end: Option<(Ending, Mark)>, out: &mut Collector) {
-        let thread = self.thread;
-        let mut unseen = cell.unseen();
+    /// log only adds to what a shorter one stated. Commands that it leaves running join `running`.
+    pub(super) fn state(
+        mut self,
+        end: Option<(Ending, Mark)>,
+        thread: Thread,
+        has_items: bool,
+        running: &mut Vec<Running>,
+        out: &mut Collector,
+    ) {
+        let mut unseen = self.unseen();
         let poll = |plan: &Planned| (plan.tool == "write_stdin").then(|| Poll::of(&plan.arguments)).flatten();
         let is_call = |plan: &Planned| plan.tool != "write_stdin" || poll(plan).is_some_and(|poll| poll.is_input);
         let is_only_polls = !unseen.is_empty() && !unseen.iter().any(is_call);
         let mut rows = 0;
         let mut state = |tool: &str, arguments: Option<&str>, out: &mut Collector| {
-            let key = format!("{}#{rows}", cell.key);
-            let native_id = cell.call.native_id.clone().or_else(|| Some(cell.key.clone()));
-            let call = Call { tool: tool.to_owned(), native_id, ..cell.call.clone() };
-            out.call(thread, Mark { position: cell.mark.position + rows, ..cell.mark }, key.clone(), call, arguments);
+            let key = format!("{}#{rows}", self.key);
+            let native_id = self.call.native_id.clone().or_else(|| Some(self.key.clone()));
+            let call = Call { tool: tool.to_owned(), native_id, ..self.call.clone() };
+            out.call(thread, Mark { position: self.mark.position + rows, ..self.mark }, key.clone(), call, arguments);
             rows += 1;
             key
         };
-        for ran in &cell.ran {
+        for ran in &self.ran {
             let key = state(&ran.tool, Some(&ran.arguments), out);
             out.reply(thread, ran.mark, key, ran.reply.clone(), Some(&ran.output));
         }
         let Some((ending, mark)) = end else {
-            if cell.ran.is_empty() && !is_only_polls {
+            if self.ran.is_empty() && !is_only_polls {
                 let first = unseen.iter().find(|plan| is_call(plan));
                 state(first.map_or("exec", |plan| &plan.tool), first.and_then(Planned::text).as_deref(), out);
             }
             return;
         };
 
-        let error = cell.output.rsplit_once("Script error:").map_or(&*cell.output, |(_, error)| error.trim_start());
+        let error = self.output.rsplit_once("Script error:").map_or(&*self.output, |(_, error)| error.trim_start());
         let has_thrown = ending != Ending::Done;
         let thrower = unseen.iter().position(|plan| error.contains(&plan.tool)).unwrap_or(0);
         // An error of the language is the script's own, whatever it had planned.
@@ -109,31 +96,31 @@ impl Calls {
         if has_thrown {
             unseen.truncate(if is_own_error { 0 } else { thrower + 1 });
         }
-        if unseen.is_empty() && (has_thrown || cell.ran.is_empty()) && !is_only_polls {
-            let key = state("exec", Some(&cell.source), out);
+        if unseen.is_empty() && (has_thrown || self.ran.is_empty()) && !is_only_polls {
+            let key = state("exec", Some(&self.source), out);
             out.reply(thread, mark, key, Reply::ended(ending), Some(error));
         }
 
         // What the script printed can be told to a call only when there is one.
-        let printed = Some(&*cell.output).filter(|_| unseen.len() + cell.ran.len() == 1);
+        let printed = Some(&*self.output).filter(|_| unseen.len() + self.ran.len() == 1);
         for (index, plan) in unseen.iter().enumerate() {
             let shown = printed.and_then(Output::structured);
             let key = is_call(plan).then(|| state(&plan.tool, plan.text().as_deref(), out));
             let (reply, text) = match (poll(plan), shown) {
                 _ if has_thrown && index == thrower => (Reply::ended(ending), Some(error.into())),
                 (Some(poll), shown) => {
-                    shown.into_iter().for_each(|shown| self.polled(&poll, shown, mark, out));
+                    shown.into_iter().for_each(|shown| poll.answered(running, thread, shown, mark, out));
                     (Reply::ended(Ending::Done), None)
                 }
                 (None, Some(shown)) if shown.running.is_none() => (shown.reply, Some(shown.text)),
                 (None, shown) if plan.tool == "exec_command" => {
                     let output = shown.as_ref().map_or(printed.unwrap_or_default(), |shown| &shown.text).to_owned();
                     let (process, command) = (shown.and_then(|shown| shown.running), plan.command().map(str::to_owned));
-                    self.running.extend(key.map(|key| Running { key, process, command, output, mark, began: None }));
+                    running.extend(key.map(|key| Running { key, process, command, output, mark, began: None }));
                     continue;
                 }
                 // A patch that applied has an item, so this one failed and was caught, or was never reached.
-                _ if plan.tool == "apply_patch" && self.has_items => (Reply::default(), None),
+                _ if plan.tool == "apply_patch" && has_items => (Reply::default(), None),
                 _ => (Reply::ended(Ending::Done), printed.map(Into::into)),
             };
             if let Some(key) = key {

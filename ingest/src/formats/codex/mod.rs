@@ -4,6 +4,7 @@ mod calls;
 mod cells;
 mod items;
 pub(super) mod output;
+mod polls;
 mod responses;
 pub(super) mod script;
 #[cfg(test)]

@@ -1,7 +1,6 @@
 //! A tool call's name and result, without what Gemini CLI wraps them in.
 
-use super::AGENT;
-use super::wire::{ToolCall, blocks, images, texts};
+use super::wire::{AGENT, ToolCall, blocks, images, texts};
 use crate::evidence::{Ending, Reply, session_id};
 use crate::formats::json::{Shape, Str};
 use crate::meaning::Fault;

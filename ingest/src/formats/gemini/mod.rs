@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use tracewheel_store::{Channel, SessionRole};
 
 use self::conversation::Conversation;
-use self::wire::Header;
+use self::wire::{AGENT, Header};
 use super::agent::{Agent, roots};
 use super::json::{Shape, Str, rfc3339};
 use super::{Adapter, Format, LineAdapter, Unreadable};
@@ -23,7 +23,6 @@ use crate::evidence::{Head, session_id};
 use crate::formats::Shows;
 use crate::read::{Collector, open};
 
-const AGENT: &str = "gemini-cli";
 const PATH_BYTES: u64 = 4 << 10;
 
 /// What it keeps in `.gemini` besides its logs. The names are common ones, so they count only there.

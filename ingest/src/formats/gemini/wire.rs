@@ -6,6 +6,8 @@ use serde_json::value::RawValue;
 use crate::formats::json::{Content, Present, Raw, Str};
 use crate::formats::reported::Reported;
 
+pub(super) const AGENT: &str = "gemini-cli";
+
 /// A whole document, a header line, or the body of a `$set`.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

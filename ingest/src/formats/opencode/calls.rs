@@ -3,8 +3,7 @@
 use itertools::Itertools;
 use tracewheel_store::ErrorClass;
 
-use super::AGENT;
-use super::wire::{Part, State};
+use super::wire::{AGENT, Part, State};
 use crate::evidence::{Call, Ending, Mark, Reply, session_id};
 use crate::formats::json::{Shape, Str};
 use crate::meaning::Fault;

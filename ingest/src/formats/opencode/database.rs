@@ -6,12 +6,23 @@ use itertools::Itertools;
 use rusqlite::{Connection, Row};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
+use tracewheel_store::Channel;
 
 use super::conversation::Conversation;
+use super::parse::parse_or_skip;
+use super::whole;
 use super::wire::{Message, Millis, Part, Session, Span};
-use super::{DATABASE, parse_or_skip, whole};
 use crate::HashSet;
+use crate::formats::{Adapter, Format, Shows};
 use crate::read::{Collector, Reason, repair};
+
+pub(super) static DATABASE: Format = Format {
+    name: "OpenCode database",
+    channel: Channel::File,
+    shows: Shows::ALL,
+    recognises: |_, _| false,
+    adapter: Adapter::Database,
+};
 
 const RESPONSES_IN_PARTS: &str = "select count(*) from message where session_id = ?
     and case when json_valid(data) then data ->> 'role' = 'assistant' end";

@@ -3,6 +3,7 @@
 mod calls;
 mod conversation;
 mod database;
+mod parse;
 #[cfg(test)]
 mod tests;
 mod tokens;
@@ -16,15 +17,15 @@ use serde_json::value::RawValue;
 use tracewheel_store::Channel;
 
 use self::conversation::Conversation;
+use self::database::DATABASE;
 pub(crate) use self::database::read as read_database;
+use self::parse::parse_or_skip;
 use self::wire::{Message, Session};
 use super::agent::{Agent, roots};
 use super::json::{Shape, Str};
 use super::{Adapter, Format, Unreadable};
 use crate::formats::Shows;
 use crate::read::Collector;
-
-const AGENT: &str = "opencode";
 
 const SQLITE_ENDINGS: [&str; 3] = ["-wal", "-shm", "-journal"];
 /// What it keeps beside its database. The names are common ones, so they count only there.
@@ -48,14 +49,6 @@ pub(super) static DECLARED: Agent = Agent {
 pub(crate) fn is_database(name: &str) -> bool {
     [".db", ".sqlite", ".sqlite3"].iter().any(|ending| name.ends_with(ending))
 }
-
-static DATABASE: Format = Format {
-    name: "OpenCode database",
-    channel: Channel::File,
-    shows: Shows::ALL,
-    recognises: |_, _| false,
-    adapter: Adapter::Database,
-};
 
 static EXPORT: Format = Format {
     name: "OpenCode export",
@@ -125,8 +118,4 @@ fn read_export(text: &str, _: &Path, out: &mut Collector) -> Result<(), Unreadab
         }
     }
     Ok(())
-}
-
-fn parse_or_skip<'a, T: Deserialize<'a>>(json: &'a str, out: &mut Collector) -> Option<T> {
-    serde_json::from_str(json).map_err(|error| out.skip_unreadable(&error.into())).ok()
 }

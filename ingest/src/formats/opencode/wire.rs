@@ -9,6 +9,8 @@ use tracewheel_store::Time;
 use crate::formats::json::time_of;
 use crate::formats::reported::Reported;
 
+pub(super) const AGENT: &str = "opencode";
+
 /// Milliseconds since the epoch. An absurd one is no time, and would overflow a difference.
 #[derive(Clone, Copy, Deserialize)]
 #[serde(from = "f64")]

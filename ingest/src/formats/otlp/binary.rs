@@ -2,7 +2,9 @@
 
 use std::io::{self, Read};
 
-use super::{FORMAT, protobuf, state, wire_json};
+use super::dialects::state;
+use super::request::FORMAT;
+use super::{protobuf, wire_json};
 use crate::formats::Unreadable;
 use crate::read::{Collector, LIMIT_BYTES, Reason};
 

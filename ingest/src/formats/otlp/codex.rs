@@ -4,6 +4,7 @@ use tracewheel_store::{EventKind, MessageRole, SessionRole};
 
 use super::event::{Event, main_head};
 use super::item::{Item, text_of};
+use super::session;
 use crate::evidence::{Call, Ending, Head, Mark, Part, Piece, PromptKind, Reply, Usage, session_id};
 use crate::formats::Unreadable;
 use crate::formats::codex::AGENT;
@@ -64,7 +65,7 @@ pub(super) fn read(item: &Item, out: &mut Collector) -> Result<(), Unreadable> {
         "agent_communication" if attributes.word(&["kind"]) == Some("spawn") => {
             let parent = attributes.word(&["sender_thread_id"]).map(|parent| session_id(AGENT, parent));
             let child = main_head(item, AGENT, "receiver_thread_id")?;
-            super::open(item, Head { parent, role: SessionRole::Subagent, ..child }, out);
+            session::open(item, Head { parent, role: SessionRole::Subagent, ..child }, out);
         }
         "tool_result" => call(&event(out)?, out),
         _ => {}

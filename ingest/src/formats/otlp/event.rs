@@ -3,6 +3,7 @@
 use tracewheel_store::{EventKind, SessionRole};
 
 use super::item::{Item, NANOS_PER_MS, mark};
+use super::session;
 use crate::evidence::{Head, LOCAL_KEY, Mark, Response, Usage};
 use crate::formats::Unreadable;
 use crate::read::{Collector, Thread};
@@ -37,7 +38,7 @@ impl<'a> Event<'a> {
         let began = item.end.checked_sub(duration_ms.unwrap_or(0) as u64 * NANOS_PER_MS).unwrap_or(item.end);
         Self {
             item,
-            thread: super::open(item, head, out),
+            thread: session::open(item, head, out),
             key: format!("{LOCAL_KEY}{:x}", item.digest()),
             start: mark(began, step),
             end: mark(item.end, step),

@@ -5,6 +5,7 @@ use tracewheel_store::{ErrorClass, EventKind, MessageRole, SessionRole};
 
 use super::item::{Item, NANOS_PER_MS, mark, time};
 use super::messages::{Asked, Heard, Message, Role};
+use super::session;
 use crate::evidence::{Call, Ending, Head, LOCAL_KEY, Mark, Part, PromptKind, Reply, Response, Usage, session_id};
 use crate::meaning::{Fault, reads_as_error};
 use crate::read::{Collector, Thread};
@@ -110,7 +111,7 @@ impl<'a, 'r> Span<'a, 'r> {
         head.role = if head.parent.is_some() { SessionRole::Subagent } else { SessionRole::Main };
         head.user = item.inherited(USER).map(str::to_owned);
         head.agent_version = item.resource.word(&["service.version"]).map(str::to_owned);
-        let mut span = Self { item, thread: super::open(item, head, out), out };
+        let mut span = Self { item, thread: session::open(item, head, out), out };
         span.tie(["trace", &item.trace]);
         span
     }

@@ -9,9 +9,10 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::mask;
 use super::rules::{RULES, Rule};
+use super::stand_in::MASK;
 use super::vendors::VENDORS;
-use super::{MASK, mask};
 
 fn cases(file: &str) -> impl Iterator<Item = &str> {
     file.lines().filter(|line| !line.starts_with("## "))

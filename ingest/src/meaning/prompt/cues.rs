@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
-use super::TABLES;
+use super::tables::TABLES;
 use super::words::Clause;
 use crate::{HashMap, hash_all};
 

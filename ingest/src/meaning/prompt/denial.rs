@@ -1,6 +1,6 @@
 //! Tells whether a person who refused a call also said why.
 
-use super::head;
+use super::words::head;
 
 /// An agent's own words come before the person's, and are this long at most.
 const NOTICE_BYTES: usize = 400;

@@ -2,8 +2,8 @@
 
 use super::cues::{Cue, cues};
 use super::frame::{Form, framed};
-use super::words::{Clause, clauses};
-use super::{TABLES, head};
+use super::tables::TABLES;
+use super::words::{Clause, clauses, head};
 
 /// People write before or after what they paste, so the middle of a long prompt is not read.
 const HEAD_BYTES: usize = 600;

@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::iter::successors;
 
-use super::{TABLES, head};
+use super::tables::TABLES;
+use super::words::head;
 
 /// How far an editor's or a harness's preamble may run.
 const PREAMBLE_BYTES: usize = 32 << 10;

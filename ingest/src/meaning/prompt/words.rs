@@ -67,3 +67,7 @@ fn sort_of(word: &str) -> Option<&'static str> {
         ["error", "exception"].into_iter().any(|end| word != end && word.ends_with(end)).then_some("#error")
     }
 }
+
+pub(super) fn head(text: &str, bytes: usize) -> &str {
+    &text[..text.floor_char_boundary(bytes)]
+}

@@ -1,6 +1,7 @@
 //! Which commands are tests, builds or lints.
 
-use super::programs::{Invocation, VALUE_OPTIONS};
+use super::options::VALUE_OPTIONS;
+use super::programs::Invocation;
 use super::runners::past_options;
 use crate::meaning::paths::file_name;
 

@@ -1,8 +1,9 @@
 //! How the result of each check in a command reaches the log.
 
+use super::command::Check;
+use super::part::Part;
 use super::roles::Role;
-use super::syntax::Joint;
-use super::{Check, Part};
+use super::step::Joint;
 
 /// They show the start or the end of what is piped into them, or all of it.
 const TRIMMERS: &[&str] = &["head", "tail", "tee", "cat", "Select-Object", "Out-String"];

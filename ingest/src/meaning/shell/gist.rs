@@ -4,7 +4,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::programs::Invocation;
-use super::syntax::{Joint, Step};
+use super::step::{Joint, Step};
 use crate::evidence::is_default;
 use crate::meaning::paths::{file_name, resolve};
 

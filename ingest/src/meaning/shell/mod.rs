@@ -1,9 +1,13 @@
 //! What a shell command does, as a whole.
 
 mod checks;
+mod cmdlets;
+mod command;
 mod exits;
 pub(super) mod gist;
+mod options;
 pub(super) mod output;
+mod part;
 mod plain;
 mod powershell;
 mod programs;
@@ -11,93 +15,28 @@ pub(super) mod remote;
 mod rerun;
 mod roles;
 mod runners;
+mod step;
 pub(super) mod summary;
 mod syntax;
 
 use itertools::Itertools;
-use serde::{Deserialize, Serialize};
 use tracewheel_store::Kind;
 
+pub(super) use self::command::{Check, Command};
 use self::exits::Run;
+use self::part::Part;
 use self::programs::Invocation;
 pub(super) use self::rerun::check_in;
 use self::roles::Role;
-use self::syntax::{Joint, Step};
+use self::step::{Joint, Step};
 pub(super) use self::syntax::{parse, parse_words};
 use super::{Intent, Shown, edits, resolve};
 use crate::Rules;
-use crate::evidence::is_default;
 
 const MOST_PROGRAMS: usize = 32;
 /// Programs for which exit code 1 is an answer, and not a failure.
 const ANSWERERS: &[&str] =
     &["grep", "egrep", "fgrep", "rg", "ag", "ack", "diff", "cmp", "test", "[", "which", "command", "pgrep", "lsof"];
-
-/// What is needed to read a command's exit code.
-#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(default)]
-pub(crate) struct Command {
-    /// Each program with its subcommand and the names of its options.
-    pub(crate) programs: Vec<String>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) check: Option<Check>,
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) continues_after_check: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) answers_by_exit: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) commits: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) sleeps: bool,
-    /// It reads, searches or edits a file by name.
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) opens_files: bool,
-    /// Its edits all come before whatever else it runs.
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) edits_first: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) pushes: bool,
-    /// A pipe can hide that one of its programs failed.
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) pipes_failure: bool,
-    /// It ends by printing its checks' exit code.
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) echoes_exit: bool,
-    /// How many lines of its last check's output a `head` lets through.
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) head_lines: Option<u32>,
-    /// A remote in its output is that of the folder that it started in.
-    #[serde(skip_serializing_if = "is_default")]
-    pub(crate) shows_remote: bool,
-}
-
-/// How a check's result reaches the log, the clearest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Check {
-    /// If it fails, the command does.
-    SetsExit,
-    /// Its exit code is hidden, as by a pipe into `tail`, but it would pass in silence and fail aloud.
-    Trimmed,
-    Hidden,
-}
-
-impl Command {
-    /// For a tool that is itself a check.
-    pub(super) fn check() -> Self {
-        Self { check: Some(Check::SetsExit), ..Self::default() }
-    }
-
-    pub(super) fn runs_hooks(&self) -> bool {
-        self.commits || self.pushes
-    }
-}
-
-struct Part<'a> {
-    step: &'a Step,
-    call: Invocation<'a>,
-    role: Role,
-}
 
 pub(super) fn intent(steps: &[Step], cwd: Option<&str>, rules: &Rules) -> Intent {
     let (start, mut has_moved) = (cwd, false);

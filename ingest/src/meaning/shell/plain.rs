@@ -1,7 +1,7 @@
 //! Most scripts are only words and quotes joined by `&&`, `||`, `|` or `;`. Splitting those gives what the
 //! grammar would, many times faster.
 
-use super::syntax::{Joint, Step};
+use super::step::{Joint, Step};
 
 /// First words that start something other than a simple command.
 const KEYWORDS: &[&str] = &[

@@ -1,32 +1,13 @@
-//! PowerShell's cmdlets.
+//! What PowerShell's cmdlets write.
 
 use super::programs::Invocation;
 use crate::meaning::edits::{Change, Edit};
 use crate::meaning::resolve;
 
-/// Those that other tables name, each with its aliases that mean nothing else in Bash.
-const CMDLETS: &[(&str, &[&str])] = &[
-    ("Get-Content", &["gc"]),
-    ("Get-ChildItem", &["gci"]),
-    ("Select-String", &["sls"]),
-    ("Select-Object", &[]),
-    ("Set-Location", &[]),
-    ("Set-Content", &[]),
-    ("Add-Content", &[]),
-    ("Out-File", &[]),
-    ("Out-String", &[]),
-    ("New-Item", &[]),
-];
 #[rustfmt::skip]
 pub(super) const VALUE_OPTIONS: &[&str] = &[
     "-Path", "-LiteralPath", "-FilePath", "-Value", "-InputObject", "-Encoding", "-ErrorAction", "-ItemType", "-Name",
 ];
-
-/// A cmdlet's usual spelling, since PowerShell ignores case.
-pub(super) fn cmdlet(program: &str) -> Option<&'static str> {
-    let found = CMDLETS.iter().find(|(name, aliases)| name.eq_ignore_ascii_case(program) || aliases.contains(&program));
-    found.map(|(name, _)| *name)
-}
 
 /// What a cmdlet writes. `piped` is the literal text that the step before feeds it, if any.
 pub(super) fn edit(call: &Invocation, piped: Option<&str>, cwd: Option<&str>) -> Option<Edit> {

@@ -1,6 +1,7 @@
 //! What programs are, by name.
 
-use super::{powershell, runners};
+use super::options::{VALUE_OPTIONS, is_option};
+use super::{cmdlets, runners};
 use crate::meaning::paths::file_name;
 
 /// Programs whose first operand says what they do.
@@ -14,12 +15,6 @@ const WITH_SUBCOMMANDS: &[&str] = &[
     "nix", "nx", "pants", "pip", "pip3", "pixi", "playwright", "pnpm", "poe", "poetry", "pre-commit", "prek", "prisma",
     "pyrefly", "rails", "rake", "react-scripts", "rebar3", "ruff", "rush", "sail", "sbt", "sqlfluff", "srb", "stack",
     "swift", "systemctl", "task", "terraform", "tofu", "turbo", "ty", "uv", "vite", "vitepress", "yarn", "zig",
-];
-/// Their options that take a value, and so hide the subcommand.
-#[rustfmt::skip]
-pub(super) const VALUE_OPTIONS: &[&str] = &[
-    "-C", "-c", "-f", "-F", "--filter", "--dir", "--cwd", "--prefix", "--workspace", "--git-dir", "-pl", "-p",
-    "--directory", "--project", "--env-file", "--profile",
 ];
 /// Programs whose first operand is a script.
 const INTERPRETERS: &[&str] =
@@ -36,10 +31,6 @@ pub(super) struct Invocation<'a> {
     pub(super) arguments: &'a [String],
 }
 
-pub(super) fn is_option(word: &str) -> bool {
-    word.starts_with('-') && word.len() > 1
-}
-
 impl<'a> Invocation<'a> {
     pub(super) fn of(mut words: &'a [String]) -> Option<Self> {
         loop {
@@ -49,7 +40,7 @@ impl<'a> Invocation<'a> {
             let program = match spelled.split_once('@') {
                 _ if spelled.starts_with("python") || spelled == "py" => "python",
                 Some((name, _)) if !name.is_empty() => name,
-                _ => powershell::cmdlet(spelled).unwrap_or(spelled),
+                _ => cmdlets::cmdlet(spelled).unwrap_or(spelled),
             };
             let started = match (program, arguments) {
                 ("python", [flag, module @ ..]) if flag == "-m" && !module.is_empty() => Some(module),

@@ -4,8 +4,8 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::Part;
 use super::output::{any_of, pattern};
+use super::part::Part;
 use super::roles::Role;
 
 /// In each, the group is the repository's name.

@@ -2,7 +2,8 @@
 
 use super::programs::Invocation;
 use super::roles::Role;
-use super::syntax::{Joint, parse, unwrapped};
+use super::step::Joint;
+use super::syntax::{parse, unwrapped};
 use crate::Rules;
 
 const LONGEST: usize = 1000;

@@ -2,7 +2,7 @@
 
 use super::powershell;
 use super::programs::Invocation;
-use super::syntax::{Joint, Step};
+use super::step::{Joint, Step};
 use crate::Rules;
 use crate::meaning::edits::{self, Change, Edit};
 use crate::meaning::{Shown, resolve};

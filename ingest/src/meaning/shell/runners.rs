@@ -1,6 +1,6 @@
 //! Programs that only start another.
 
-use super::programs::{VALUE_OPTIONS, is_option};
+use super::options::{VALUE_OPTIONS, is_option};
 
 /// The words that name each, and its options that take a value.
 const RUNNERS: &[(&[&str], &[&str])] = &[

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 
 use tree_sitter::{Node, Parser};
 
+use super::step::{Joint, Step};
 use crate::meaning::paths::file_name;
 
 /// `bash -c` inside `bash -c`, and so on.
@@ -11,29 +12,6 @@ const DEEPEST_SCRIPT: usize = 4;
 /// A longer script is known by its start. The grammar's recovery from errors is not linear.
 const PARSED_BYTES: usize = 256 << 10;
 const SHELLS: [&str; 8] = ["bash", "sh", "zsh", "dash", "powershell", "powershell.exe", "pwsh", "pwsh.exe"];
-
-/// How a command follows the one before it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Joint {
-    #[default]
-    Then,
-    And,
-    Or,
-    Pipe,
-}
-
-#[derive(Clone, Debug, Default, PartialEq)]
-pub(crate) struct Step {
-    pub(crate) joint: Joint,
-    /// The program and its arguments, unquoted, without the assignments before them.
-    pub(crate) words: Vec<String>,
-    pub(crate) heredoc: Option<String>,
-    /// The file that standard output goes to, and whether it is appended to.
-    pub(crate) output: Option<(String, bool)>,
-    /// Standard error goes to a file, or nowhere.
-    pub(crate) hides_errors: bool,
-    pub(crate) is_in_background: bool,
-}
 
 pub(crate) fn parse(script: &str) -> Vec<Step> {
     expand(flatten(script), 0)

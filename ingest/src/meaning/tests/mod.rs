@@ -16,10 +16,10 @@ fn intent(tool: &str, command: &str) -> Intent {
 
 /// The status, then the error class and the check's result where there is one.
 fn verdict(intent: &Intent, mut reply: Reply, output: &str) -> String {
-    reply.signals = Some(Signals::of(output, &reply, intent.may_check(), &Rules::default()));
+    reply.signals = Some(Signals::of(output, reply.ending, reply.exit_code, intent.may_check(), &Rules::default()));
     let found = judge(intent, Some(&reply));
     // A stored reply is read again without its call.
-    reply.signals = Some(Signals::of(output, &reply, true, &Rules::default()));
+    reply.signals = Some(Signals::of(output, reply.ending, reply.exit_code, true, &Rules::default()));
     assert_eq!(judge(intent, Some(&reply)), found, "{output}");
     let class = found.error_class.map(|class| class.to_string());
     let check = found.check_result.map(|result| result.to_string());

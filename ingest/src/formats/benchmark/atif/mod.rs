@@ -1,19 +1,19 @@
 //! The Agent Trajectory Interchange Format, which Harbor writes for every agent that it runs.
 
+mod file;
 mod place;
 mod producers;
 mod steps;
 mod wire;
 
-use std::path::Path;
-
 use itertools::Itertools;
 use tracewheel_store::{Channel, SessionRole};
 
+use self::file::{File, adopt, child};
 use self::place::Place;
 use self::steps::Conversation;
-use self::wire::{Agent, Reference, Step, Trajectory};
-use super::folder;
+use self::wire::{Agent, Step, Trajectory};
+use super::paths::folder;
 use crate::evidence::Head;
 use crate::formats::Shows;
 use crate::formats::json::Str;
@@ -44,12 +44,6 @@ pub(crate) static ATIF: Format = Format {
         Ok(())
     }),
 };
-
-struct File<'a> {
-    path: &'a Path,
-    session: Option<&'a str>,
-    place: Place,
-}
 
 impl File<'_> {
     fn read(&self, trajectory: &Trajectory, head: Head, out: &mut Collector) -> Thread {
@@ -84,31 +78,6 @@ impl File<'_> {
         }
         thread
     }
-
-    /// The session that a reference from the session `parent` leads to.
-    fn referred(&self, reference: &Reference, parent: &str) -> Option<Head> {
-        let session = reference.session_id.as_deref().or(self.session);
-        match (&reference.trajectory_path, &reference.trajectory_id) {
-            (Some(path), _) => Some(Place::of(&folder(self.path).join(path), session).head),
-            (None, embedded) => embedded.as_deref().map(|name| child(parent, name)),
-        }
-    }
-}
-
-fn child(parent: &str, name: &str) -> Head {
-    Head { id: format!("{parent}/{name}"), ..Head::default() }
-}
-
-/// Makes a session the child of another, unless they are the same.
-fn adopt(parent: Thread, child: Head, role: SessionRole, call: Option<&str>, out: &mut Collector) -> Thread {
-    let (thread, parent_id) = (out.thread(child), out.head(parent).id.clone());
-    if thread != parent {
-        let head = out.head(thread);
-        head.parent = Some(parent_id);
-        head.role = head.role.max(role);
-        head.spawned_by = head.spawned_by.take().or(call.map(str::to_owned));
-    }
-    thread
 }
 
 /// Claude Code's sub-agent that took a step, where the steps of all are in one list.

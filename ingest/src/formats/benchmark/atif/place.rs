@@ -9,7 +9,7 @@ use tracewheel_store::SessionRole;
 
 use crate::evidence::{Head, session_id};
 use crate::formats::benchmark::harbor::{trial_above, trial_head};
-use crate::formats::benchmark::{folder, name, stem};
+use crate::formats::benchmark::paths::{folder, name, stem};
 
 pub(super) struct Place {
     pub(super) head: Head,

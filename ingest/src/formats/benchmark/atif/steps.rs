@@ -2,9 +2,9 @@
 
 use tracewheel_store::{EventKind, MessageRole, SessionRole};
 
+use super::file::{File, adopt};
 use super::producers::{Asked, Producer};
 use super::wire::{Agent, Observed, Step};
-use super::{File, adopt};
 use crate::evidence::{Call, LOCAL_KEY, Mark, PromptKind, Response};
 use crate::formats::claude_code::user_text::{UserText, classify};
 use crate::formats::codex::{self, Calls};

@@ -3,20 +3,11 @@
 use serde_json::Value;
 use tracewheel_store::{EventKind, Time};
 
-use super::{Conversation, Place};
+use super::state::{Conversation, Place, Run};
 use crate::evidence::Response;
 use crate::formats::opencode::tokens;
 use crate::formats::opencode::wire::Message;
 use crate::read::Collector;
-
-/// What the latest message says of a run.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Run {
-    Open,
-    /// The model is still to see its calls' results.
-    Calling,
-    Refused,
-}
 
 impl Conversation {
     /// The request for the summary is paid for, even if the compaction fails.

@@ -5,62 +5,26 @@
 //! from its own message, and not from how many records were stated before it.
 
 mod breaks;
+mod state;
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use tracewheel_store::{EventKind, MessageRole, SessionRole, Time};
+use tracewheel_store::{EventKind, MessageRole, SessionRole};
 
-use self::breaks::Run;
-use super::wire::{Message, Part, Session, Tokens};
-use super::{AGENT, calls, tokens};
-use crate::evidence::{Author, Call, Head, Mark, PromptKind, Response, session_id};
+pub(super) use self::state::Conversation;
+use self::state::{Place, Run};
+use super::wire::{AGENT, Message, Part, Session, Tokens};
+use super::{calls, tokens};
+use crate::evidence::{Call, Head, PromptKind, Response, session_id};
 use crate::formats::Unreadable;
 use crate::formats::injected::is_from_harness;
-use crate::read::{Collector, Reason, Thread};
+use crate::read::{Collector, Reason};
 
 /// Parts that say nothing which the others do not.
 const IGNORED_PARTS: [&str; 6] = ["step-start", "step-finish", "snapshot", "patch", "file", "agent"];
 /// Comes before a command that the person ran, which is logged as if a model had called it.
 const RUN_BY_USER: &str = "The following tool was executed by the user";
-
-pub(super) struct Conversation {
-    thread: Thread,
-    session: Session,
-    messages: u64,
-    /// Of the latest prompt, since responses seldom repeat it.
-    variant: Option<String>,
-    /// Of the latest response.
-    author: Arc<Author>,
-    /// When the latest response and its calls ran.
-    busy: Option<Range<Time>>,
-    is_users_command: bool,
-    /// The version that says what the counts mean, or None where they are OpenCode 2's.
-    counted_by: Option<String>,
-    /// Whether the end of each run is logged.
-    logs_idle: bool,
-    /// None before a run's first message, and once its end has been stated.
-    run: Option<Run>,
-}
-
-/// Where a message's records go.
-#[derive(Clone, Copy)]
-struct Place {
-    created: Time,
-    number: u64,
-}
-
-impl Place {
-    /// Slot 0 is the message itself, and its parts follow.
-    fn mark(self, slot: usize, at: Time) -> Mark {
-        Mark { clock: Some(self.created), position: self.number << 20 | slot as u64, at: Some(at) }
-    }
-
-    fn key(self, content: &str) -> String {
-        format!("{}-{:016x}", self.created.0, crate::hash(content))
-    }
-}
 
 impl Conversation {
     pub(super) fn new(mut session: Session, out: &mut Collector) -> Self {

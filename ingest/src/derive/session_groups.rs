@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::Member;
+use super::member::Member;
 use crate::HashMap;
 use crate::evidence::{Log, Record};
 use crate::groups::Groups;
@@ -23,8 +23,8 @@ pub(super) fn of(logs: Vec<&mut Log>) -> Vec<Vec<Member<'_>>> {
         let records = log.records.len();
         (groups.find(index), Member { index, log, root, counts: vec![true; records], spots: vec![None; records] })
     });
-    let by_cluster = members.into_group_map();
-    by_cluster.into_iter().sorted_by_key(|(first, _)| *first).map(|(_, members)| members).collect()
+    let by_group = members.into_group_map();
+    by_group.into_iter().sorted_by_key(|(first, _)| *first).map(|(_, members)| members).collect()
 }
 
 /// A parent whose log is absent is still the root. Sessions that are each other's parents are their own roots.
