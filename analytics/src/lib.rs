@@ -5,9 +5,9 @@
 //!
 //! This crate knows nothing of log formats or HTTP.
 
+mod aggregate;
 mod anomalies;
 mod answer;
-mod audience;
 mod calendar;
 mod cluster;
 mod context;
@@ -26,12 +26,12 @@ mod ratios;
 mod regressions;
 mod replay;
 mod runs;
+mod scope;
 mod sessions;
 mod settings;
 mod slice;
 mod sql;
 mod tables;
-mod tally;
 #[cfg(test)]
 mod tests;
 mod troubles;
@@ -39,7 +39,6 @@ mod view;
 
 pub use anomalies::ANOMALIES_LISTED;
 pub use answer::{Answer, Record};
-pub use audience::Audience;
 pub use calendar::{Week, span as time_span};
 pub use chrono_tz::Tz;
 pub use cluster::Cluster;
@@ -52,6 +51,7 @@ pub use metric::{Metric, rate_interval};
 pub use prices::Prices;
 pub use ratios::paired_ratio;
 pub use regressions::Accepted;
+pub use scope::Scope;
 pub use sessions::SESSIONS_LISTED;
 pub use settings::{QueryFile, Settings, Thresholds, parse_zone};
 pub use slice::{Slice, dimension_names};

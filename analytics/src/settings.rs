@@ -20,7 +20,7 @@ pub struct Settings {
     pub prices: crate::Prices,
     /// The user's own metrics.
     pub queries: Vec<QueryFile>,
-    pub audience: crate::Audience,
+    pub scope: crate::Scope,
     pub memory: crate::Memory,
     /// How many sessions a scan reads at once, in place of the usual number.
     pub sessions_at_once: Option<u32>,

@@ -98,9 +98,9 @@ impl View {
     }
 
     /// Whether a built-in metric's rows of one segment are the same whichever other segments there are.
-    /// Only what a source of outcomes records is told from all its rows, which a limited audience sees by session.
+    /// Only what a source of outcomes records is told from all its rows, which a limited scope sees by session.
     pub(crate) fn can_be_narrowed(&self) -> bool {
-        !(self.settings.audience.is_limited() && self.snapshot.manifest.tables.contains_key(Outcome::TABLE))
+        !(self.settings.scope.is_limited() && self.snapshot.manifest.tables.contains_key(Outcome::TABLE))
     }
 
     /// A view of the segments that reach into some spans of time, unless that would leave none out.

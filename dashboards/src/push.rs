@@ -9,7 +9,7 @@ use axum::http::{StatusCode, header};
 use axum::routing::{get, post};
 use axum::{Extension, Json, Router};
 use serde_json::{Value, json};
-use tracewheel_engine::{BATCH_LIMIT_BYTES, Receiver, Refusal, Stamps, Terms, Unchanged};
+use tracewheel_engine::{BATCH_LIMIT_BYTES, Receiver, Refusal, ServerRules, Stamps, Unchanged};
 
 use crate::access::Caller;
 use crate::error::Failure;
@@ -25,7 +25,7 @@ pub(crate) fn routes(receiver: Arc<Receiver>) -> Router {
         .with_state(receiver)
 }
 
-async fn terms(State(receiver): State<Arc<Receiver>>) -> Result<Json<Terms>, Failure> {
+async fn terms(State(receiver): State<Arc<Receiver>>) -> Result<Json<ServerRules>, Failure> {
     receiver.terms().await.map(Json).map_err(Failure::refused)
 }
 

@@ -40,12 +40,12 @@ pub use eval_set::{ByRules, mine_cases};
 pub use ingest::{Ingested, MovedFrom, Progress, Request};
 pub use judge::JudgeOptions;
 pub use push::{Destination, Sender, TextChoice};
-pub use receive::{Dropped, Receiver, Refusal, Stamps, Terms, Unchanged};
+pub use receive::{Dropped, Receiver, Refusal, ServerRules, Stamps, Unchanged};
 pub use runs::{Plan, RunOptions};
 pub use settings::{SETTINGS_FILE, Settings};
 pub use tracewheel_analytics::{
-    ANOMALIES_LISTED, Answer, Audience, Cluster, Error as QueryError, Record, SESSIONS_LISTED, Slice, SqlLimits, Tz,
-    View, Week, as_text, dimension_names, parse_zone,
+    ANOMALIES_LISTED, Answer, Cluster, Error as QueryError, Record, SESSIONS_LISTED, Scope, Slice, SqlLimits, Tz, View,
+    Week, as_text, dimension_names, parse_zone,
 };
 pub use tracewheel_evals::outcomes::{DateOrder, SheetOptions};
 pub use tracewheel_evals::{Error as EvalsError, cases, set};
@@ -127,7 +127,7 @@ impl Engine {
         let mut answer = self.view().await?.health().await?;
         let manifest = self.store.snapshot().await?.manifest;
         let replaced_bytes =
-            if self.settings.audience.is_limited() { None } else { Some(self.store.replaced_bytes(&manifest).await?) };
+            if self.settings.scope.is_limited() { None } else { Some(self.store.replaced_bytes(&manifest).await?) };
         answer.summary.extend(record! {
             "replaced_bytes": replaced_bytes,
             "text": text_mode(&manifest)?,

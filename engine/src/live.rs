@@ -31,14 +31,17 @@ impl Engine {
         match self.journal.append(logs, accounts).await? {
             Appended::Done => Ok(()),
             Appended::DeriveNow => self.derive_journal().await,
-            Appended::Refused(change) => self.writer.lock().await.commit(*change, &Projects::default()).await.map(drop),
+            Appended::Refused(change) => {
+                self.writer.lock().await.commit(*change, &Projects::default()).await?;
+                Ok(())
+            }
         }
     }
 
     /// Commits all that the journal has now.
     pub async fn derive_journal(&self) -> Result<()> {
         let writer = self.writer.lock().await;
-        self.journal.emptied_by(writer.derive_journal()).await
+        Ok(self.journal.emptied_by(writer.derive_journal()).await?)
     }
 
     /// Derives the journal for ever, on a timer or by size. A failure is told, and loses nothing.

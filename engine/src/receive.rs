@@ -15,7 +15,7 @@ use tokio::task::block_in_place;
 use tracewheel_ingest::{Encoding, Labels, Logs, Reader, Rules, Signal, TextMode};
 use tracewheel_writer::{Accounts, Merged, Writer};
 
-pub use batches::{Stamps, Terms, Unchanged};
+pub use batches::{ServerRules, Stamps, Unchanged};
 pub use dropped::Dropped;
 
 use crate::ingest::count_by_user;
@@ -51,6 +51,12 @@ impl From<crate::Error> for Refusal {
                 Self::Unavailable("the store failed; the server's log says why".to_owned())
             }
         }
+    }
+}
+
+impl From<tracewheel_writer::Error> for Refusal {
+    fn from(error: tracewheel_writer::Error) -> Self {
+        crate::Error::from(error).into()
     }
 }
 
@@ -172,11 +178,8 @@ impl Receiver {
         accounts: &Accounts,
         projects: &Projects,
     ) -> Result<Merged, Refusal> {
-        let stored = async {
-            self.engine.refuse_demo().await?;
-            writer.merge_within(logs, accounts, projects).await
-        };
-        Ok(stored.await?)
+        self.engine.refuse_demo().await?;
+        Ok(writer.merge_within(logs, accounts, projects).await?)
     }
 
     /// Returns once all that was received is committed, though its client may have left.

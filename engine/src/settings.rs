@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde::Deserialize;
-use tracewheel_analytics::{Audience, Cluster, Guardrails, Memory, Prices, QueryFile, Thresholds, Tz, parse_zone};
+use tracewheel_analytics::{Cluster, Guardrails, Memory, Prices, QueryFile, Scope, Thresholds, Tz, parse_zone};
 use tracewheel_ingest::{Rules, TextMode, command_outline, read_text};
 use tracewheel_store::Manifest;
 use tracewheel_writer::{Derivation, Naming, PseudonymSettings, Wanted};
@@ -44,7 +44,7 @@ pub struct Settings {
     #[serde(skip)]
     pub(crate) is_foreign: bool,
     #[serde(skip)]
-    pub(crate) audience: Audience,
+    pub(crate) scope: Scope,
     #[serde(skip)]
     pub(crate) memory: Memory,
     #[serde(skip)]
@@ -112,7 +112,7 @@ impl Settings {
         let Some(folder) = self.queries.as_ref().filter(|folder| folder.is_dir()) else { return Ok(Vec::new()) };
         let paths: Vec<PathBuf> = folder.read_dir()?.map_ok(|entry| entry.path()).try_collect()?;
         let mut files = paths.into_iter().sorted().filter_map(query_file).collect_vec();
-        if self.audience != Audience::default() {
+        if self.scope != Scope::default() {
             // Errors and warnings name these files, and the server's folders are not everyone's to know.
             files.iter_mut().for_each(|file| file.path = file.path.file_name().unwrap_or_default().into());
         }
@@ -165,7 +165,7 @@ impl Settings {
             timezone,
             prices: self.prices.clone(),
             queries,
-            audience: self.audience.clone(),
+            scope: self.scope.clone(),
             memory: self.memory.clone(),
             sessions_at_once: None,
             cache: self.cache.clone(),

@@ -88,7 +88,7 @@ impl Engine {
         }
         let before = self.store.snapshot().await?.manifest;
         let mut warnings = Vec::new();
-        let mut unless_full = |outcome: Result<usize>| match outcome {
+        let mut unless_full = |outcome: tracewheel_writer::Result<usize>| match outcome.map_err(crate::Error::from) {
             Err(error) if deletes_now && error.is_disk_full() => {
                 warnings =
                     vec!["The replaced files are deleted, but the disk is still too full to merge the others.".into()];

@@ -35,7 +35,7 @@ pub(crate) fn attach(context: SessionContext, settings: &Settings, store: &Store
     static TOLD: Once = Once::new();
     match &settings.cluster {
         // Its tables hide rows by code that only this process has.
-        Some(_) if settings.audience.is_limited() => {
+        Some(_) if settings.scope.is_limited() => {
             TOLD.call_once(|| tracing::warn!("tokens limited to projects are answered here, not on the cluster"));
             Ok(context)
         }

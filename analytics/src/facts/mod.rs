@@ -18,7 +18,7 @@ use tracewheel_store::tables;
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::slot::Slot;
-use crate::tally::ROLLUPS;
+use crate::aggregate::ROLLUPS;
 use crate::{Result, Thresholds};
 
 /// A table in memory.

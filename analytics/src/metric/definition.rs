@@ -6,9 +6,9 @@ use datafusion::sql::sqlparser::dialect::GenericDialect;
 use datafusion::sql::sqlparser::tokenizer::{Token, Tokenizer};
 use serde::Serialize;
 
+use crate::aggregate::Formula;
 use crate::error::no_such;
 use crate::slice::plain_name;
-use crate::tally::Terms;
 
 const KEYS: [&str; 9] =
     ["title", "definition", "unit", "worse", "across_agents", "headline", "counts", "splits", "limits"];
@@ -42,7 +42,7 @@ pub struct Metric {
     #[serde(skip)]
     pub(crate) file: Option<std::path::PathBuf>,
     #[serde(skip)]
-    pub(crate) terms: Option<Terms>,
+    pub(crate) formula: Option<Formula>,
 }
 
 impl Metric {
@@ -62,7 +62,7 @@ impl Metric {
             splits: header.optional("splits").iter().flat_map(|names| names.split(',')).map(plain_name).collect(),
             sql: without_final_semicolon(text),
             file: None,
-            terms: Terms::of(text),
+            formula: Formula::of(text),
             lacks,
         })
     }

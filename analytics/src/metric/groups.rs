@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 
 use super::interval::Moments;
-use crate::tally::{Cell, Tally};
+use crate::aggregate::{Aggregate, Cell};
 
 pub(super) type Key<'a> = Vec<Option<&'a str>>;
 pub(super) type Groups<'a> = BTreeMap<Key<'a>, Group<'a>>;
@@ -18,10 +18,10 @@ pub(super) struct Group<'a> {
     pub(super) agents: BTreeSet<&'a str>,
 }
 
-/// `is_whole` is false for each dimension that divides the numerator alone; the others lead the tally's
+/// `is_whole` is false for each dimension that divides the numerator alone; the others lead the aggregate's
 /// order. Returns the groups, and the wholes whose denominators they share.
-pub(super) fn of<'a>(tally: &'a Tally, is_whole: &[bool]) -> (Groups<'a>, Groups<'a>) {
-    let (labels, sessions) = (&tally.groups.labels, &tally.groups.sessions.codes);
+pub(super) fn of<'a>(aggregate: &'a Aggregate, is_whole: &[bool]) -> (Groups<'a>, Groups<'a>) {
+    let (labels, sessions) = (&aggregate.groups.labels, &aggregate.groups.sessions.codes);
     let key = |cell: &Cell, has_splits: bool| -> Key<'a> {
         let names = labels.iter().map(|label| label.name(label.codes[cell.group as usize]));
         names.zip(is_whole).map(|(name, is_whole)| name.filter(|_| *is_whole || has_splits)).collect()
@@ -30,7 +30,7 @@ pub(super) fn of<'a>(tally: &'a Tally, is_whole: &[bool]) -> (Groups<'a>, Groups
     let is_same = |codes: &[u32], a: &Cell, b: &Cell| codes[a.group as usize] == codes[b.group as usize];
 
     let (mut groups, mut wholes) = (Groups::new(), Groups::new());
-    for cells in tally.cells().chunk_by(|a, b| of_wholes.iter().all(|codes| is_same(codes, a, b))) {
+    for cells in aggregate.cells().chunk_by(|a, b| of_wholes.iter().all(|codes| is_same(codes, a, b))) {
         let by_session = cells.chunk_by(|a, b| is_same(sessions, a, b));
         let by_session =
             by_session.map(|own| (own, own.iter().map(|cell| cell.denominator).sum::<f64>())).collect_vec();
@@ -38,7 +38,7 @@ pub(super) fn of<'a>(tally: &'a Tally, is_whole: &[bool]) -> (Groups<'a>, Groups
         let mut whole = Group {
             moments: Moments::default(),
             left_out: cells.iter().fold(0.0, |sum, cell| sum + cell.left_out),
-            agents: agents.filter_map(|agent| tally.groups.agents.name(agent)).collect(),
+            agents: agents.filter_map(|agent| aggregate.groups.agents.name(agent)).collect(),
         };
         by_session.iter().for_each(|(_, denominator)| whole.moments.add_denominator(*denominator));
 

@@ -43,9 +43,9 @@ impl View {
         let dimensions = dimensions.into_iter().unique_by(|dimension| dimension.name.clone()).collect_vec();
 
         let is_whole = dimensions.iter().map(|dimension| !metric.splits.contains(&dimension.name)).collect_vec();
-        let tallies = self.tally(&[metric], &selection, &dimensions, &is_whole).await;
-        let tallies = tallies.map_err(|error| self.blame_file(metric, error))?;
-        let (mut groups, mut wholes) = groups::of(&tallies[0], &is_whole);
+        let aggregates = self.aggregate(&[metric], &selection, &dimensions, &is_whole).await;
+        let aggregates = aggregates.map_err(|error| self.blame_file(metric, error))?;
+        let (mut groups, mut wholes) = groups::of(&aggregates[0], &is_whole);
         let is_timeless = |key: &Key| key.iter().zip(&dimensions).any(|(value, by)| value.is_none() && by.is_time());
         let has_timeless = wholes.extract_if(.., |key, _| is_timeless(key)).count() > 0;
         groups.retain(|key, _| !is_timeless(key));

@@ -13,7 +13,7 @@ use crate::{Error, QueryFile, View};
 impl View {
     pub(super) async fn own_metric(&self, name: &str, file: &QueryFile) -> Result<Metric, String> {
         let mut metric = Metric::parse(name, file.text.as_ref()?, self)?;
-        (metric.file, metric.terms) = (Some(file.path.clone()), None);
+        (metric.file, metric.formula) = (Some(file.path.clone()), None);
         let line_with = |text: &str| metric.sql.lines().position(|line| line.contains(text)).map(|index| index + 1);
         let at = |line: Option<usize>, fault: String| format!("line {}: {fault}", line.unwrap_or(metric.query_line()));
         let placed = |error: DataFusionError| at(line_of(&error), self.blame(error).to_string());

@@ -32,7 +32,7 @@ impl Shape {
     }
 
     /// The unit of evidence, the numerator and the denominator, as SQL over `rows`.
-    pub(crate) fn terms(self) -> [&'static str; 3] {
+    pub(crate) fn expressions(self) -> [&'static str; 3] {
         match self {
             Self::Quotient => ["rows.root_session_id", "rows.numerator", "rows.denominator"],
             Self::Size => ["rows.root_session_id", "rows.value", "1"],

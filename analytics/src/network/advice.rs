@@ -19,12 +19,12 @@ const LEVEL: f64 = 0.05;
 const LEAST_GAIN: f64 = 0.1;
 
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct Aggregate {
     recovered: u64,
     sessions: u64,
 }
 
-impl Tally {
+impl Aggregate {
     fn add(self, is_recovered: bool) -> Self {
         Self { recovered: self.recovered + u64::from(is_recovered), sessions: self.sessions + 1 }
     }
@@ -36,9 +36,9 @@ impl Tally {
 
 struct Comparison<'a> {
     detour: &'a str,
-    path: Tally,
+    path: Aggregate,
     /// All paths, this one included.
-    usual: Tally,
+    usual: Aggregate,
 }
 
 impl Comparison<'_> {
@@ -54,7 +54,7 @@ fn comparisons<'a>(failures: &[&'a Failure]) -> Vec<Comparison<'a>> {
     let judged = failures
         .iter()
         .filter_map(|failure| Some((&failure.root_session_id, failure.detour.as_deref()?, failure.is_recovered?)));
-    let (mut usual, mut paths) = (Tally::default(), BTreeMap::<&str, Tally>::new());
+    let (mut usual, mut paths) = (Aggregate::default(), BTreeMap::<&str, Aggregate>::new());
     for (_, detour, is_recovered) in judged.unique_by(|(session, ..)| *session) {
         usual = usual.add(is_recovered);
         let path = paths.entry(detour).or_default();

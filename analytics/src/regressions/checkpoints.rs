@@ -103,7 +103,7 @@ fn shared_inputs(view: &View) -> Option<Xxh3> {
     let mut hash = Xxh3::new();
     (program.len(), program.modified().ok()?).hash(&mut hash);
     metrics.iter().for_each(|metric| (&metric.name, &metric.sql).hash(&mut hash));
-    (&settings.baseline, settings.timezone.name(), &settings.audience.projects).hash(&mut hash);
+    (&settings.baseline, settings.timezone.name(), &settings.scope.projects).hash(&mut hash);
     hash.write(format!("{:?}", settings.prices).as_bytes());
     for (name, file) in &view.snapshot.manifest.tables {
         if [Outcome::TABLE, Judgement::TABLE].iter().any(|table| name.starts_with(table)) {

@@ -7,9 +7,9 @@ use itertools::Itertools;
 
 use super::history::{History, Models};
 use super::sums::{Row, Sums, WORK, is_blind, number};
+use crate::aggregate::Cell;
 use crate::detector::Observation;
 use crate::metric::Metric;
-use crate::tally::Cell;
 
 const UNKNOWN_MODEL: &str = "unknown";
 
@@ -75,7 +75,7 @@ impl Observer {
     pub(super) fn places(&mut self, sums: &Sums) -> Places {
         let (periods, models) = self.periods_and_models(sums);
         let (week, [model, user, project, task_type]) = (sums.label("week"), WORK.map(|name| sums.label(name)));
-        let groups = &sums.tally.groups;
+        let groups = &sums.aggregate.groups;
         let mut code = |name: Option<&str>| number(&mut self.names, name.map(str::to_owned));
         let no_agent = code(None);
         let agents = (0..groups.agents.count() as u32).map(|agent| code(groups.agents.name(agent))).collect_vec();

@@ -10,9 +10,9 @@ use tracewheel_store::Kind;
 use super::history::History;
 use super::observer::{Observed, Observer};
 use super::sums::{BY_WEEK, excuses, passes, with_work};
+use crate::aggregate::SLICED;
 use crate::detector::{Measure, Period};
 use crate::metric::Metric;
-use crate::tally::SLICED;
 use crate::{Result, Slice, View};
 
 /// What one series is of: a metric, or its rows of one kind of tool.

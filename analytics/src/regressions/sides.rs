@@ -9,9 +9,9 @@ use super::causes::{BY_TOOL, BY_TURN, Sides, causes, examples};
 use super::finding::{Cause, Figures};
 use super::likeness::Likeness;
 use super::sums::{Numbering, Row, Sums, excuses, in_order, is_blind, kinds, of_kind, passes, totals, with_work};
+use crate::aggregate::SLICED;
 use crate::detector::{Comparison, Observation};
 use crate::metric::Metric;
-use crate::tally::SLICED;
 use crate::{Result, Slice, View};
 
 /// Only Claude Code refuses to edit a file that was not read.

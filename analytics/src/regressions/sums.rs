@@ -8,10 +8,10 @@ use itertools::Itertools;
 use tracewheel_store::Row as _;
 use tracewheel_store::tables::Judgement;
 
+use crate::aggregate::{Aggregate, Cell, Label, SLICED, UNKNOWN_CALLS};
 use crate::detector::{Measure, Observation, Scale};
 use crate::metric::{Metric, Shape};
 use crate::slice::Selection;
-use crate::tally::{Cell, Label, SLICED, Tally, UNKNOWN_CALLS};
 use crate::{Error, Result, Slice, View};
 
 /// The labels that tell like work.
@@ -68,8 +68,8 @@ pub(super) fn is_blind([unknown, calls]: [f64; 2]) -> bool {
 }
 
 pub(super) struct Sums {
-    pub(super) tally: Tally,
-    /// The names of the tally's labels.
+    pub(super) aggregate: Aggregate,
+    /// The names of the aggregate's labels.
     labels: Vec<String>,
     pub(super) measure: Measure,
     pub(super) is_of_calls: bool,
@@ -80,18 +80,18 @@ pub(super) struct Sums {
 impl Sums {
     /// By week, then session.
     pub(super) fn cells(&self) -> Vec<Cell> {
-        let mut cells = self.tally.cells();
+        let mut cells = self.aggregate.cells();
         cells.retain(|cell| (cell.numerator + cell.logs + cell.denominator + cell.left_out).is_finite());
         cells
     }
 
     /// Whether the two came from one query, so that their groups have the same numbers.
     pub(super) fn has_groups_of(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.tally.groups, &other.tally.groups)
+        Arc::ptr_eq(&self.aggregate.groups, &other.aggregate.groups)
     }
 
     pub(super) fn label(&self, name: &str) -> Known<'_> {
-        Known(self.labels.iter().position(|label| label == name).map(|index| &self.tally.groups.labels[index]))
+        Known(self.labels.iter().position(|label| label == name).map(|index| &self.aggregate.groups.labels[index]))
     }
 
     /// What the detector takes as the numerator.
@@ -107,7 +107,7 @@ impl Sums {
     pub(super) fn reader<'a>(&'a self) -> impl Fn(&Cell) -> Row<'a> {
         let work = WORK.map(|name| self.label(name));
         let details = ["day", "turn", "agent_version", "effort", "kind", "tool", "error_class"];
-        let (details, groups) = (details.map(|name| self.label(name)), &self.tally.groups);
+        let (details, groups) = (details.map(|name| self.label(name)), &self.aggregate.groups);
         move |cell| {
             let [model, user, project, task_type] = work.map(|label| label.name(cell));
             let [day, turn, agent_version, effort, kind, tool, error_class] = details.map(|label| label.name(cell));
@@ -217,7 +217,8 @@ pub(super) fn mean_of(view: &View, value: &str, table: &str) -> Result<Metric> {
 
 /// The metrics that can share a pass over the store, each with its place among those given.
 pub(super) fn passes<'a>(metrics: &[&'a Metric]) -> Vec<(Vec<usize>, Vec<&'a Metric>)> {
-    let source = |(place, metric): &(usize, &'a Metric)| metric.terms.as_ref().map(|terms| &terms.table).ok_or(*place);
+    let source =
+        |(place, metric): &(usize, &'a Metric)| metric.formula.as_ref().map(|formula| &formula.table).ok_or(*place);
     let by_source = metrics.iter().copied().enumerate().into_group_map_by(source).into_values();
     by_source.sorted_by_key(|pass| pass[0].0).map(|pass| pass.into_iter().unzip()).collect()
 }
@@ -229,8 +230,8 @@ impl View {
     }
 
     pub(super) async fn measure(&self, metric: &Metric) -> Result<Measure> {
-        let shape = match &metric.terms {
-            Some(terms) => terms.shape(),
+        let shape = match &metric.formula {
+            Some(formula) => formula.shape(),
             None => Shape::of(&self.columns(&metric.sql).await?).map_err(Error::Usage)?,
         };
         Ok(measure(metric, shape))
@@ -256,16 +257,16 @@ impl View {
         let wanted = labels.iter().filter(|name| is_of_sessions || ["week", "model"].contains(name));
         let dimensions = wanted.filter_map(|name| selection.dimension(name).ok()).collect_vec();
         let is_leading = dimensions.iter().map(|dimension| dimension.name == "week").collect_vec();
-        let tallies = self.tally(metrics, &selection, &dimensions, &is_leading).await?;
+        let aggregates = self.aggregate(metrics, &selection, &dimensions, &is_leading).await?;
 
-        let sums = |(metric, tally): (&&Metric, Tally)| Sums {
-            tally,
+        let sums = |(metric, aggregate): (&&Metric, Aggregate)| Sums {
+            aggregate,
             labels: dimensions.iter().map(|dimension| dimension.name.clone()).collect(),
-            measure: measure(metric, metric.terms.as_ref().map_or(first_shape, |terms| terms.shape())),
+            measure: measure(metric, metric.formula.as_ref().map_or(first_shape, |formula| formula.shape())),
             is_of_calls: selection.columns.iter().any(|column| column == "call_id"),
             is_of_sessions,
         };
-        Ok(metrics.iter().zip(tallies).map(sums).collect())
+        Ok(metrics.iter().zip(aggregates).map(sums).collect())
     }
 
     /// Whether it is known, without reading them, that all of a metric's rows are left out.

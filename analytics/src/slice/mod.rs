@@ -9,8 +9,8 @@ use dimension::Values;
 pub use dimension::dimension_names;
 pub(crate) use dimension::{Dimension, Source, available, plain_name};
 
+use crate::aggregate::QUARTER_MS;
 use crate::error::no_such;
-use crate::tally::QUARTER_MS;
 use crate::view::Parameters;
 use crate::{Error, Result, Tz, View, Week, calendar};
 
@@ -112,7 +112,7 @@ impl<'a> Selection<'a> {
 
     pub(crate) fn dimension(&self, text: &str) -> Result<Dimension> {
         match Dimension::parse(text, &self.columns)? {
-            Dimension { name, source: Source::Session(column), .. } if !self.view.settings.audience.may_see(column) => {
+            Dimension { name, source: Source::Session(column), .. } if !self.view.settings.scope.may_see(column) => {
                 Err(Error::Usage(format!("`{name}` needs a full token or the owner's key")))
             }
             dimension => Ok(dimension),

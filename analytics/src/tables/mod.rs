@@ -20,7 +20,7 @@ use tracewheel_store::{Manifest, Row, Store};
 
 pub(crate) use stored::{STORE_URL, footers, forget_footers};
 
-use crate::audience::Confinement;
+use crate::scope::Confinement;
 use crate::{Facts, Prices, Settings, Thresholds, facts};
 use listed::Listed;
 
@@ -66,7 +66,7 @@ impl Tables {
             objects: Arc::new(Listed::new(store.objects(), manifest)),
             manifest: manifest.clone(),
             prices: settings.prices.clone(),
-            confinement: Confinement::new(&settings.audience, sessions),
+            confinement: Confinement::new(&settings.scope, sessions),
             entries: sources.map(|(name, source)| (name, (source, OnceCell::new()))).collect(),
         })
     }

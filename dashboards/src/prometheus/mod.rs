@@ -12,7 +12,7 @@ use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use axum::routing::{MethodRouter, get};
 use tokio::sync::{OwnedMutexGuard, watch};
-use tracewheel_engine::{Audience, Engine, View, Week};
+use tracewheel_engine::{Engine, Scope, View, Week};
 
 use crate::access::Caller;
 use crate::error::Failure;
@@ -49,18 +49,18 @@ impl Board {
     }
 }
 
-/// One for each audience, so that no token is shown what was scanned for another's projects or role.
+/// One for each scope, so that no token is shown what was scanned for another's projects or role.
 #[derive(Default)]
-struct Boards(Mutex<Vec<(Audience, Arc<Board>)>>);
+struct Boards(Mutex<Vec<(Scope, Arc<Board>)>>);
 
 impl Boards {
-    fn of(&self, audience: &Audience) -> Arc<Board> {
+    fn of(&self, scope: &Scope) -> Arc<Board> {
         let mut boards = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, board)) = boards.iter().find(|(known, _)| known == audience) {
+        if let Some((_, board)) = boards.iter().find(|(known, _)| known == scope) {
             return Arc::clone(board);
         }
         let board = Arc::new(Board { last: watch::Sender::new(None), basis: Arc::default() });
-        boards.push((audience.clone(), Arc::clone(&board)));
+        boards.push((scope.clone(), Arc::clone(&board)));
         board
     }
 }
@@ -71,7 +71,7 @@ pub(crate) fn route() -> MethodRouter {
 }
 
 async fn scrape(boards: Arc<Boards>, caller: Caller) -> Result<impl IntoResponse, Failure> {
-    let board = boards.of(caller.engine().audience());
+    let board = boards.of(caller.engine().scope());
     if let Ok(basis) = Arc::clone(&board.basis).try_lock_owned() {
         // In a task of its own, so that it outlives the scrape.
         tokio::spawn(refresh(Arc::clone(&board), basis, caller));

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, PoisonError};
 
 use tokio::sync::Mutex;
-use tracewheel_analytics::{Audience, Memory};
+use tracewheel_analytics::{Memory, Scope};
 use tracewheel_store::Row;
 use tracewheel_store::tables::Session;
 
@@ -24,7 +24,7 @@ use crate::present::Present;
 use crate::{Access, Engine, Result};
 
 /// Each holds a view and a scan. One that is dropped only has to make them again.
-const AUDIENCES_KEPT: usize = 16;
+const SCOPES_KEPT: usize = 16;
 
 impl Engine {
     /// One limit for all queries that run at once, whomever they are for.
@@ -36,28 +36,28 @@ impl Engine {
     /// The engine that answers the holder of a grant. One that is limited to projects has only their
     /// sessions, no eval set and no ledger of alerts, since those two are of the whole store.
     pub fn for_grant(self: &Arc<Self>, grant: &Grant) -> Arc<Self> {
-        let audience = Audience { projects: grant.projects.clone(), is_metrics_only: grant.role != Role::Full };
-        if audience == self.settings.audience {
+        let scope = Scope { projects: grant.projects.clone(), is_metrics_only: grant.role != Role::Full };
+        if scope == self.settings.scope {
             return Arc::clone(self);
         }
         let mut kept = self.access.narrowed.lock().unwrap_or_else(PoisonError::into_inner);
-        let known = kept.iter().position(|engine| engine.settings.audience == audience);
-        let engine = known.and_then(|place| kept.remove(place)).unwrap_or_else(|| Arc::new(self.narrowed(audience)));
+        let known = kept.iter().position(|engine| engine.settings.scope == scope);
+        let engine = known.and_then(|place| kept.remove(place)).unwrap_or_else(|| Arc::new(self.narrowed(scope)));
         kept.push_front(Arc::clone(&engine));
-        kept.truncate(AUDIENCES_KEPT);
+        kept.truncate(SCOPES_KEPT);
         engine
     }
 
     /// Whom this engine answers.
-    pub fn audience(&self) -> &Audience {
-        &self.settings.audience
+    pub fn scope(&self) -> &Scope {
+        &self.settings.scope
     }
 
-    fn narrowed(&self, audience: Audience) -> Self {
+    fn narrowed(&self, scope: Scope) -> Self {
         // An empty path names no file, which reads as an empty set and cannot be written.
-        let eval_set = if audience.is_limited() { PathBuf::new() } else { self.eval_set.clone() };
+        let eval_set = if scope.is_limited() { PathBuf::new() } else { self.eval_set.clone() };
         let mut settings = self.settings.clone();
-        settings.audience = audience;
+        settings.scope = scope;
         Self {
             store: self.store.clone(),
             settings,

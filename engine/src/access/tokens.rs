@@ -5,15 +5,11 @@ use serde_json::json;
 use tracewheel_analytics::{Answer, record};
 use tracewheel_writer::sections::{TOKENS, keep, stored};
 
-use super::grant::{Grant, Role, Token, Tokens, new_secret, sha256};
+use super::grant::{Grant, Token, Tokens, new_secret, sha256};
 use super::ownership::Ownership;
-use crate::{Engine, Error, QueryError, Result};
+use crate::{Engine, QueryError, Result};
 
 const NAME_CHARACTERS: usize = 64;
-
-fn usage(fault: String) -> Error {
-    QueryError::Usage(fault).into()
-}
 
 impl Engine {
     /// Its one row has the `token`, which cannot be had again.
@@ -21,10 +17,13 @@ impl Engine {
         // Names go into logs.
         let is_plain = |character: char| character.is_alphanumeric() || "-_.@".contains(character);
         if !(1..=NAME_CHARACTERS).contains(&name.chars().count()) || !name.chars().all(is_plain) {
-            return Err(usage(format!("a token's name is 1 to {NAME_CHARACTERS} letters, digits and any of - _ . @")));
+            return Err(QueryError::Usage(format!(
+                "a token's name is 1 to {NAME_CHARACTERS} letters, digits and any of - _ . @"
+            ))
+            .into());
         }
         if grant.projects.iter().any(|project| project.trim().is_empty()) {
-            return Err(usage("a project's name cannot be empty".to_owned()));
+            return Err(QueryError::Usage("a project's name cannot be empty".to_owned()).into());
         }
         let warnings = self.unknown_projects(&grant).await?;
 
@@ -34,9 +33,9 @@ impl Engine {
         let token = Token { grant, created_at, sha256: sha256(&secret) };
         self.change_tokens(|tokens| match tokens.0.insert(name.to_owned(), token.clone()) {
             // A commit can land and still be reported as lost, and is then made again.
-            Some(other) if other != token => {
-                Err(Error::Refused(format!("a token is already named `{name}`; revoke it, or choose another name")))
-            }
+            Some(other) if other != token => Err(tracewheel_writer::Error::Refused(format!(
+                "a token is already named `{name}`; revoke it, or choose another name"
+            ))),
             _ => Ok(()),
         })
         .await?;
@@ -65,7 +64,7 @@ impl Engine {
         Ok(left)
     }
 
-    async fn change_tokens(&self, change: impl Fn(&mut Tokens) -> Result<()>) -> Result<()> {
+    async fn change_tokens(&self, change: impl Fn(&mut Tokens) -> tracewheel_writer::Result<()>) -> Result<()> {
         let writer = self.writer.lock().await;
         writer
             .amend(|manifest| {
@@ -75,5 +74,6 @@ impl Engine {
                 Ownership::mark_tokens(manifest)
             })
             .await
+            .map_err(Into::into)
     }
 }

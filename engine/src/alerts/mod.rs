@@ -24,11 +24,11 @@ const COLUMNS: [&str; 7] = ["id", "state", "metric", "model", "week", "note", "s
 
 impl Engine {
     async fn ledger(&self) -> Result<Ledger> {
-        if self.settings.audience.is_limited() {
+        if self.settings.scope.is_limited() {
             // Its findings and notes are of all projects together.
             return Ok(Ledger::default());
         }
-        stored(&self.store.snapshot().await?.manifest, ALERTS)
+        Ok(stored(&self.store.snapshot().await?.manifest, ALERTS)?)
     }
 
     async fn change_ledger(&self, change: impl Fn(&mut Ledger)) -> Result<()> {
@@ -41,6 +41,7 @@ impl Engine {
                 Ok(())
             })
             .await
+            .map_err(Into::into)
     }
 
     /// The findings that are open, acknowledged or accepted, as of the last check.

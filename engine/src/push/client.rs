@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 use uuid::Uuid;
 
-use crate::{Error, MovedFrom, Result, Stamps, Terms, Unchanged};
+use crate::{Error, MovedFrom, Result, ServerRules, Stamps, Unchanged};
 
 const ROUTE: &str = "/v1/evidence";
 const CONNECT_PATIENCE: Duration = Duration::from_secs(15);
@@ -100,7 +100,7 @@ impl Client {
         &self.base
     }
 
-    pub(super) async fn terms(&self) -> Result<Terms> {
+    pub(super) async fn terms(&self) -> Result<ServerRules> {
         self.ask(|| self.http.get(format!("{}{ROUTE}", self.base))).await
     }
 

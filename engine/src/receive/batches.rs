@@ -16,7 +16,7 @@ use crate::{Error, MovedFrom, Projects};
 
 /// What a server takes, and how it would read a log.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Terms {
+pub struct ServerRules {
     pub(crate) batch_versions: Vec<u32>,
     pub(crate) keeps_text: bool,
     /// Left unread until the versions are known to agree.
@@ -46,12 +46,16 @@ impl From<BadBatch> for Refusal {
 }
 
 impl Receiver {
-    pub async fn terms(&self) -> Result<Terms, Refusal> {
+    pub async fn terms(&self) -> Result<ServerRules, Refusal> {
         let manifest = self.engine.store.snapshot().await.map_err(Error::from)?.manifest;
         let mut rules = json!(self.rules);
         // Projects are named here and not by the sender, whose token may not know of them all.
         rules["projects"] = json!({});
-        Ok(Terms { batch_versions: vec![BATCH_VERSION], keeps_text: text_mode(&manifest)? == TextMode::Full, rules })
+        Ok(ServerRules {
+            batch_versions: vec![BATCH_VERSION],
+            keeps_text: text_mode(&manifest)? == TextMode::Full,
+            rules,
+        })
     }
 
     pub async fn unchanged(&self, Stamps { machine, stamps }: Stamps) -> Result<Unchanged, Refusal> {

@@ -54,7 +54,7 @@ impl Logs {
     pub fn of_silent_trial(id: &str, started_at: Time, labels: Labels) -> Self {
         let (started_at, verdict) = (Some(started_at), Some(Verdict::default()));
         let mut head = Head { id: id.to_owned(), started_at, verdict, labels, ..Head::default() };
-        meaning::mask_in_place(head.texts_mut());
+        crate::mask::mask_in_place(head.texts_mut());
         let mut logs = Self::default();
         logs.insert(Log { head, records: Vec::new() });
         logs

@@ -1,4 +1,4 @@
-//! Which projects and columns an audience may see.
+//! Which projects and columns a scope may see.
 
 use std::collections::BTreeSet;
 
@@ -15,14 +15,14 @@ pub(super) fn is_label(column: &str) -> bool {
 
 /// Whom a view is for. The default may see everything.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Audience {
+pub struct Scope {
     /// With any, every table holds only the sessions of these projects.
     pub projects: BTreeSet<String>,
     /// The user's own metrics are left out where they read paths, commands or text.
     pub is_metrics_only: bool,
 }
 
-impl Audience {
+impl Scope {
     pub fn is_limited(&self) -> bool {
         !self.projects.is_empty()
     }

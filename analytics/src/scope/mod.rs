@@ -8,7 +8,7 @@ mod limits;
 use serde_json::Value;
 
 pub(crate) use confined::Confinement;
-pub use limits::Audience;
+pub use limits::Scope;
 
 use crate::view::Parameters;
 use crate::{Answer, Result, View};
@@ -16,7 +16,7 @@ use crate::{Answer, Result, View};
 impl View {
     /// The manifest's counts are of all projects, and files belong to none: a limited view does not know them.
     pub(crate) async fn limit_health(&self, health: &mut Answer) -> Result<()> {
-        if !self.settings.audience.is_limited() {
+        if !self.settings.scope.is_limited() {
             return Ok(());
         }
         health.summary["bytes"] = Value::Null;

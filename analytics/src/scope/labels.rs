@@ -24,7 +24,7 @@ fn is_private(field: &Field) -> bool {
 impl View {
     /// A fault quotes the query, which is private too.
     pub(crate) async fn screen(&self, own: Result<Metric, String>) -> Result<Metric, String> {
-        if !self.settings.audience.is_metrics_only {
+        if !self.settings.scope.is_metrics_only {
             return own;
         }
         match own {

@@ -6,7 +6,7 @@ use itertools::Itertools;
 use crate::metric::Shape;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Terms {
+pub(crate) struct Formula {
     pub(crate) table: String,
     condition: String,
     numerator: String,
@@ -24,7 +24,7 @@ pub(super) fn steps(unit: &str) -> u32 {
     }
 }
 
-impl Terms {
+impl Formula {
     /// Reads a built-in file of the form `select *, … from TABLE [where …]`. It goes by the project's own
     /// layout of SQL, and so is not for users' files.
     pub(crate) fn of(file: &str) -> Option<Self> {
@@ -57,11 +57,11 @@ impl Terms {
     }
 }
 
-/// The rows of the one table that some metrics are of, with the [columns](Terms::columns) of each.
+/// The rows of the one table that some metrics are of, with the [columns](Formula::columns) of each.
 /// Null adds nothing to a sum, and `left_out` is null just where a metric is not about the row.
-pub(super) fn rows(metrics: &[(&str, &Terms)]) -> String {
+pub(super) fn rows(metrics: &[(&str, &Formula)]) -> String {
     let (mut inner, mut outer) = (String::new(), String::new());
-    for (name, Terms { condition, numerator, denominator, steps, .. }) in metrics {
+    for (name, Formula { condition, numerator, denominator, steps, .. }) in metrics {
         inner += &format!(
             ", case when ({condition}) and ({denominator}) is not null then cast(({numerator}) as double) end
                 as {name}_numerator,
@@ -73,7 +73,7 @@ pub(super) fn rows(metrics: &[(&str, &Terms)]) -> String {
         );
         outer.extend(steps.map(|steps| format!(", ln(1 + {steps} * greatest({name}_numerator, 0)) as {name}_logs")));
     }
-    let table = metrics.first().map_or("", |(_, terms)| &terms.table);
+    let table = metrics.first().map_or("", |(_, formula)| &formula.table);
     format!("select *{outer} from (select *{inner} from {table})")
 }
 
@@ -82,8 +82,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn only_a_plain_selection_from_one_table_has_terms() {
-        let of = |query: &str| Terms::of(&format!("-- unit: usd\n{query}"));
+    fn only_a_plain_selection_from_one_table_has_a_formula() {
+        let of = |query: &str| Formula::of(&format!("-- unit: usd\n{query}"));
         let rate =
             of("select\n    *,\n    a > 1 as numerator,\n    1 as denominator\nfrom calls\nwhere b or c\n").unwrap();
         assert_eq!([rate.table, rate.condition, rate.numerator, rate.denominator], ["calls", "b or c", "a > 1", "1"]);
@@ -96,9 +96,9 @@ mod tests {
     }
 
     #[test]
-    fn every_headline_metric_has_terms() {
+    fn every_headline_metric_has_a_formula() {
         let headlines = tracewheel_queries::metrics().into_iter().filter(|query| query.sql.contains("headline: yes"));
-        let found = headlines.map(|query| Terms::of(query.sql).is_some()).collect_vec();
+        let found = headlines.map(|query| Formula::of(query.sql).is_some()).collect_vec();
         assert_eq!(found, [true; 7]);
     }
 }

@@ -4,8 +4,8 @@
 
 use itertools::Itertools;
 
+use super::formula::{self, Formula};
 use super::rollup::{ROLLUPS, is_large};
-use super::terms::{self, Terms};
 use crate::metric::{Metric, Shape};
 use crate::slice::{self, Dimension, Grouping, Selection};
 use crate::view::Parameters;
@@ -22,11 +22,11 @@ impl Pass {
     pub(super) fn of_query(metric: &Metric, shape: Shape, selection: &Selection, dimensions: &[Dimension]) -> Self {
         let mut selection = selection.over(&metric.sql);
         let Grouping { keys, names, labels } = selection.group_by(dimensions, label);
-        let [session, numerator, denominator] = shape.terms();
+        let [session, numerator, denominator] = shape.expressions();
         let total = if matches!(shape, Shape::PerSubject | Shape::Subjects) { "max" } else { "sum" };
         let is_counted = selection.take_conditions(&metric.splits);
         let logs = match shape {
-            Shape::Size => format!(", sum(ln(1 + {} * greatest(numerator, 0))) as logs", terms::steps(&metric.unit)),
+            Shape::Size => format!(", sum(ln(1 + {} * greatest(numerator, 0))) as logs", formula::steps(&metric.unit)),
             _ => String::new(),
         };
         let sql = format!(
@@ -48,21 +48,21 @@ impl Pass {
     }
 
     /// For metrics of one table. It reads their stored sums where those can tell the groups and filters apart.
-    pub(super) fn of_terms(metrics: &[&Terms], selection: &Selection, dimensions: &[Dimension]) -> Self {
+    pub(super) fn of_formulas(metrics: &[&Formula], selection: &Selection, dimensions: &[Dimension]) -> Self {
         let needed =
             dimensions.iter().chain(selection.tested()).map(|dimension| dimension.source.needs()).collect_vec();
         let mut rollups = ROLLUPS.iter().filter(|_| selection.is_of_whole_quarters);
         let stored = rollups.find_map(|rollup| Some((rollup.name, rollup.names_of(metrics, &needed)?)));
         // Where a session has few rows, grouping them in SQL costs more than it saves.
-        let is_grouped = stored.is_none() && metrics.iter().any(|terms| is_large(&terms.table));
+        let is_grouped = stored.is_none() && metrics.iter().any(|formula| is_large(&formula.table));
         let (body, names) = match stored {
             Some((table, names)) => (format!("select * from {table}"), names),
             None => {
                 let names = (0..metrics.len()).map(|index| format!("metric{index}")).collect_vec();
-                (terms::rows(&names.iter().map(String::as_str).zip(metrics.iter().copied()).collect_vec()), names)
+                (formula::rows(&names.iter().map(String::as_str).zip(metrics.iter().copied()).collect_vec()), names)
             }
         };
-        let columns = names.iter().zip(metrics).flat_map(|(name, terms)| terms.columns(name)).collect_vec();
+        let columns = names.iter().zip(metrics).flat_map(|(name, formula)| formula.columns(name)).collect_vec();
 
         let mut selection = selection.over(&body);
         if let [name] = &names[..] {
@@ -84,7 +84,7 @@ impl Pass {
             }
             format!("select {labels} {rest} {}", selection.clauses())
         };
-        Self { sql, parameters: selection.parameters, shapes: metrics.iter().map(|terms| terms.shape()).collect() }
+        Self { sql, parameters: selection.parameters, shapes: metrics.iter().map(|formula| formula.shape()).collect() }
     }
 }
 

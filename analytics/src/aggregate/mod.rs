@@ -3,10 +3,10 @@
 //! SQL picks the rows and works out what each adds. They are sorted and added up here, as numbers,
 //! so that several metrics can share the work.
 
+mod formula;
 mod label;
 mod pass;
 mod rollup;
-mod terms;
 
 use std::sync::Arc;
 
@@ -16,18 +16,18 @@ use futures::TryStreamExt;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+pub(crate) use formula::Formula;
 use label::Coder;
 pub(crate) use label::Label;
 use pass::Pass;
 pub(crate) use rollup::{QUARTER_MS, ROLLUPS, SLICED, UNKNOWN_CALLS};
-pub(crate) use terms::Terms;
 
 use crate::metric::{Metric, Shape};
 use crate::slice::{Dimension, Selection, Source};
 use crate::{Error, Result, View};
 
 /// One metric's sums.
-pub(crate) struct Tally {
+pub(crate) struct Aggregate {
     pub(crate) groups: Arc<Groups>,
     /// Its columns of each batch.
     figures: Vec<Vec<Float64Array>>,
@@ -56,7 +56,7 @@ pub(crate) struct Cell {
     pub(crate) logs: f64,
 }
 
-impl Tally {
+impl Aggregate {
     /// Those of the groups that the metric has rows in, in order.
     pub(crate) fn cells(&self) -> Vec<Cell> {
         const ABSENT: u32 = u32::MAX;
@@ -119,42 +119,43 @@ impl Groups {
 }
 
 impl View {
-    /// `metrics` is one metric, or several whose [`Terms`] are of one table, and `selection` is of the first.
+    /// `metrics` is one metric, or several whose [`Formula`] are of one table, and `selection` is of the first.
     /// Groups are in the order of the dimensions that are leading, then of the session, then of the others.
-    pub(crate) async fn tally(
+    pub(crate) async fn aggregate(
         &self,
         metrics: &[&Metric],
         selection: &Selection<'_>,
         dimensions: &[Dimension],
         is_leading: &[bool],
-    ) -> Result<Vec<Tally>> {
+    ) -> Result<Vec<Aggregate>> {
         let (mut passes, mut shared, mut places) = (Vec::new(), Vec::new(), Vec::new());
         for (place, metric) in metrics.iter().enumerate() {
             // A filter on a split leaves the denominator whole, so it cannot be shared.
             let is_filtered_apart = selection.tested().any(|tested| metric.splits.contains(&tested.name));
-            match &metric.terms {
-                Some(terms) if !is_filtered_apart => {
-                    shared.push(terms);
+            match &metric.formula {
+                Some(formula) if !is_filtered_apart => {
+                    shared.push(formula);
                     places.push(place);
                 }
-                terms => {
-                    let shape = terms.as_ref().map_or_else(|| Shape::of(&selection.columns), |terms| Ok(terms.shape()));
+                formula => {
+                    let shape =
+                        formula.as_ref().map_or_else(|| Shape::of(&selection.columns), |formula| Ok(formula.shape()));
                     let pass = Pass::of_query(metric, shape.map_err(Error::Usage)?, selection, dimensions);
                     passes.push((pass, vec![place]));
                 }
             }
         }
-        passes.extend((!shared.is_empty()).then(|| (Pass::of_terms(&shared, selection, dimensions), places)));
+        passes.extend((!shared.is_empty()).then(|| (Pass::of_formulas(&shared, selection, dimensions), places)));
 
         let mut found = Vec::new();
         for (pass, places) in passes {
-            let tallies = self.add_up(&pass, dimensions, is_leading).await?;
-            found.extend(places.into_iter().zip(tallies));
+            let aggregates = self.add_up(&pass, dimensions, is_leading).await?;
+            found.extend(places.into_iter().zip(aggregates));
         }
-        Ok(found.into_iter().sorted_by_key(|(place, _)| *place).map(|(_, tally)| tally).collect())
+        Ok(found.into_iter().sorted_by_key(|(place, _)| *place).map(|(_, aggregate)| aggregate).collect())
     }
 
-    async fn add_up(&self, pass: &Pass, dimensions: &[Dimension], is_leading: &[bool]) -> Result<Vec<Tally>> {
+    async fn add_up(&self, pass: &Pass, dimensions: &[Dimension], is_leading: &[bool]) -> Result<Vec<Aggregate>> {
         let mut coders = dimensions.iter().map(|_| Coder::default()).collect_vec();
         let (mut sessions, mut agents) = (Coder::default(), Coder::default());
         let mut figures = vec![Vec::new(); pass.shapes.len()];
@@ -173,6 +174,6 @@ impl View {
         let others = || (coders.into_par_iter().map(Coder::finish).collect(), agents.finish());
         let (sessions, (labels, agents)) = rayon::join(|| sessions.finish(), others);
         let groups = Arc::new(Groups::new(labels, sessions, agents, is_leading));
-        Ok(figures.into_iter().map(|figures| Tally { groups: Arc::clone(&groups), figures }).collect())
+        Ok(figures.into_iter().map(|figures| Aggregate { groups: Arc::clone(&groups), figures }).collect())
     }
 }

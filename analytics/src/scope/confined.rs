@@ -28,35 +28,35 @@ use itertools::Itertools;
 use tokio::sync::OnceCell;
 use tracewheel_store::tables::ROOT_COLUMN;
 
-use super::Audience;
+use super::Scope;
 
 /// What every stored table of a view passes through.
 #[derive(Debug)]
 pub(crate) struct Confinement {
-    audience: Audience,
+    scope: Scope,
     /// Of all projects.
     sessions: Arc<dyn TableProvider>,
     roots: OnceCell<Arc<HashSet<String>>>,
 }
 
 impl Confinement {
-    pub(crate) fn new(audience: &Audience, sessions: Arc<dyn TableProvider>) -> Arc<Self> {
-        Arc::new(Self { audience: audience.clone(), sessions, roots: OnceCell::new() })
+    pub(crate) fn new(scope: &Scope, sessions: Arc<dyn TableProvider>) -> Arc<Self> {
+        Arc::new(Self { scope: scope.clone(), sessions, roots: OnceCell::new() })
     }
 
-    /// A table as the audience may see it. One whose rows belong to no session is empty for a limited one.
+    /// A table as the scope may see it. One whose rows belong to no session is empty for a limited one.
     pub(crate) fn of(self: &Arc<Self>, whole: Arc<dyn TableProvider>) -> Result<Arc<dyn TableProvider>> {
         Ok(match whole.schema().index_of(ROOT_COLUMN) {
-            _ if !self.audience.is_limited() => whole,
+            _ if !self.scope.is_limited() => whole,
             Ok(root) => Arc::new(Confined { whole, root, confinement: Arc::clone(self) }),
             Err(_) => Arc::new(MemTable::try_new(whole.schema(), vec![Vec::new()])?),
         })
     }
 
-    /// The root sessions of the audience's projects. They are read once.
+    /// The root sessions of the scope's projects. They are read once.
     async fn roots(&self, state: &SessionState) -> Result<Arc<HashSet<String>>> {
         let read = || async {
-            let allowed = self.audience.projects.iter().map(|project| lit(project.to_lowercase()));
+            let allowed = self.scope.projects.iter().map(|project| lit(project.to_lowercase()));
             let is_allowed = lower(col("project")).in_list(allowed.collect(), false);
             let plan = scan(&self.sessions)?.filter(is_allowed)?.project([col(ROOT_COLUMN)])?.build()?;
             let batches = DataFrame::new(state.clone(), plan).collect().await?;

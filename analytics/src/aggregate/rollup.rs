@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use itertools::Itertools;
 
-use super::terms::{self, Terms};
+use super::formula::{self, Formula};
 
 /// Every zone's days begin on a quarter of an hour, so the sums hold for any zone.
 pub(crate) const QUARTER_MS: i64 = 15 * 60_000;
@@ -21,20 +21,21 @@ pub(crate) struct Rollup {
     source: &'static str,
     /// A further column, which is also a dimension.
     key: Option<&'static str>,
-    metrics: Vec<(&'static str, Terms)>,
+    metrics: Vec<(&'static str, Formula)>,
 }
 
 /// The smaller ones first.
 pub(crate) static ROLLUPS: LazyLock<[Rollup; 3]> = LazyLock::new(|| {
     let unknown = format!("-- unit: count\nselect *, {UNKNOWN_CALLS} as numerator, 1 as denominator from call_facts");
     let built_in = tracewheel_queries::metrics().into_iter().map(|query| (query.name, query.sql));
-    let all =
-        built_in.chain([("unknown_calls", &*unknown)]).filter_map(|(name, file)| Some((name, file, Terms::of(file)?)));
+    let all = built_in
+        .chain([("unknown_calls", &*unknown)])
+        .filter_map(|(name, file)| Some((name, file, Formula::of(file)?)));
     // What names a setting is known only when the question is asked.
-    let all = all.filter(|(_, file, _)| !file.contains('$')).map(|(name, _, terms)| (name, terms)).collect_vec();
+    let all = all.filter(|(_, file, _)| !file.contains('$')).map(|(name, _, formula)| (name, formula)).collect_vec();
     let rollup = |name, source, key: Option<&'static str>| {
         let metrics =
-            all.iter().filter(|(metric, terms)| terms.table == source && (key.is_none() || *metric == SLICED));
+            all.iter().filter(|(metric, formula)| formula.table == source && (key.is_none() || *metric == SLICED));
         Rollup { name, source, key, metrics: metrics.cloned().collect() }
     };
     [
@@ -52,21 +53,21 @@ pub(super) fn is_large(table: &str) -> bool {
 impl Rollup {
     /// The step of the facts that makes it. A row's `started_at` is the earliest in its quarter of an hour.
     pub(crate) fn sql(&self) -> String {
-        let metrics = self.metrics.iter().map(|(name, terms)| (*name, terms)).collect_vec();
-        let columns = metrics.iter().flat_map(|(name, terms)| terms.columns(name));
+        let metrics = self.metrics.iter().map(|(name, formula)| (*name, formula)).collect_vec();
+        let columns = metrics.iter().flat_map(|(name, formula)| formula.columns(name));
         let keys = [KEYS].into_iter().chain(self.key).join(", ");
         format!(
             "select {keys}, min(started_at) as started_at, {} from ({})
             group by {keys}, cast(started_at as bigint) / {QUARTER_MS}",
             columns.map(|column| format!("sum({column}) as {column}")).join(", "),
-            terms::rows(&metrics)
+            formula::rows(&metrics)
         )
     }
 
     /// The names that it has these metrics under, if it has all of them and all the columns.
-    pub(super) fn names_of(&self, metrics: &[&Terms], columns: &[&str]) -> Option<Vec<String>> {
+    pub(super) fn names_of(&self, metrics: &[&Formula], columns: &[&str]) -> Option<Vec<String>> {
         let has = |column: &&str| KEYS.split(", ").chain(self.key).chain(["started_at"]).contains(column);
-        let name = |wanted: &&Terms| Some(self.metrics.iter().find(|(_, terms)| terms == *wanted)?.0.to_owned());
+        let name = |wanted: &&Formula| Some(self.metrics.iter().find(|(_, formula)| formula == *wanted)?.0.to_owned());
         columns.iter().all(has).then(|| metrics.iter().map(name).collect())?
     }
 }
