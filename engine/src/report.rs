@@ -1,6 +1,8 @@
 //! The Monday page: what changed and why, each model's headline metrics with their trends, token
 //! ratios, anomalies and the health of the data.
 
+use std::collections::HashMap;
+
 use itertools::Itertools;
 use tracewheel_analytics::{Answer, Metric, Record, Slice, View, Week, record};
 
@@ -78,15 +80,17 @@ async fn headline(view: &View, metric: &Metric, week: Option<Week>, trend: &[Wee
         Some(week) => over("model", Some((week.earlier(WEEKS_BEFORE), week.earlier(1)))).await?,
         None => Answer::default(),
     };
+    let weeks = trend.iter().map(Week::to_string).collect_vec();
+    let weekly: HashMap<_, _> = weekly.rows.iter().map(|row| ((&row["model"], row["week"].as_str()), row)).collect();
+    let before: HashMap<_, _> = before.rows.iter().map(|row| (&row["model"], &row["value"])).collect();
     for row in &mut answer.rows {
-        let is_same = |other: &&Record| other["model"] == row["model"];
-        let point = |week: &Week| {
-            let found = weekly.rows.iter().filter(is_same).find(|point| point["week"] == week.to_string())?;
+        let point = |week: &String| {
+            let found = weekly.get(&(&row["model"], Some(week)))?;
             Some(record! {"value": found["value"], "low": found["low"], "high": found["high"]})
         };
         let more = record! {
-            "before": before.rows.iter().find(is_same).map(|earlier| &earlier["value"]),
-            "trend": trend.iter().map(point).collect_vec(),
+            "before": before.get(&row["model"]),
+            "trend": weeks.iter().map(point).collect_vec(),
         };
         *row = record! {"metric": metric.name}.into_iter().chain(std::mem::take(row)).chain(more).collect();
     }

@@ -84,9 +84,8 @@ pub(super) fn estimate(observations: &[Observation], mean: Mean, pairing: Pairin
     for (stratum, members) in &mut strata {
         let whole = sums(&*members);
         totals = shift(totals, weighted(whole, pairing), 1.0);
-        let unit = |member: &Observation<'_>| (pairing == Pairing::Work).then(|| member.session.to_owned());
         members.sort_by_key(|member| member.session);
-        for own in members.chunk_by(|a, b| unit(a) == unit(b)) {
+        for own in members.chunk_by(|a, b| pairing == Pairing::Case || a.session == b.session) {
             let name = if pairing == Pairing::Work { [Some(own[0].session), None] } else { *stratum };
             let rest = weighted(shift(whole, sums(own), -1.0), pairing);
             let loss = losses.entry(name).or_default();

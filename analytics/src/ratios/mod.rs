@@ -6,6 +6,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
+use rayon::prelude::*;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -72,13 +73,16 @@ impl View {
             warnings.push(format!("The baseline, {absent}, has no work here, so {baseline} stands in."));
         }
 
-        let agents =
-            |side: &str| work().filter(|work| work.side == side).map(|work| &work.agent).collect::<BTreeSet<_>>();
-        let mut rows = Vec::new();
-        for side in sides.keys().filter(|side| ***side != baseline).sorted() {
-            let pair = Pair { side, baseline: &baseline, turns: &turns, sessions: &sessions };
-            rows.extend((0..MEASURES.len()).map(|measure| pair.row(measure, agents(side) != agents(&baseline))));
-        }
+        let [turns_by_side, sessions_by_side] =
+            [&turns, &sessions].map(|all| all.iter().into_group_map_by(|work| &*work.side));
+        let rows_of = |side: &&String| {
+            let [turns, sessions] = [&turns_by_side, &sessions_by_side].map(|by_side| {
+                [side, &baseline].into_iter().filter_map(|side| by_side.get(&**side)).flatten().copied().collect_vec()
+            });
+            Pair { side, turns: &turns, sessions: &sessions }.rows()
+        };
+        let others = sides.keys().copied().filter(|side| **side != baseline).sorted().collect_vec();
+        let rows: Vec<_> = others.par_iter().flat_map_iter(rows_of).collect();
         if rows.is_empty() {
             warnings.push(format!("Only {baseline} has work here, so there is nothing to compare."));
         } else {
@@ -116,17 +120,26 @@ impl View {
     }
 }
 
+/// The work of one side and of the baseline.
 struct Pair<'a> {
     side: &'a str,
-    baseline: &'a str,
-    turns: &'a [Work],
-    sessions: &'a [Work],
+    turns: &'a [&'a Work],
+    sessions: &'a [&'a Work],
+}
+
+/// What a measure is compared on.
+#[derive(Clone, Copy)]
+struct Matched<'a> {
+    pairing: Pairing,
+    work: &'a [&'a Work],
+    /// As [`Pair::shared`] gives it.
+    shared: Option<usize>,
 }
 
 impl<'a> Pair<'a> {
     fn observe(
         &self,
-        work: &'a [Work],
+        work: &'a [&'a Work],
         pairing: Pairing,
         value: impl Fn(&Work) -> Option<f64>,
     ) -> Vec<Observation<'a>> {
@@ -135,23 +148,35 @@ impl<'a> Pair<'a> {
                 Pairing::Case => [work.dataset.as_deref(), Some(work.case_id.as_deref()?)],
                 Pairing::Work => [work.project.as_deref(), work.task_type.as_deref()],
             };
-            let is_baseline = work.side == self.baseline;
+            let is_baseline = work.side != self.side;
             Some(Observation { stratum, session: &work.session, is_baseline, value: value(work)? })
         };
-        work.iter().filter(|work| work.side == self.side || work.side == self.baseline).filter_map(observe).collect()
+        work.iter().copied().filter_map(observe).collect()
     }
 
     /// The compared side's cases or sessions that the baseline has a match for.
-    fn shared(&self, work: &'a [Work], pairing: Pairing) -> Option<usize> {
+    fn shared(&self, work: &'a [&'a Work], pairing: Pairing) -> Option<usize> {
         estimate(&self.observe(work, pairing, |_| Some(0.0)), Mean::Geometric, pairing).map(|found| found.units)
     }
 
-    fn row(&self, measure: usize, agents_differ: bool) -> Vec<Value> {
-        let name = MEASURES[measure];
-        let (pairing, work, paired_by) = match self.shared(self.sessions, Pairing::Case) {
-            Some(_) => (Pairing::Case, self.sessions, "case"),
-            None => (Pairing::Work, if name == "turns" { self.sessions } else { self.turns }, "project and task type"),
+    /// One for each measure.
+    fn rows(&self) -> Vec<Vec<Value>> {
+        let agents = |is_own: bool| {
+            let work = self.turns.iter().chain(self.sessions).filter(|work| (work.side == self.side) == is_own);
+            work.map(|work| &work.agent).collect::<BTreeSet<_>>()
         };
+        let (agents_differ, cases) = (agents(true) != agents(false), self.shared(self.sessions, Pairing::Case));
+        let [turns, sessions] = [self.turns, self.sessions].map(|work| match cases {
+            Some(_) => Matched { pairing: Pairing::Case, work: self.sessions, shared: cases },
+            None => Matched { pairing: Pairing::Work, work, shared: self.shared(work, Pairing::Work) },
+        });
+        let row = |(measure, name)| self.row(measure, if name == "turns" { sessions } else { turns }, agents_differ);
+        MEASURES.into_iter().enumerate().map(row).collect()
+    }
+
+    fn row(&self, measure: usize, Matched { pairing, work, shared }: Matched<'a>, agents_differ: bool) -> Vec<Value> {
+        let name = MEASURES[measure];
+        let paired_by = if pairing == Pairing::Case { "case" } else { "project and task type" };
         let is_cost = name == "cost_usd";
         let is_count = !is_cost && !name.ends_with("tokens");
         let mean = if pairing == Pairing::Work && is_count { Mean::Arithmetic } else { Mean::Geometric };
@@ -162,7 +187,7 @@ impl<'a> Pair<'a> {
         let found = estimate(&self.observe(work, pairing, value), mean, pairing);
 
         let mut notes = Vec::new();
-        match (self.shared(work, pairing), found) {
+        match (shared, found) {
             (None, _) => notes.push("no work in common with the baseline".to_owned()),
             (Some(_), None) if is_cost => notes.push("the shared work lacks a price or token counts".to_owned()),
             (Some(_), None) => notes.push("the logs of the shared work do not show it".to_owned()),
