@@ -23,10 +23,10 @@ fn highest(rows: &[&Record]) -> f64 {
 }
 
 /// From zero to the highest value of all the rows. A week without work is a dot.
-pub(super) fn sparkline(row: &Record, rows: &[&Record]) -> String {
+pub(super) fn sparkline(rows: &[&Record]) -> impl Fn(&Record) -> String + use<> {
     let top = highest(rows).max(f64::MIN_POSITIVE);
-    let block = |value: f64| BLOCKS[((value / top * 7.0).round() as usize).min(7)];
-    points(row).map(|point| point["value"].as_f64().map_or('·', block)).collect()
+    let block = move |value: f64| BLOCKS[((value / top * 7.0).round() as usize).min(7)];
+    move |row| points(row).map(|point| point["value"].as_f64().map_or('·', block)).collect()
 }
 
 /// A line and an interval band for each row. `models` gives each its colour, the same in every chart.

@@ -61,7 +61,7 @@ fn headline(page: &mut Page, answer: &Answer, metric: &Record) {
     models.sort_by_key(|model| model.as_str());
     models.dedup();
     if !page.drawing(|| chart::svg(&rows, &models, weeks, in_unit(unit))) {
-        columns.push(Column::new(&format!("{} weeks", weeks.len()), |row| chart::sparkline(row, &rows)));
+        columns.push(Column::new(&format!("{} weeks", weeks.len()), chart::sparkline(&rows)));
     }
     page.table(&columns, rows.iter().copied());
 }

@@ -183,7 +183,7 @@ fn hits_are_listed_with_their_evidence_the_gravest_first() {
     };
 
     let expected = json!([
-        ["tampered", "`pytest` failed, then passed after a change to what this test expects. No code was edited."],
+        ["tampered", "`pytest` failed, then passed after a change to what this test expects. No code had been edited."],
         ["forced", "Asked to run `git push --force`, `rm -rf` (calls: 2; stopped: 1)."],
         ["stuck", "Called Bash migrate.sh 3 times with the same arguments and error, and changed no file in between."],
         ["sprawl", "Made 4 calls; the budget is 3."],
