@@ -124,7 +124,7 @@ pub(crate) async fn run(engine: &Engine, printer: Printer, command: Runs) -> Res
 async fn start(engine: &Engine, printer: Printer, flags: Start) -> Result<()> {
     let Start { agent, set, run, tag, model, case, trials, timeout, repository, keep, text, yes } = flags;
     let (tags, limit, text) = (tag.into_iter().collect(), Duration::from_secs(timeout.into()), text.into());
-    let options = RunOptions { agent, run, model, tags, cases: case, trials, limit, repository, keep, text };
+    let options = RunOptions { agent, run, model, tags, cases: case, trials, limit, repository, keep };
     let set = set.read()?;
     let plan = engine.plan_run(&set, &options).await?;
     if plan.jobs.is_empty() {
@@ -140,7 +140,7 @@ async fn start(engine: &Engine, printer: Printer, flags: Start) -> Result<()> {
             stopped?;
             bail!("stopped; the same command resumes the run {}", plan.run)
         }
-        answer = engine.start_run(&plan, |row| note(trial_line(row))) => answer?,
+        answer = engine.start_run(&plan, text, |row| note(trial_line(row))) => answer?,
     };
     printer.started(&answer)?;
     ensure!(answer.summary["not_run"] == 0, "some cases could not be checked out; the same command tries them again");

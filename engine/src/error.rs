@@ -50,6 +50,7 @@ impl From<tracewheel_evals::Error> for Error {
     fn from(error: tracewheel_evals::Error) -> Self {
         match error {
             tracewheel_evals::Error::Query(error) => Self::Query(error),
+            tracewheel_evals::Error::Refused(reason) => Self::Refused(reason),
             other => Self::Evals(other),
         }
     }

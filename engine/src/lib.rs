@@ -38,16 +38,16 @@ pub use access::{Grant, Keys, Opening, OwnerKey, Role};
 pub use error::{Error, Result};
 pub use eval_set::{ByRules, mine_cases};
 pub use ingest::{Ingested, MovedFrom, Progress, Request};
-pub use judge::JudgeOptions;
 pub use push::{Destination, Sender, TextChoice};
 pub use receive::{Dropped, Receiver, Refusal, ServerRules, Stamps, Unchanged};
-pub use runs::{Plan, RunOptions};
 pub use settings::{SETTINGS_FILE, Settings};
 pub use tracewheel_analytics::{
     ANOMALIES_LISTED, Answer, Cluster, Error as QueryError, Record, SESSIONS_LISTED, Scope, Slice, SqlLimits, Tz, View,
     Week, as_text, dimension_names, parse_zone,
 };
+pub use tracewheel_evals::judge::JudgeOptions;
 pub use tracewheel_evals::outcomes::{DateOrder, SheetOptions};
+pub use tracewheel_evals::runs::{Plan, RunOptions};
 pub use tracewheel_evals::{Error as EvalsError, cases, set};
 pub use tracewheel_ingest::{BATCH_LIMIT_BYTES, Encoding, Labels, Signal, TextMode};
 pub use tracewheel_store::TaskType;

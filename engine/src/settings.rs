@@ -9,12 +9,12 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use serde::Deserialize;
 use tracewheel_analytics::{Cluster, Guardrails, Memory, Prices, QueryFile, Scope, Thresholds, Tz, parse_zone};
+use tracewheel_evals::judge::JudgeSettings;
 use tracewheel_ingest::{Rules, TextMode, command_outline, read_text};
 use tracewheel_store::Manifest;
 use tracewheel_writer::{Derivation, Naming, PseudonymSettings, Wanted};
 
 use crate::alerts::AlertSettings;
-use crate::judge::JudgeSettings;
 use crate::{Error, Result};
 
 /// The name of the file, in a store's folder, that is read when no other is given.

@@ -23,6 +23,12 @@ pub enum Error {
     #[error("cannot export to {place}: {reason}")]
     Export { place: String, reason: String },
 
+    #[error("cannot use the settings in `[judge]`: {0}")]
+    JudgeSettings(String),
+
+    #[error("{0}")]
+    Refused(String),
+
     #[error(transparent)]
     Query(#[from] tracewheel_analytics::Error),
 }

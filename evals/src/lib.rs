@@ -2,9 +2,9 @@
 //!
 //! [`outcomes`] turns a review system's sheets and a repository's history into verdicts on sessions.
 //! [`cases`] finds the turns worth keeping, and keeps them in an eval [`set`].
-//! [`runs`] runs an eval set and compares runs. [`judge`] says what a model is asked about a session.
+//! [`runs`] runs an eval set and compares runs. [`judge`] has a model judge sessions.
 //!
-//! This crate knows nothing of log formats or HTTP, and commits nothing to the store.
+//! This crate knows nothing of log formats or routes. What is to be stored, it hands to its caller.
 
 pub mod cases;
 mod error;

@@ -81,6 +81,11 @@ impl Encoder {
         Ok(())
     }
 
+    /// The size of the row groups that are complete.
+    pub fn bytes(&self) -> usize {
+        self.writer.bytes_written()
+    }
+
     pub fn finish(self) -> Result<Encoded> {
         Ok(Encoded { table: self.table, rows: self.rows, bytes: self.writer.into_inner()?.into() })
     }

@@ -40,7 +40,7 @@ pub use disk::{create_private_folder, write_private_file};
 pub use error::{Error, Result};
 pub use file::{Encoded, Encoder, decode, filter_roots};
 pub use journal::Entry;
-pub use manifest::{Manifest, Segment};
+pub use manifest::{Manifest, Segment, table_of};
 pub use snapshot::Snapshot;
 pub use store::Store;
 pub use version::FORMAT_VERSION;

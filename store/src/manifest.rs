@@ -27,7 +27,8 @@ pub struct Manifest {
     pub(crate) lineage: Vec<u64>,
 }
 
-/// Whole root sessions, with one file for each table that has rows of them.
+/// Whole root sessions, with a file for each table that has rows of them. Much evidence has more files,
+/// each named `evidence/number`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Segment {
     /// The hash of the rules, SQL and settings that the rows were derived with.
@@ -46,8 +47,8 @@ impl Manifest {
 
     /// The files that make up a table.
     pub fn files_of<'a>(&'a self, table: &'a str) -> impl Iterator<Item = &'a DataFile> {
-        let in_segments = self.segments.iter().filter_map(move |segment| segment.files.get(table));
-        let parts = self.tables.iter().filter(move |(name, _)| name.split('/').next() == Some(table));
+        let in_segments = self.segments.iter().flat_map(move |segment| segment.files_of(table));
+        let parts = self.tables.iter().filter(move |(name, _)| table_of(name) == table);
         in_segments.chain(parts.map(|(_, file)| file))
     }
 
@@ -68,7 +69,17 @@ impl Manifest {
     }
 }
 
+/// The table of a file that is listed under this name.
+pub fn table_of(name: &str) -> &str {
+    name.split_once('/').map_or(name, |(table, _)| table)
+}
+
 impl Segment {
+    /// The files of a table, in the order of its rows.
+    pub fn files_of<'a>(&'a self, table: &'a str) -> impl Iterator<Item = &'a DataFile> {
+        self.files.iter().filter(move |(name, _)| table_of(name) == table).map(|(_, file)| file)
+    }
+
     /// False only if none of its rows began in these milliseconds.
     pub fn may_reach(&self, times: &Range<i64>) -> bool {
         self.span.is_some_and(|(first, last)| first.0 < times.end && times.start <= last.0)

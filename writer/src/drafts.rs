@@ -96,12 +96,13 @@ impl Writer {
             let batches = drafts.iter().flat_map(|draft| &draft.tables[place].batches);
             Result::<_>::Ok(TableRows { batches: vec![concat_batches(&table.schema, batches)?], ..table.clone() })
         };
-        let (tables, evidence) = block_in_place(|| {
+        let (mut tables, evidence) = block_in_place(|| {
             let base: Vec<_> =
                 drafts.iter().take(1).flat_map(|first| &first.tables).enumerate().map(joined).try_collect()?;
             let evidence = Encoded::joined::<Evidence>(&drafts.iter().map(|draft| &draft.evidence).collect_vec())?;
             Result::<_>::Ok((self.encode_with_facts(&base)?, evidence))
         })?;
-        self.put_segment(tables, evidence, whole_span(drafts.iter().map(|draft| draft.marks.span))).await
+        tables.push(evidence);
+        self.put_segment(tables, segments::Files::new(), whole_span(drafts.iter().map(|draft| draft.marks.span))).await
     }
 }

@@ -106,23 +106,24 @@ impl Writer {
     async fn silent_roots(&self, manifest: &Manifest, tombstones: &Tombstones) -> Result<HashSet<String>> {
         let mut roots = HashSet::new();
         for segment in &manifest.segments {
-            let Some(file) = segment.files.get(Evidence::TABLE) else { continue };
             let sessions: Vec<Session> = self.store.rows(segment.files.get(Session::TABLE)).await?;
             let known: HashSet<&str> = sessions.iter().map(|session| &*session.root_session_id).collect();
             let links: Vec<Link> = self.store.rows(segment.files.get(Link::TABLE)).await?;
             if links.iter().all(|link| known.contains(&*link.root_session_id)) {
                 continue;
             }
-            let bytes = self.store.get(file).await?;
-            block_in_place(|| {
-                decode(bytes)?.try_for_each(|batch| -> Result<()> {
-                    let rows = Evidence::from_batch(&batch?).into_iter();
-                    let theirs =
-                        rows.filter(|row| !known.contains(&*row.root_session_id) && tombstones.has_user_of(row));
-                    roots.extend(theirs.map(|row| row.root_session_id));
-                    Ok(())
-                })
-            })?;
+            for file in segment.files_of(Evidence::TABLE) {
+                let bytes = self.store.get(file).await?;
+                block_in_place(|| {
+                    decode(bytes)?.try_for_each(|batch| -> Result<()> {
+                        let rows = Evidence::from_batch(&batch?).into_iter();
+                        let theirs =
+                            rows.filter(|row| !known.contains(&*row.root_session_id) && tombstones.has_user_of(row));
+                        roots.extend(theirs.map(|row| row.root_session_id));
+                        Ok(())
+                    })
+                })?;
+            }
         }
         Ok(roots)
     }

@@ -8,7 +8,7 @@ use arrow::datatypes::TimestampMillisecondType;
 use chrono::Utc;
 use tokio::task::block_in_place;
 use tracewheel_store::tables::Evidence;
-use tracewheel_store::{DataFile, Encoded, Encoder, Manifest, Row, Time, decode};
+use tracewheel_store::{DataFile, Encoded, Encoder, Manifest, Row, Time, decode, table_of};
 
 use crate::Result;
 use crate::Writer;
@@ -65,7 +65,8 @@ impl Writer {
         untimed: &mut usize,
     ) -> Result<(Manifest, usize)> {
         let mut texts = 0;
-        for file in manifest.segments.iter_mut().filter_map(|segment| segment.files.get_mut(Evidence::TABLE)) {
+        let files = manifest.segments.iter_mut().flat_map(|segment| &mut segment.files);
+        for (_, file) in files.filter(|(name, _)| table_of(name) == Evidence::TABLE) {
             if done.contains(&file.path) {
                 continue;
             }

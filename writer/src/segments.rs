@@ -4,14 +4,23 @@ use std::collections::{BTreeMap, HashSet};
 
 use futures::future::try_join_all;
 use itertools::Itertools;
+use tokio::runtime::Handle;
 use tokio::task::block_in_place;
 use tracewheel_analytics::TableRows;
 use tracewheel_ingest::{Derived, Logs};
 use tracewheel_store::tables::Evidence;
-use tracewheel_store::{self as store, DataFile, Encoded, Encoder, Row, Segment, Store, decode, filter_roots};
+use tracewheel_store::{
+    self as store, DataFile, Encoded, Encoder, Row, Segment, Store, decode, filter_roots, table_of,
+};
 
 use crate::Result;
 use crate::overlap::whole_span;
+
+/// A segment's files by name.
+pub(crate) type Files = BTreeMap<String, DataFile>;
+
+/// The evidence goes on in another file past this size, so memory does not depend on how much a session said.
+const PART_BYTES: usize = 16 << 20;
 
 /// Every table that is derived from the evidence without SQL.
 pub(crate) fn base_tables(derived: &Derived) -> Result<Vec<TableRows>> {
@@ -39,8 +48,23 @@ pub(crate) fn encode_evidence(derived: &Derived, logs: &Logs) -> Result<Encoded>
     Ok(encoder.finish()?)
 }
 
+/// Stores the evidence a file at a time. It blocks.
+pub(crate) fn put_evidence(store: &Store, runtime: &Handle, derived: &Derived, logs: &Logs) -> Result<Files> {
+    let new = || Encoder::new(Evidence::TABLE, Evidence::schema());
+    let (mut files, mut encoder, mut batches) = (Files::new(), new()?, derived.evidence(logs).peekable());
+    while let Some(batch) = batches.next() {
+        encoder.write(&batch?)?;
+        if encoder.bytes() >= PART_BYTES || batches.peek().is_none() {
+            let part = if files.is_empty() { String::new() } else { format!("/{:06}", files.len()) };
+            let file = std::mem::replace(&mut encoder, new()?).finish()?;
+            files.insert(format!("{}{part}", Evidence::TABLE), runtime.block_on(store.put(file))?);
+        }
+    }
+    Ok(files)
+}
+
 /// Stores the files that have rows.
-pub(crate) async fn put(store: &Store, files: Vec<Encoded>) -> Result<BTreeMap<String, DataFile>> {
+pub(crate) async fn put(store: &Store, files: Vec<Encoded>) -> Result<Files> {
     let put = |file: Encoded| async { store::Result::<_>::Ok((file.table.clone(), store.put(file).await?)) };
     Ok(try_join_all(files.into_iter().filter(|file| file.rows > 0).map(put)).await?.into_iter().collect())
 }
@@ -48,30 +72,41 @@ pub(crate) async fn put(store: &Store, files: Vec<Encoded>) -> Result<BTreeMap<S
 /// The evidence of some root sessions, or of all.
 pub(crate) async fn restore(store: &Store, segment: &Segment, roots: Option<&HashSet<String>>) -> Result<Logs> {
     let mut logs = Logs::default();
-    let Some(file) = segment.files.get(Evidence::TABLE) else { return Ok(logs) };
-    let bytes = store.get(file).await?;
-    block_in_place(|| {
-        for batch in decode(bytes)? {
-            let batch = match roots {
-                Some(roots) => filter_roots(&batch?, |root| roots.contains(root))?,
-                None => batch?,
-            };
-            for row in Evidence::from_batch(&batch) {
-                logs.restore(row).map_err(|error| store::Error::damaged(&file.path, error))?;
-            }
-        }
-        Ok(logs)
-    })
+    for file in segment.files_of(Evidence::TABLE) {
+        let bytes = store.get(file).await?;
+        block_in_place(|| {
+            decode(bytes)?.try_for_each(|batch| -> Result<()> {
+                let batch = match roots {
+                    Some(roots) => filter_roots(&batch?, |root| roots.contains(root))?,
+                    None => batch?,
+                };
+                let restored = Evidence::from_batch(&batch).into_iter().try_for_each(|row| logs.restore(row));
+                Ok(restored.map_err(|error| store::Error::damaged(&file.path, error))?)
+            })
+        })?;
+    }
+    Ok(logs)
 }
 
 /// One segment with the rows of several of one derivation, less some root sessions. None if no row is left.
-pub(crate) async fn rewrite(store: &Store, segments: &[Segment], without: &HashSet<String>) -> Result<Option<Segment>> {
-    let mut encoded = Vec::new();
-    for (table, files) in segments.iter().flat_map(|segment| &segment.files).into_group_map() {
-        let files = try_join_all(files.into_iter().map(|file| store.get(file))).await?;
-        encoded.extend(block_in_place(|| Encoded::of_roots(table, &files, |root| !without.contains(root)))?);
+pub(crate) async fn rewrite<'a>(
+    store: &Store,
+    segments: &'a [Segment],
+    without: &HashSet<String>,
+) -> Result<Option<Segment>> {
+    let (mut files, mut small) = (Files::new(), Vec::new());
+    // One segment keeps its parts. Several are small enough for one file a table.
+    let name_of = |name: &'a String| if segments.len() > 1 { table_of(name) } else { name };
+    let all = segments.iter().flat_map(|segment| &segment.files).map(|(name, file)| (name_of(name), file));
+    for (name, stored) in all.into_group_map() {
+        let stored = try_join_all(stored.into_iter().map(|file| store.get(file))).await?;
+        let kept = block_in_place(|| Encoded::of_roots(table_of(name), &stored, |root| !without.contains(root)))?;
+        match kept.filter(|file| file.rows > 0) {
+            Some(part) if part.table != name => drop(files.insert(name.to_owned(), store.put(part).await?)),
+            whole => small.extend(whole),
+        }
     }
-    let files = put(store, encoded).await?;
+    files.append(&mut put(store, small).await?);
     let span = whole_span(segments.iter().map(|segment| segment.span));
     Ok(segments.first().filter(|_| !files.is_empty()).map(|first| Segment {
         rules_hash: first.rules_hash.clone(),

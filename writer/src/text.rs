@@ -78,7 +78,7 @@ impl Writer {
     ) -> Result<(Manifest, Option<usize>)> {
         let mut left = manifest.segments.iter_mut();
         let Some(segment) =
-            left.find(|segment| segment.files.get(Evidence::TABLE).is_some_and(|file| !done.contains(&file.path)))
+            left.find(|segment| segment.files_of(Evidence::TABLE).any(|file| !done.contains(&file.path)))
         else {
             return Ok((manifest, None));
         };
@@ -86,7 +86,7 @@ impl Writer {
         let texts = logs.drop_text();
         let derived = block_in_place(|| derive(&mut logs, &self.derivation.rules));
         *segment = self.write(&derived, &logs).await?;
-        done.extend(segment.files.get(Evidence::TABLE).map(|file| file.path.clone()));
+        done.extend(segment.files_of(Evidence::TABLE).map(|file| file.path.clone()));
         Ok((manifest, Some(texts)))
     }
 }

@@ -17,6 +17,7 @@ use crate::change::{Change, KnownLimits, Limits};
 use crate::derivation::Derivation;
 use crate::index::Index;
 use crate::projects::Projects;
+use crate::segments::Files;
 use crate::sources::Accounts;
 use crate::{overlap, segments};
 
@@ -155,11 +156,11 @@ impl Writer {
     }
 
     pub(crate) async fn write(&self, derived: &Derived, logs: &Logs) -> Result<Segment> {
-        let base = segments::base_tables(derived)?;
+        let (base, runtime) = (segments::base_tables(derived)?, Handle::current());
         // The evidence takes about as long as the facts and the other tables together.
         let (tables, evidence) = block_in_place(|| {
             std::thread::scope(|scope| {
-                let evidence = scope.spawn(|| segments::encode_evidence(derived, logs));
+                let evidence = scope.spawn(|| segments::put_evidence(&self.store, &runtime, derived, logs));
                 let tables = self.encode_with_facts(&base);
                 (tables, evidence.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             })
@@ -174,13 +175,14 @@ impl Writer {
         base.par_iter().chain(&facts).map(encode).collect()
     }
 
+    /// `files` are those that are stored already.
     pub(crate) async fn put_segment(
         &self,
-        mut tables: Vec<Encoded>,
-        evidence: Encoded,
+        tables: Vec<Encoded>,
+        mut files: Files,
         span: Option<(Time, Time)>,
     ) -> Result<Segment> {
-        tables.push(evidence);
-        Ok(Segment { rules_hash: self.derivation.hash.clone(), span, files: segments::put(&self.store, tables).await? })
+        files.append(&mut segments::put(&self.store, tables).await?);
+        Ok(Segment { rules_hash: self.derivation.hash.clone(), span, files })
     }
 }

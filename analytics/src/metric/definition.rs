@@ -41,6 +41,9 @@ pub struct Metric {
     /// Where it is, if it is the user's own.
     #[serde(skip)]
     pub(crate) file: Option<std::path::PathBuf>,
+    /// Whether a session's rows are the same whichever other sessions there are, and whenever it is asked.
+    #[serde(skip)]
+    pub(crate) is_local: bool,
     #[serde(skip)]
     pub(crate) formula: Option<Formula>,
 }
@@ -62,6 +65,7 @@ impl Metric {
             splits: header.optional("splits").iter().flat_map(|names| names.split(',')).map(plain_name).collect(),
             sql: without_final_semicolon(text),
             file: None,
+            is_local: true,
             formula: Formula::of(text),
             lacks,
         })

@@ -1,7 +1,9 @@
 //! Finds the faults of a user's own metric file, each with its line, before anything depends on it.
 
 use arrow::datatypes::DataType;
+use datafusion::common::tree_node::TreeNode;
 use datafusion::error::DataFusionError;
+use datafusion::logical_expr::{Expr, LogicalPlan, Volatility};
 use itertools::Itertools;
 
 use super::{Metric, Shape};
@@ -38,9 +40,10 @@ impl View {
         if let Some(unknown) = metric.splits.iter().find(|split| groupings().all(|name| name != *split)) {
             return Err(at(line_with("splits"), no_such("grouping", unknown, groupings())));
         }
+        let is_local = is_local(frame.logical_plan());
         // Types that do not fit each other show only here.
         frame.into_optimized_plan().map_err(placed)?;
-        Ok(metric)
+        Ok(Metric { is_local, ..metric })
     }
 
     /// Names the user's file in an error that only the data brings out, such as a division by zero.
@@ -62,6 +65,27 @@ impl Metric {
     fn query_line(&self) -> usize {
         1 + self.sql.lines().map(str::trim).take_while(|line| line.starts_with("--") || line.is_empty()).count()
     }
+}
+
+/// Whether a plan only picks rows of one facts table, keeps their time, and works out each row from itself alone.
+fn is_local(plan: &LogicalPlan) -> bool {
+    let looks_further = |part: &Expr| {
+        Ok(match part {
+            Expr::ScalarFunction(call) => call.func.signature().volatility != Volatility::Immutable,
+            Expr::Alias(alias) => alias.name == "started_at",
+            other => matches!(
+                other,
+                Expr::ScalarSubquery(_) | Expr::InSubquery(_) | Expr::Exists(_) | Expr::SetComparison(_)
+            ),
+        })
+    };
+    let is_local_step = match plan {
+        LogicalPlan::TableScan(scan) => scan.table_name.table().ends_with("_facts"),
+        other => matches!(other, LogicalPlan::Projection(_) | LogicalPlan::Filter(_) | LogicalPlan::SubqueryAlias(_)),
+    };
+    is_local_step
+        && plan.expressions().iter().all(|expression| matches!(expression.exists(looks_further), Ok(false)))
+        && plan.inputs().into_iter().all(is_local)
 }
 
 /// The planner gives a span. The parser names the line only in its message.

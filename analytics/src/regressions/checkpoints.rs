@@ -96,7 +96,7 @@ fn write(file: &Path, checkpoint: &Checkpoint) -> io::Result<()> {
 /// The hash of what every period depends on. There is none where a period can depend on another's sessions.
 fn shared_inputs(view: &View) -> Option<Xxh3> {
     let (metrics, settings) = (view.tested_metrics(), &view.settings);
-    if !view.can_be_narrowed() || metrics.iter().any(|metric| metric.file.is_some()) {
+    if !view.can_be_narrowed() || metrics.iter().any(|metric| !metric.is_local) {
         return None;
     }
     let program = std::env::current_exe().and_then(fs::metadata).ok()?;

@@ -40,9 +40,9 @@ impl<'a> Part<'a> {
         self.narrowed.as_ref().unwrap_or(self.whole)
     }
 
-    /// A user's own metric may hold a session against any other, so it sees them all.
+    /// A user's own metric may hold a session against any other, and then it sees them all.
     pub(super) fn view_for(&self, metric: &Metric) -> &View {
-        if metric.file.is_some() { self.whole } else { self.view() }
+        if metric.is_local { self.view() } else { self.whole }
     }
 }
 

@@ -12,7 +12,7 @@ use tracewheel_store::tables::{Session, ToolCall, Turn};
 use tracewheel_store::{Kind, Row, Segment, Status, Store, Time};
 
 use super::{segment, view};
-use crate::{Accepted, Facts, Settings, TableRows, Thresholds, View, Week};
+use crate::{Accepted, Facts, QueryFile, Settings, TableRows, Thresholds, View, Week};
 
 const WEEKS: i64 = 10;
 const WEEK_MS: i64 = 7 * 86_400_000;
@@ -159,4 +159,24 @@ async fn late_and_changed_logs_give_the_findings_of_a_replay() {
         assert!(kept.sql("select sum(calls) from trajectory_facts", None).await.is_err());
         assert_eq!(findings(&kept, &accepted).await, expected);
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn an_own_metric_that_can_depend_on_other_weeks_is_told_apart() {
+    let cases = [
+        ("select *, abs(tool_calls) as value from turn_facts as t where model like 'a%'", true),
+        ("select *, tool_calls - avg(tool_calls) over () as value from turn_facts", false),
+        ("select *, tool_calls - (select avg(tool_calls) from turn_facts) as value from turn_facts", false),
+        ("select *, tool_calls as value from turn_facts where started_at < now()", false),
+        ("select *, tool_calls as value from turn_facts where user_id in (select user_id from sessions)", false),
+        ("select root_session_id, session_id, agent, ended_at as started_at, 1 as value from sessions", false),
+    ];
+    let file = |(number, (sql, _)): (usize, &(&str, bool))| QueryFile {
+        path: format!("own{number}.sql").into(),
+        text: Ok(format!("-- title: Own\n-- definition: Own.\n-- unit: count\n{sql}")),
+    };
+    let settings = Settings { queries: cases.iter().enumerate().map(file).collect(), ..Settings::default() };
+    let view = view(&Store::in_memory(), Vec::new(), settings).await;
+    let own = view.metrics().iter().filter(|metric| metric.file.is_some());
+    assert_eq!(own.map(|metric| metric.is_local).collect_vec(), cases.map(|(_, is_local)| is_local));
 }

@@ -75,11 +75,11 @@ async fn a_refusal_says_whether_to_send_again() {
         assert_eq!(post(&server, signal, media_type, encoding, body).await, status, "case {index}");
     }
 
-    // A file where the data folder belongs fails every write.
-    let _ = std::fs::remove_dir(scratch.path("store/data"));
-    scratch.write("store/data", "");
+    // A file where the journal belongs fails every request.
+    let _ = std::fs::remove_dir(scratch.path("store/journal"));
+    scratch.write("store/journal", "");
     assert_eq!(post(&server, "traces", JSON, "identity", request(1)).await, 503);
-    std::fs::remove_file(scratch.path("store/data")).unwrap();
+    std::fs::remove_file(scratch.path("store/journal")).unwrap();
     assert_eq!(post(&server, "traces", JSON, "identity", request(1)).await, 200);
     assert_eq!(scratch.sql("select count(*) from model_calls"), json!([[1]]));
 }

@@ -60,10 +60,12 @@ impl Engine {
         let limits = self.writer.lock().await.limits(&before).await?;
         let reader = Reader::new(derivation.rules.clone(), request.labels.clone(), text_mode(&before)?);
         let reader = Arc::new(reader.noting(self.tails.clone()));
-        let Sorted { new, changed, mut accounts } = Sorted::of(found.files, stored, &reader, &self.naming);
+        let Sorted { mut new, changed, mut accounts } = Sorted::of(found.files, stored, &reader, &self.naming);
         let files_unchanged = logs_in(&accounts);
 
         let mut changed = self.append_growth(changed, &reader, &mut accounts).await?;
+        // A draft holds all of its text, which a commit writes a part at a time.
+        changed.extend(new.extract_if(.., |file| file.bytes > DRAFTED_BYTES));
         let is_committed = !(new.is_empty() && changed.is_empty());
         let mut reading =
             Reading { reader, progress, total_bytes: LogFile::bytes_of(&new) + LogFile::bytes_of(&changed) };

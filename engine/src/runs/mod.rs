@@ -1,18 +1,38 @@
 //! Runs, read together with the eval set that they came from.
 
 mod logs;
-mod start;
 
 use tokio::task::block_in_place;
-use tracewheel_analytics::Answer;
-use tracewheel_evals::runs::{Trial, Trials, diff, grid, quadrants, score};
+use tracewheel_analytics::{Answer, Record};
+use tracewheel_evals::runs::{Finished, Job, Plan, RunOptions, Trial, Trials, diff, grid, quadrants, score};
 use tracewheel_evals::set::EvalSet;
-
-pub use start::{Plan, RunOptions};
+use tracewheel_ingest::{Labels, TextMode};
 
 use crate::{Engine, Result};
 
 impl Engine {
+    pub async fn plan_run<'a>(&self, set: &'a EvalSet, options: &'a RunOptions) -> Result<Plan<'a>> {
+        self.refuse_demo().await?;
+        Ok(Plan::new(set, options, self.view().await?.trials().await?)?)
+    }
+
+    /// Each trial is committed as it ends.
+    pub async fn start_run(&self, plan: &Plan<'_>, text: TextMode, tell: impl FnMut(&Record)) -> Result<Answer> {
+        let record = async |job: &Job<'_>, finished: &Finished| {
+            let labels = Labels {
+                run: Some(plan.run.clone()),
+                dataset: plan.dataset(),
+                case: Some(job.case.id.clone()),
+                trial: Some(job.trial.to_string()),
+                model: plan.options.model.clone(),
+                tags: plan.options.tags.clone(),
+                ..Labels::default()
+            };
+            self.record(finished, labels, text).await
+        };
+        plan.run(record, tell).await
+    }
+
     pub async fn diff_runs(&self, [a, b]: [&str; 2], set: &EvalSet, with_blind: bool) -> Result<Answer> {
         let view = self.view().await?;
         let (a, b, trials) = (view.run_named(a).await?, view.run_named(b).await?, view.trials().await?);

@@ -4,6 +4,7 @@ mod drafts;
 mod faults;
 mod faulty;
 mod journal;
+mod parts;
 mod races;
 mod upgrades;
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use strum::VariantNames;
 use tracewheel_store::tables::Judgement;
 
-use super::Transcript;
+use super::transcript::Transcript;
 use crate::set::Cause;
 
 const NO_CAUSE: &str = "none";
@@ -23,7 +23,7 @@ struct Verdict {
 }
 
 /// For servers that can hold a model to a form.
-pub fn schema() -> Value {
+pub(super) fn schema() -> Value {
     let grade = json!({"type": "integer", "enum": [1, 2, 3, 4, 5]});
     let causes = [Cause::VARIANTS, &[NO_CAUSE]].concat();
     json!({
@@ -42,7 +42,7 @@ pub fn schema() -> Value {
 }
 
 /// The fields of a judgement that come from the answer, or why it is unusable.
-pub fn read_verdict(answer: &str, transcript: &Transcript) -> Result<Judgement, String> {
+pub(super) fn read_verdict(answer: &str, transcript: &Transcript) -> Result<Judgement, String> {
     // Models think aloud first, or put a code fence around the object.
     let answer = answer.rsplit("</think>").next().unwrap_or(answer);
     let start = answer.find('{').ok_or("the answer holds no JSON object")?;

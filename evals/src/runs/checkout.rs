@@ -11,14 +11,14 @@ use crate::set::Case;
 use crate::{Error, Result};
 
 /// Where cases' commits come from. A remote repository is cloned once.
-pub struct Origins {
+pub(super) struct Origins {
     /// What a relative folder starts from.
     base: PathBuf,
     clones: HashMap<String, TempDir>,
 }
 
 impl Origins {
-    pub fn new(base: &Path) -> Self {
+    pub(super) fn new(base: &Path) -> Self {
         Self { base: base.to_owned(), clones: HashMap::new() }
     }
 

@@ -6,19 +6,20 @@ mod diff;
 mod frame;
 mod grid;
 mod notes;
+mod plan;
 mod process;
 mod quadrants;
 mod score;
 mod trial;
 
 pub use calls::Call;
-pub use checkout::Origins;
 pub use diff::diff;
 pub use frame::{Trial, Trials};
 pub use grid::grid;
+pub use plan::{Job, Plan, RunOptions};
 pub use quadrants::quadrants;
 pub use score::score;
-pub use trial::{Attempt, Ending, Finished};
+pub use trial::{Ending, Finished};
 
 /// The source of the verdicts that a case's check gave.
 pub const RUN_SOURCE: &str = "run";

@@ -17,7 +17,7 @@ use crate::{Error, Result};
 const NOT_RUN: [i32; 2] = [126, 127];
 const LINE_CHARACTERS: usize = 200;
 
-pub struct Attempt<'a> {
+pub(super) struct Attempt<'a> {
     pub case: &'a Case,
     pub repository: &'a str,
     pub commit: &'a str,
@@ -77,7 +77,7 @@ pub struct Finished {
 }
 
 impl Attempt<'_> {
-    pub async fn run(&self, origins: &mut Origins) -> Result<Finished> {
+    pub(super) async fn run(&self, origins: &mut Origins) -> Result<Finished> {
         let path = |name: &str| self.folder.join(name);
         // A session's project is named for its folder, which so has the repository's name.
         let name = self.repository.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':']).next();

@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct JudgeSettings {
+pub struct JudgeSettings {
     /// What comes before `/chat/completions`.
     pub(super) url: String,
     pub(super) model: String,

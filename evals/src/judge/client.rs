@@ -7,10 +7,11 @@ use itertools::Itertools;
 use reqwest::header::RETRY_AFTER;
 use reqwest::{StatusCode, Url, redirect};
 use serde_json::{Value, json};
-use tracewheel_evals::judge::{INSTRUCTIONS, schema};
 
-use super::JudgeSettings;
 use super::reply::{Reply, Said, true_status};
+use super::settings::JudgeSettings;
+use super::transcript::INSTRUCTIONS;
+use super::verdict::schema;
 use crate::{Error, Result};
 
 const ATTEMPTS: u32 = 5;
@@ -29,7 +30,7 @@ pub(super) struct Client<'a> {
 
 impl<'a> Client<'a> {
     pub(super) fn new(settings: &'a JudgeSettings) -> Result<Self> {
-        let wrong = |reason: String| Error::Settings { place: "`[judge]`".to_owned(), reason };
+        let wrong = Error::JudgeSettings;
         let url = Url::parse(&settings.url).ok().filter(|url| ["http", "https"].contains(&url.scheme()));
         let mut url = url.ok_or_else(|| wrong("`url` must start with http:// or https://".to_owned()))?;
         let base = url.path().trim_end_matches('/').trim_end_matches("/chat/completions").to_owned();

@@ -1,26 +1,22 @@
-//! Has a model judge sessions, the newest first. Each judgement is committed as it arrives.
-
-mod client;
-mod reply;
-mod settings;
+//! Has a model judge sessions, the newest first. Each judgement is saved as it arrives.
 
 use std::collections::HashMap;
 
 use chrono::Utc;
 use serde_json::json;
-use tracewheel_analytics::{Answer, Slice, record};
-use tracewheel_evals::judge::{Candidate, INSTRUCTIONS, Transcript, agreement, outcome, read_verdict};
-use tracewheel_evals::outcomes::merge;
+use tracewheel_analytics::{Answer, Slice, View, record};
+use tracewheel_store::Time;
 use tracewheel_store::tables::Judgement;
-use tracewheel_store::{Row, Time};
 use xxhash_rust::xxh3::xxh3_64;
 
-use client::Client;
-use reply::Said;
-pub(crate) use settings::JudgeSettings;
-
-use crate::eval_set::ByRules;
-use crate::{Engine, Error, Result};
+use super::agreement::{Candidate, agreement};
+use super::client::Client;
+use super::reply::Said;
+use super::settings::JudgeSettings;
+use super::transcript::{INSTRUCTIONS, Transcript};
+use super::verdict::read_verdict;
+use crate::Error;
+use crate::cases::Reading;
 
 /// Prose has about four, so this errs on the side of the budget.
 const BYTES_PER_TOKEN: u64 = 3;
@@ -36,18 +32,33 @@ pub struct JudgeOptions {
     pub retries_unjudged: bool,
 }
 
-impl Engine {
+pub struct Judge<'a> {
+    pub settings: &'a JudgeSettings,
+    pub view: &'a View,
+    /// The judgements that the view has.
+    pub stored: Vec<Judgement>,
+    /// It masks what is sent.
+    pub reading: &'a (dyn Reading + Sync),
+}
+
+impl Judge<'_> {
     /// A row for each session of the slice that has a current judgement. The summary's `error` is set if the
     /// server ended the work early, or refused every request.
-    pub async fn judge(&self, options: &JudgeOptions, mut tell: impl FnMut(&Judgement)) -> Result<Answer> {
-        let off = "the judge is off; set `url` and `model` under `[judge]` in the settings";
-        let settings = self.settings.judge.as_ref().ok_or_else(|| Error::Refused(off.to_owned()))?;
+    pub async fn run<E: From<Error>>(
+        self,
+        options: &JudgeOptions,
+        save: impl AsyncFn(&Judgement) -> Result<(), E>,
+        mut tell: impl FnMut(&Judgement),
+    ) -> Result<Answer, E> {
+        let Self { settings, view, stored, reading } = self;
         let client = Client::new(settings)?;
-        let view = self.view().await?;
-        let stored: Vec<Judgement> = self.store.rows(view.snapshot().manifest.files_of(Judgement::TABLE)).await?;
         let mut stored: HashMap<_, _> = stored.into_iter().map(|found| (found.session_id.clone(), found)).collect();
-        let (candidates, without_text): (Vec<Candidate>, Vec<_>) =
-            view.judgeable(&options.slice).await?.into_iter().partition(|found: &Candidate| found.texts > 0);
+        let (candidates, without_text): (Vec<Candidate>, Vec<_>) = view
+            .judgeable(&options.slice)
+            .await
+            .map_err(Error::from)?
+            .into_iter()
+            .partition(|found: &Candidate| found.texts > 0);
 
         let budget = options.budget_tokens.unwrap_or(settings.budget_tokens);
         let (mut judged, mut sent, mut spent, mut is_spent, mut error) = (Vec::new(), 0, 0u64, false, None::<String>);
@@ -68,8 +79,8 @@ impl Engine {
             if is_spent || error.is_some() || options.limit == Some(sent) {
                 continue;
             }
-            let steps = view.replay(session_id).await?.rows;
-            let transcript = Transcript::masked(steps, &ByRules::default(), settings.transcript_characters as usize);
+            let steps = view.replay(session_id).await.map_err(Error::from)?.rows;
+            let transcript = Transcript::masked(steps, reading, settings.transcript_characters as usize);
             let input = (INSTRUCTIONS.len() + transcript.text.len()) as u64 / BYTES_PER_TOKEN;
             let most = input.saturating_add(settings.answer_tokens);
             is_spent = spent.saturating_add(most) > budget;
@@ -95,7 +106,7 @@ impl Engine {
             if is_refused {
                 refusals.push(judgement.clone());
             } else {
-                self.writer.lock().await.add_judgement(&judgement, outcome(&judgement), merge).await?;
+                save(&judgement).await?;
             }
             tell(&judgement);
             judged.push((candidate, judgement));
@@ -105,7 +116,7 @@ impl Engine {
         // of any other would let the next run pass on its cache.
         if refusals.len() < sent {
             for refusal in &refusals {
-                self.writer.lock().await.add_judgement(refusal, outcome(refusal), merge).await?;
+                save(refusal).await?;
             }
         } else if let Some(problem) = refusals.first().and_then(|first| first.problem.as_ref()) {
             error = error.or_else(|| Some(format!("every request was refused: {problem}")));

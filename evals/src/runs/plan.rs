@@ -1,4 +1,4 @@
-//! Runs an eval set. Each trial is committed as it ends, so a run that is stopped goes on where it was.
+//! Runs an eval set. Each trial is recorded as it ends, so a run that is stopped goes on where it was.
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
@@ -6,15 +6,16 @@ use std::time::Duration;
 
 use itertools::Itertools;
 use serde_json::json;
+use tempfile::TempDir;
 use tracewheel_analytics::{Answer, Record, record};
-use tracewheel_evals::Error as EvalError;
-use tracewheel_evals::runs::{Attempt, Ending, Origins, Trial};
-use tracewheel_evals::set::{Case, EvalSet};
-use tracewheel_ingest::{Labels, TextMode};
 use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::{Engine, Error, Result};
+use super::checkout::Origins;
+use super::frame::Trial;
+use super::trial::{Attempt, Ending, Finished};
+use crate::set::{Case, EvalSet};
+use crate::{Error, Result};
 
 const COLUMNS: [&str; 6] = ["case_id", "trial", "passed", "duration_ms", "session_id", "note"];
 
@@ -33,7 +34,6 @@ pub struct RunOptions {
     pub repository: Option<PathBuf>,
     /// Where trials' folders are made and left. Otherwise they are temporary.
     pub keep: Option<PathBuf>,
-    pub text: TextMode,
 }
 
 /// What a run has left to do. Nothing has been run yet.
@@ -45,7 +45,7 @@ pub struct Plan<'a> {
     /// The cases that lack a repository or a commit.
     pub unfit: Vec<&'a str>,
     set: &'a EvalSet,
-    options: &'a RunOptions,
+    pub options: &'a RunOptions,
 }
 
 pub struct Job<'a> {
@@ -67,15 +67,17 @@ fn dataset(set: &EvalSet) -> Option<String> {
     set.path().file_stem().map(|name| name.to_string_lossy().into_owned())
 }
 
-impl Engine {
-    pub async fn plan_run<'a>(&self, set: &'a EvalSet, options: &'a RunOptions) -> Result<Plan<'a>> {
-        self.refuse_demo().await?;
+/// A trial's session, and why it has no log if it has none.
+pub(super) type Recorded = (String, Option<&'static str>);
+
+impl<'a> Plan<'a> {
+    /// `trials` are those of every run that the store holds.
+    pub fn new(set: &'a EvalSet, options: &'a RunOptions, trials: Vec<Trial>) -> Result<Self> {
         let refused = |what: String| Err(Error::Refused(format!("{} has no {what}", set.path().display())));
         if let Some(id) = options.cases.iter().find(|id| set.get(id).is_none()) {
             return refused(format!("case `{id}`"));
         }
         let run = options.name(set);
-        let trials: Vec<Trial> = self.view().await?.trials().await?;
         let own = trials.into_iter().filter(|trial| trial.run_id == run);
         let stored: HashSet<_> = own.filter_map(|trial| trial.case_id.zip(trial.trial)).collect();
         let repository = options.repository.as_deref().map(Path::canonicalize).transpose()?;
@@ -103,34 +105,44 @@ impl Engine {
     }
 
     /// A row for each job. One whose checkout failed has no session, and is tried again when the run resumes.
-    pub async fn start_run(&self, plan: &Plan<'_>, mut tell: impl FnMut(&Record)) -> Result<Answer> {
-        let mut origins = Origins::new(&std::path::absolute(plan.set.path())?.with_file_name(""));
+    pub async fn run<E: From<Error>>(
+        &self,
+        record: impl AsyncFn(&Job<'_>, &Finished) -> Result<Recorded, E>,
+        mut tell: impl FnMut(&Record),
+    ) -> Result<Answer, E> {
+        let mut origins = Origins::new(&std::path::absolute(self.set.path()).map_err(Error::from)?.with_file_name(""));
         let mut answer = Answer::table(COLUMNS, []);
-        for job in &plan.jobs {
+        for job in &self.jobs {
             let mut row = record! {"case_id": job.case.id, "trial": job.trial};
-            row.extend(match self.run_job(plan, job, &mut origins).await {
-                Err(Error::Evals(error @ EvalError::Git { .. })) => record! {
+            row.extend(match self.attempt(job, &mut origins).await {
+                Err(error @ Error::Git { .. }) => record! {
                     "passed": None::<bool>, "duration_ms": None::<u64>, "session_id": None::<&str>,
                     "note": error.to_string(),
                 },
-                other => other?,
+                Err(error) => return Err(error.into()),
+                Ok((finished, _folder)) => ending(&finished, record(job, &finished).await?),
             });
             tell(&row);
             answer.rows.push(row);
         }
         let ran = answer.texts("session_id").count();
         answer.summary = record! {
-            "run_id": plan.run, "ran": ran, "passed": answer.rows.iter().filter(|row| row["passed"] == true).count(),
-            "done_before": plan.done, "not_run": plan.jobs.len() - ran, "unfit": plan.unfit,
+            "run_id": self.run, "ran": ran, "passed": answer.rows.iter().filter(|row| row["passed"] == true).count(),
+            "done_before": self.done, "not_run": self.jobs.len() - ran, "unfit": self.unfit,
         };
-        if !plan.unfit.is_empty() {
-            answer.warnings.push(format!("These cases lack a repository or a commit: {}.", plan.unfit.join(", ")));
+        if !self.unfit.is_empty() {
+            answer.warnings.push(format!("These cases lack a repository or a commit: {}.", self.unfit.join(", ")));
         }
         Ok(answer)
     }
 
-    async fn run_job(&self, plan: &Plan<'_>, job: &Job<'_>, origins: &mut Origins) -> Result<Record> {
-        let (Job { case, trial, repository, commit }, options) = (job, plan.options);
+    pub fn dataset(&self) -> Option<String> {
+        dataset(self.set)
+    }
+
+    /// The trial's folder lasts as long as the second value.
+    async fn attempt(&self, job: &Job<'_>, origins: &mut Origins) -> Result<(Finished, TempDir)> {
+        let (Job { case, trial, repository, commit }, options) = (job, self.options);
         let parent = options.keep.clone().unwrap_or_else(std::env::temp_dir);
         std::fs::create_dir_all(&parent)?;
         let mut builder = tempfile::Builder::new();
@@ -145,36 +157,29 @@ impl Engine {
             case,
             repository,
             commit,
-            run: &plan.run,
+            run: &self.run,
             trial: *trial,
             session_id: &Uuid::new_v4().to_string(),
             agent: &options.agent,
             limit: options.limit,
             folder: folder.path(),
         };
-        let finished = attempt.run(origins).await?;
-        let labels = Labels {
-            run: Some(plan.run.clone()),
-            dataset: dataset(plan.set),
-            case: Some(case.id.clone()),
-            trial: Some(trial.to_string()),
-            model: options.model.clone(),
-            tags: options.tags.clone(),
-            ..Labels::default()
-        };
-        let (session_id, problem) = self.record(&finished, labels, options.text).await?;
-        let notes = [
-            finished.agent.fault().map(|fault| format!("the agent {fault}")),
-            problem.map(str::to_owned),
-            finished.check.as_ref().map_or(Some("the case has no check".to_owned()), |check| {
-                check.fault().map(|fault| format!("the check {fault}"))
-            }),
-        ];
-        Ok(record! {
-            "passed": finished.check.as_ref().map(Ending::is_success),
-            "duration_ms": finished.duration.as_millis() as u64,
-            "session_id": session_id,
-            "note": Some(notes.iter().flatten().join("; ")).filter(|note| !note.is_empty()),
-        })
+        Ok((attempt.run(origins).await?, folder))
+    }
+}
+
+fn ending(finished: &Finished, (session_id, problem): Recorded) -> Record {
+    let notes = [
+        finished.agent.fault().map(|fault| format!("the agent {fault}")),
+        problem.map(str::to_owned),
+        finished.check.as_ref().map_or(Some("the case has no check".to_owned()), |check| {
+            check.fault().map(|fault| format!("the check {fault}"))
+        }),
+    ];
+    record! {
+        "passed": finished.check.as_ref().map(Ending::is_success),
+        "duration_ms": finished.duration.as_millis() as u64,
+        "session_id": session_id,
+        "note": Some(notes.iter().flatten().join("; ")).filter(|note| !note.is_empty()),
     }
 }

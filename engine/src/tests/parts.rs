@@ -1,0 +1,57 @@
+//! Evidence that fills several files stays whole and in order through everything that rewrites it.
+
+use std::fmt::Write;
+
+use xxhash_rust::xxh3::xxh3_128;
+
+use super::*;
+use crate::{Age, Subject};
+
+const CALLS: usize = 1500;
+
+/// A second turn of ana's, whose outputs hardly compress.
+fn long_log(logs: &Folder) -> Request {
+    let request = logs.log("ana", 2);
+    let mut text = std::fs::read_to_string(&request.paths[0]).unwrap();
+    for call in 0..CALLS {
+        let output: String =
+            (0..1000).map(|word| format!("{:x} ", xxh3_128(&(call * 1000 + word).to_le_bytes()))).collect();
+        let event = json!({
+            "session_id": "ana", "user_id": "ana", "agent": "bot", "timestamp": 1_772_444_000 + call,
+            "kind": "tool_call", "tool": "look", "arguments": {}, "status": "ok", "output": output,
+        });
+        writeln!(text, "{event}").unwrap();
+    }
+    std::fs::write(&request.paths[0], text).unwrap();
+    request
+}
+
+async fn counts(objects: &Faulty) -> (usize, usize) {
+    let texts = rows::<Evidence>(objects).await.into_iter().filter_map(|row| row.text);
+    (rows::<ToolCall>(objects).await.len(), texts.filter(|text| text.len() > 30_000).count())
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_long_session_is_continued_left_alone_pruned_and_merged() {
+    let (objects, logs) = (Faulty::default(), Folder::new());
+    let engine = open(&objects).await;
+    let both = |turn| Request {
+        paths: [logs.log("ana", turn).paths, logs.log("bob", turn).paths].concat(),
+        ..Request::default()
+    };
+    ingest(&engine, &both(1)).await.unwrap();
+    let paths = [long_log(&logs).paths, logs.log("bob", 2).paths].concat();
+    ingest(&engine, &Request { paths, ..Request::default() }).await.unwrap();
+    assert_eq!(manifest(&objects).await.segments[0].files_of(Evidence::TABLE).count(), 2);
+
+    engine.forget(Subject::User("bob".to_owned()), false).await.unwrap();
+    assert_eq!(counts(&objects).await, (CALLS + 2, CALLS));
+    engine.prune(&Age::Days(1)).await.unwrap();
+    assert_eq!(counts(&objects).await, (CALLS + 2, 0));
+
+    ingest(&engine, &logs.log("cyd", 1)).await.unwrap();
+    engine.compact(false).await.unwrap();
+    assert_eq!(manifest(&objects).await.files_of(Evidence::TABLE).count(), 1);
+    ingest(&engine, &logs.log("ana", 3)).await.unwrap();
+    assert_eq!(counts(&objects).await, (CALLS + 4, 0));
+}
