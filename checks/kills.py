@@ -1,12 +1,13 @@
 #!/usr/bin/env python3
-"""`kill -9` at random points of ingest, OTLP receive and compaction loses no acknowledged row, and doubles none.
+"""`kill -9` at random points of a write loses no acknowledged row, and doubles none.
+
+The writes are an ingest, a server's and a watcher's appends to the journal, the journal's derive, and a compaction.
 
 A process spends most of its life starting up, so each kill is timed from when it begins to write: it comes
 after a random number of new files in the store, and a random part of a millisecond or two.
 """
 
 import argparse
-import json
 import random
 import shutil
 import signal
@@ -14,36 +15,34 @@ import subprocess
 import sys
 import tempfile
 import time
-import urllib.error
-import urllib.request
 from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from http.client import HTTPException
 from itertools import count
 from pathlib import Path
 
-import duckdb
-
-from support.durability import START_SECONDS, export, require_same, start, tables, write_log
+from support.claude_log import ClaudeLog
+from support.durability import require_same, start, tables, write_log
+from support.layout import journal_entries, latest_manifest, names_in
+from support.numbered_spans import CONVERSATIONS, require_once_each, send, stored_spans, try_to_send
+from support.processes import watching
 from support.product import Product, ProductError, executable
 from support.server import serving
 
 PATIENCE_SECONDS = 120
 POLL_SECONDS = 0.0002
 SENDERS = 3
-# Spans go to a few sessions, so that each commit also rewrites stored ones.
-CONVERSATIONS = 5
 MOST_MISSES = 20
+GROWTH_BYTES = 8_000
 
 
 def _files(product: Product) -> set[str]:
     """Staged files are among them, so a kill can come in the middle of a file as well as between two."""
-    return {entry.name for folder in ("data", "manifests") for entry in (product.store / folder).iterdir()}
+    return names_in(product.store, "data", "manifests", "journal")
 
 
 def _commit(product: Product) -> str:
-    return max(path.name for path in (product.store / "manifests").glob("*.json"))
+    return latest_manifest(product.store).name
 
 
 def _kill(process: subprocess.Popen[bytes], product: Product, known: set[str], files: int, dice: random.Random) -> bool:
@@ -60,6 +59,11 @@ def _kill(process: subprocess.Popen[bytes], product: Product, known: set[str], f
     if process.returncode not in (0, -signal.SIGKILL):
         raise ProductError(f"it exited {process.returncode} before the kill: {errors!r}")
     return process.returncode != 0
+
+
+def _point(files: int, dice: random.Random) -> int:
+    """The last file of a commit is the manifest, around which the most can go wrong."""
+    return files if dice.random() < 0.3 else dice.randint(1, files)
 
 
 def _copy(source: Product, name: str) -> Product:
@@ -80,8 +84,7 @@ def _command_kills(seed: Product, dice: random.Random, *arguments: str | Path) -
     while misses < MOST_MISSES:
         product = _copy(seed, "killed")
         known = _files(product)
-        # The last file is the manifest, around which the most can go wrong.
-        point = files if dice.random() < 0.3 else dice.randint(1, files)
+        point = _point(files, dice)
         if not _kill(start(product, *arguments), product, known, point, dice):
             misses += 1
             continue
@@ -93,63 +96,97 @@ def _command_kills(seed: Product, dice: random.Random, *arguments: str | Path) -
     raise ProductError(f"{arguments} ended before the kill {MOST_MISSES} times in a row")
 
 
-def _send(url: str, number: int) -> bool:
-    """One response whose input tokens are its number. False if the server died before it answered."""
-    texts = {
-        "gen_ai.operation.name": "chat",
-        "gen_ai.request.model": "sent",
-        "gen_ai.conversation.id": f"c{number % CONVERSATIONS}",
-    }
-    attributes = [{"key": key, "value": {"stringValue": text}} for key, text in texts.items()]
-    attributes.append({"key": "gen_ai.usage.input_tokens", "value": {"intValue": str(number)}})
-    at = str((START_SECONDS + number) * 10**9)
-    span = {"traceId": f"{number:032x}", "spanId": f"{number:016x}", "name": "chat", "attributes": attributes}
-    spans = [span | {"startTimeUnixNano": at, "endTimeUnixNano": at}]
-    body = json.dumps({"resourceSpans": [{"scopeSpans": [{"spans": spans}]}]}).encode()
-    request = urllib.request.Request(f"{url}/v1/traces", body, {"Content-Type": "application/json"})
-    try:
-        with urllib.request.urlopen(request, timeout=PATIENCE_SECONDS):
-            return True
-    except urllib.error.HTTPError as error:
-        raise ProductError(f"the server answered {error.code}: {error.read()!r}") from error
-    except (OSError, HTTPException):
-        return False
-
-
-def _stored_spans(product: Product) -> Counter[int]:
-    product.answer("store", "verify")
-    query = "select input_tokens from read_parquet($files) where model = 'sent'"
-    rows = duckdb.execute(query, {"files": f"{export(product)}/model_calls/*.parquet"}).fetchall()
-    return Counter(number for (number,) in rows)
-
-
 def _receive_kills(seed: Product, dice: random.Random) -> Iterator[str]:
-    """One store goes through all the kills. As an exporter does, each round first sends again what had no answer."""
+    """One store goes through all the kills. As an exporter does, each round first sends again what had no answer.
+
+    A server begins by deriving the journal that the last one left, so its first appends come beside that commit.
+    """
     product, numbers = _copy(seed, "served"), count(1)
     acknowledged: set[int] = set()
     unanswered: list[int] = []
 
     def keep_sending(url: str, number: int) -> int:
-        while _send(url, number):
+        while try_to_send(url, number):
             acknowledged.add(number)
             number = next(numbers)
         return number
 
     while True:
         with ThreadPoolExecutor(SENDERS) as pool, serving(product) as server:
-            if not _send(server.url, first := next(numbers)):
-                raise ProductError("the server did not answer")
+            send(server.url, first := next(numbers))
             acknowledged.add(first)
             known, starts = _files(product), unanswered or [next(numbers) for _ in range(SENDERS)]
             senders = [pool.submit(keep_sending, server.url, number) for number in starts]
             if not _kill(server.process, product, known, dice.randint(1, 60), dice):
                 raise ProductError("the server ended by itself")
             unanswered = [sender.result() for sender in senders]
-        stored = _stored_spans(product)
+        stored = stored_spans(product)
         lost, doubled = acknowledged - set(stored), [number for number, rows in stored.items() if rows > 1]
         if lost or doubled or set(stored) - acknowledged - set(unanswered):
             raise ProductError(f"lost {sorted(lost)} and doubled {doubled}, of {len(acknowledged)} acknowledged spans")
-        yield "after a commit that was not answered" if set(stored) - acknowledged else "before the commit"
+        yield "after an append that was not answered" if set(stored) - acknowledged else "before an append"
+
+
+def _watch_kills(seed: Product, dice: random.Random) -> Iterator[str]:
+    """Kills a watcher as it appends what a log has gained. A plain ingest must then find its place in the log."""
+    plain, log = _copy(seed, "plain"), ClaudeLog(seed.scratch / "live")
+    stages = []
+    for _ in range(2):
+        log.grow(GROWTH_BYTES)
+        plain.answer("ingest", log.path)
+        stages.append((log.path.read_bytes(), tables(plain)))
+    (first, before), (whole, after) = stages
+    while True:
+        product = _copy(seed, "killed")
+        log.path.write_bytes(first)
+        with watching(product, log.path.parent) as watcher:
+            known = _files(product)
+            with log.path.open("ab") as file:
+                file.write(whole[len(first) :])
+            if not _kill(watcher.running, product, known, 1, dice):
+                raise ProductError("the watcher ended by itself")
+        if not (product.store / "journal").is_dir():
+            raise ProductError("the watcher did not append to the journal")
+        landed = bool(journal_entries(product.store))
+        require_same(tables(product), after if landed else before, "a watcher killed in an append")
+        product.answer("ingest", log.path)
+        require_same(tables(product), after, "an ingest after a watcher was killed")
+        yield "after the append" if landed else "before the append"
+
+
+def _derive_kills(seed: Product, dice: random.Random) -> Iterator[str]:
+    """Kills a server in the derive with which it starts. The journal continues sessions that the tables have."""
+    waiting, numbers = _copy(seed, "waiting"), range(1, 2 * CONVERSATIONS + 1)
+    with serving(waiting) as server:
+        for number in numbers[:CONVERSATIONS]:
+            send(server.url, number)
+        server.stop()
+    with serving(waiting) as server:
+        for number in numbers[CONVERSATIONS:]:
+            send(server.url, number)
+    if not journal_entries(waiting.store):
+        raise ProductError("the server left nothing in the journal")
+    clean = _copy(waiting, "clean")
+    _derive(clean)
+    require_once_each(clean, numbers)
+    expected, files = tables(clean), len(_files(clean) - _files(waiting))
+    while True:
+        product, point = _copy(waiting, "killed"), _point(files, dice)
+        known = _files(product)
+        if not _kill(start(product, "serve", "--listen", "127.0.0.1:0"), product, known, point, dice):
+            raise ProductError("the server ended by itself")
+        landed, is_left = _commit(product) != _commit(waiting), bool(journal_entries(product.store))
+        require_same(tables(product), expected, f"the derive killed at file {point}")
+        _derive(product)
+        require_same(tables(product), expected, f"the derive run again after a kill at file {point}")
+        yield "before the commit" if not landed else "before its entries were deleted" if is_left else "after both"
+
+
+def _derive(product: Product) -> None:
+    with serving(product) as server:
+        server.stop()
+    if left := journal_entries(product.store):
+        raise ProductError(f"a clean stop left {len(left)} entries in the journal")
 
 
 def _seed(binary: Path, scratch: Path) -> Product:
@@ -167,7 +204,7 @@ def _seed(binary: Path, scratch: Path) -> Product:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=executable)
-    parser.add_argument("--kills", type=int, default=200, help="in all (default: 200)")
+    parser.add_argument("--kills", type=int, default=350, help="in all, a fifth of each kind (default: 350)")
     parser.add_argument("--seed", type=int, default=1, help="for the points; the timing still varies")
     arguments = parser.parse_args()
     dice = random.Random(arguments.seed)
@@ -178,6 +215,8 @@ def main() -> None:
             kinds = {
                 "ingest": _command_kills(seed, dice, "ingest", scratch / "more"),
                 "receive": _receive_kills(seed, dice),
+                "watch": _watch_kills(seed, dice),
+                "derive": _derive_kills(seed, dice),
                 "compaction": _command_kills(seed, dice, "store", "compact"),
             }
             for index, (kind, kills) in enumerate(kinds.items()):

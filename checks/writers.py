@@ -7,11 +7,11 @@ import sys
 import tempfile
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from support.durability import CALLS_PER_TURN, Placed, require_same, tables, write_log
-from support.product import Product, ProductError, executable
+from support.product import NoStoreError, Product, ProductError, executable
 from support.s3 import s3_server
 
 WRITERS = 4
@@ -31,17 +31,20 @@ def _write_logs(logs: Path, rounds: int) -> list[list[Path]]:
 
 def _race(product: Product, folders: list[list[Path]]) -> int:
     """Returns how many compactions merged something before the writers were done."""
-    done = threading.Event()
+    done, has_store = threading.Event(), threading.Event()
 
     def write(own: list[Path]) -> None:
         for folder in own:
             product.answer("ingest", folder)
+            has_store.set()
 
     def compact() -> int:
         merged = 0
         while not done.wait(0.05):
-            summary = product.answer("store", "compact")["summary"]
-            merged += summary["merges"] > 0 and not done.is_set()
+            # The writers also race to make the store, which may be missing until one of them has finished.
+            with suppress(*([] if has_store.is_set() else [NoStoreError])):
+                summary = product.answer("store", "compact")["summary"]
+                merged += summary["merges"] > 0 and not done.is_set()
         return merged
 
     with ThreadPoolExecutor(WRITERS + 1) as pool:
@@ -61,8 +64,9 @@ def check(binary: Path, scratch: Path, place: str, variables: dict[str, str], ro
     calls = CALLS_PER_TURN * (SESSIONS * (rounds + WRITERS - 1) + WRITERS * rounds)
     if expected["tool_calls"][0] != calls:
         raise ProductError(f"the serial run has {expected['tool_calls'][0]} calls, and the logs have {calls}")
-    if raced.row("select count(*) as sessions from sessions")["sessions"]:
-        raise ProductError(f"{place} is not empty")
+    with suppress(NoStoreError):
+        if raced.row("select count(*) as sessions from sessions")["sessions"]:
+            raise ProductError(f"{place} is not empty")
 
     compactions = _race(raced, folders)
     require_same(tables(raced), expected, "after the race")

@@ -1,4 +1,4 @@
-"""The binary on an S3 store, and the processes of a cluster."""
+"""The binary on an S3 store, and processes that keep running: a watcher, and those of a cluster."""
 
 import subprocess
 import time
@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.product import Product, ProductError
+from support.product import COMMAND_TIMEOUT_SECONDS, Product, ProductError
 
 PATIENCE_SECONDS = 90
 POLL_SECONDS = 0.02
@@ -45,7 +45,7 @@ class Process:
 
 
 @contextmanager
-def started(product: Product, *arguments: str) -> Iterator[Process]:
+def started(product: Product, *arguments: str, is_quiet: bool = False) -> Iterator[Process]:
     environment = product.environment()
     log = product.scratch / LOG
     with log.open("wb") as output:
@@ -57,18 +57,29 @@ def started(product: Product, *arguments: str) -> Iterator[Process]:
     finally:
         running.kill()
         running.wait()
-        if len(lines := log.read_text(errors="replace").splitlines()) > 1:
+        if not is_quiet and len(lines := log.read_text(errors="replace").splitlines()) > 1:
             print(f"{product.scratch.name} said:", *lines[-20:], sep="\n    ")
 
 
-def wait_until(what: str, condition: Callable[[], object], *needed: Process) -> None:
-    deadline = time.monotonic() + PATIENCE_SECONDS
+def wait_until(what: str, condition: Callable[[], object], *needed: Process, seconds: float = PATIENCE_SECONDS) -> None:
+    deadline = time.monotonic() + seconds
     while not condition():
         for process in needed:
             process.require_running()
         if time.monotonic() > deadline:
-            raise ProductError(f"after {PATIENCE_SECONDS} seconds, still waiting for {what}")
+            raise ProductError(f"after {seconds} seconds, still waiting for {what}")
         time.sleep(POLL_SECONDS)
+
+
+@contextmanager
+def watching(product: Product, logs: Path) -> Iterator[Process]:
+    """An `ingest --watch` that has read the logs once."""
+    with started(product, "ingest", "--watch", str(logs), is_quiet=True) as watcher:
+        log = product.scratch / LOG
+        wait_until(
+            "the first ingest", lambda: b"Watching" in log.read_bytes(), watcher, seconds=COMMAND_TIMEOUT_SECONDS
+        )
+        yield watcher
 
 
 def readiness(port: int) -> str:

@@ -28,6 +28,10 @@ class ProductError(Exception):
     """A command failed, hung, or did not answer in the documented shape."""
 
 
+class NoStoreError(ProductError):
+    """Nothing has made the store yet."""
+
+
 def executable(name: str) -> Path:
     """The argument type of a program, given by path or found on PATH."""
     found = shutil.which(name)
@@ -79,7 +83,8 @@ class Product:
         except subprocess.TimeoutExpired as error:
             raise ProductError(f"`{shown}` did not end in {COMMAND_TIMEOUT_SECONDS} seconds") from error
         if done.returncode != 0:
-            raise ProductError(f"`{shown}` exited {done.returncode}: {done.stderr.strip()}")
+            failure = NoStoreError if "there is no store at" in done.stderr else ProductError
+            raise failure(f"`{shown}` exited {done.returncode}: {done.stderr.strip()}")
         try:
             answer = json.loads(done.stdout)
             return {**answer, "rows": list(answer["rows"])}

@@ -6,12 +6,12 @@ import subprocess
 import time
 import urllib.error
 import urllib.request
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.product import Product, ProductError, Row
+from support.product import COMMAND_TIMEOUT_SECONDS, Product, ProductError, Row
 
 PATIENCE_SECONDS = 60
 POLL_SECONDS = 0.05
@@ -29,6 +29,12 @@ class Server:
         """Those of the owner's requests to the API."""
         return {"Content-Type": "application/json", "Authorization": f"Bearer {self.key}"}
 
+    def stop(self) -> None:
+        """A clean stop, which commits the journal."""
+        self.process.terminate()
+        if (status := self.process.wait(COMMAND_TIMEOUT_SECONDS)) != 0:
+            raise ProductError(f"`serve` exited {status} when it was asked to stop")
+
     def sql(self, query: str) -> list[Row]:
         body = json.dumps({"query": query}).encode()
         return self.rows("sql", body)
@@ -45,14 +51,14 @@ class Server:
 
 
 @contextmanager
-def serving(product: Product) -> Iterator[Server]:
-    """Ends the server with SIGKILL, which gives it no chance to flush."""
+def serving(product: Product, *flags: str, under: Sequence[str] = ()) -> Iterator[Server]:
+    """Ends the server with SIGKILL, which gives it no chance to flush. `under` is a command that becomes the server."""
     environment = product.environment()
     # A file, since a pipe that nobody drains would stall the server.
     log = product.scratch / "serve.log"
     with log.open("wb") as output:
         process = subprocess.Popen(
-            product.command("serve", "--listen", "127.0.0.1:0"),
+            [*under, *product.command("serve", "--listen", "127.0.0.1:0", *flags)],
             env=environment,
             cwd=product.scratch,
             stdin=subprocess.DEVNULL,
