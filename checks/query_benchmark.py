@@ -2,31 +2,48 @@
 """Times questions over a large store, beside DuckDB's retry rate from the same files. Prints medians as Markdown.
 
 The store is synthetic: the demo's sessions, or those of `--logs`, copied as support/grown_store.py describes.
-Each question is timed as a whole process and through a running `serve`. The server keeps one result, the last
-regression scan, and that is pushed out before each timing.
+Each question is timed as a whole process and through a running `serve`. A server keeps its last regression scan, and
+each scan leaves checkpoints in the cache folder. So what needs a scan is timed in these states:
+
+- cold: the server's scan is pushed out and the cache folder emptied before each timing;
+- after a new commit in the latest week: the checkpoints stay, and a small session of the tested week is ingested
+  before each timing. A store that is kept with `--store` keeps those sessions.
 """
 
 import argparse
+import json
 import os
 import shlex
+import shutil
 import sys
 import tempfile
 import time
+import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from datetime import UTC, datetime, timedelta
+from enum import Enum
 from functools import partial
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
 
 from support import grown_store
+from support.layout import segments_of
 from support.measure import MEGABYTE, Measured, measure, peak_bytes_so_far, size_of
-from support.product import COMMAND_TIMEOUT_SECONDS, Product, executable, existing_folder
+from support.product import COMMAND_TIMEOUT_SECONDS, Product, Row, executable, existing_folder
 from support.server import Server, serving
 
 # What a browser opens to one server.
 CONNECTIONS = 6
 EMPTY_SCAN = "regressions?week=1999-W01"
+SCAN = "regressions?window=1"
+
+
+class State(Enum):
+    COLD = "cold"
+    NEW_COMMIT = "after a new commit in the latest week"
+    SCAN_KEPT = "once a scan is kept"
 
 
 class Question(NamedTuple):
@@ -34,25 +51,78 @@ class Question(NamedTuple):
     arguments: list[str]
     # The requests of one wave go out together, and the next wave waits for them.
     waves: list[list[str]]
-    keeps_scan: bool = False
+    state: State = State.COLD
 
 
-def _questions(product: Product) -> Iterator[Question]:
-    headlines = [metric["name"] for metric in product.rows("metric") if metric["is_headline"]]
-    charts = [f"metrics/{name}?by=week,model" for name in headlines]
-    for name, chart in zip(headlines, charts, strict=True):
+class Tested(NamedTuple):
+    """The week that a scan tests, and a model that has work in it."""
+
+    week: str
+    model: str
+
+
+def _tested(product: Product) -> Tested:
+    """As dashboards/web/pages/week/tested.js finds it, which takes no scan."""
+    complete = f"{datetime.now(UTC) - timedelta(weeks=1):%G-W%V}"
+    rows = product.rows("metric", "tool_calls_per_turn", "--by", "week,model")
+    worked = [Tested(row["week"], row["model"]) for row in rows if row["week"] and row["model"]]
+    if not (earlier := [one for one in worked if one.week <= complete]):
+        sys.exit("the store has no work in a complete week")
+    return max(earlier)
+
+
+def _first_page(headlines: list[Row]) -> list[list[str]]:
+    """As dashboards/web/main.js and pages/week ask. A rate's tile shares the request of its chart."""
+    frame = ["store", "metrics", "metrics/tool_failure_rate?by=week,model,agent,agent_version"]
+    tiles = [f"metrics/{one['name']}?by={'week,model' if one['unit'] == 'rate' else 'week'}" for one in headlines]
+    filters = "metrics/tool_failure_rate?by=project,team,user,task_type"
+    charts = [f"metrics/{one['name']}?by=week,model" for one in headlines]
+    return [frame, list(dict.fromkeys([SCAN, *tiles, filters, "metrics/tool_calls_per_turn?by=week", *charts]))]
+
+
+def _questions(product: Product, tested: Tested) -> Iterator[Question]:
+    headlines = [metric for metric in product.rows("metric") if metric["is_headline"]]
+    for name in (metric["name"] for metric in headlines):
+        chart = f"metrics/{name}?by=week,model"
         yield Question(f"`{name}` by week and model", ["metric", name, "--by", "week,model"], [[chart]])
-    # As dashboards/web/main.js and pages/week ask.
-    page = [
-        ["store", "metrics", "metrics/tool_failure_rate?by=week,model,agent,agent_version"],
-        ["regressions", *charts],
-    ]
-    yield Question("A regression scan", ["regressions"], [["regressions"]])
-    yield Question("The first page, with its scan", [], page)
-    yield Question("The first page, once a scan is kept", [], page, keeps_scan=True)
+    page = _first_page(headlines)
+    for title, arguments, waves in [
+        ("A regression scan", ["regressions"], [[SCAN]]),
+        ("The first page", [], page),
+        ("`report`", ["report", "--week", tested.week], [[f"report?week={tested.week}"]]),
+    ]:
+        for state in (State.COLD, State.NEW_COMMIT):
+            yield Question(f"{title}, {state.value}", arguments, waves, state)
+    yield Question(f"The first page, {State.SCAN_KEPT.value}", [], page, State.SCAN_KEPT)
     # Segments are searched from the newest, and these are in the oldest.
     session = product.row("select min(root_session_id) as id from messages")["id"]
     yield Question("Opening a session", ["show", session], [[f"sessions/{session}"]])
+
+
+def _commit_session(product: Product, tested: Tested) -> None:
+    # A Thursday, so that it is in that week in every time zone.
+    start = datetime.strptime(f"{tested.week}-4", "%G-W%V-%u").replace(tzinfo=UTC).timestamp()
+    events: list[Row] = [
+        {"kind": "prompt", "text": "Fix the cart total."},
+        {"kind": "model_call", "input_tokens": 900, "output_tokens": 50},
+        {"kind": "tool_call", "tool": "read_file", "arguments": {"path": "src/cart.py"}, "status": "ok"},
+    ]
+    common = {"session_id": str(uuid.uuid4()), "agent": "bot", "model": tested.model}
+    log = product.scratch / f"{common['session_id']}.jsonl"
+    lines = (json.dumps(common | event | {"timestamp": start + second}) for second, event in enumerate(events))
+    log.write_text("".join(f"{line}\n" for line in lines))
+    product.answer("ingest", "--strict", log)
+    log.unlink()
+
+
+def _prepare(product: Product, tested: Tested, state: State, server: Server | None = None) -> None:
+    """The round that warms the caches leaves the checkpoints that a later one finds."""
+    if state is State.NEW_COMMIT:
+        _commit_session(product, tested)
+    elif server:
+        server.rows(SCAN if state is State.SCAN_KEPT else EMPTY_SCAN, timeout=COMMAND_TIMEOUT_SECONDS)
+    if state is State.COLD and (cache := Path(product.environment()["XDG_CACHE_HOME"])).exists():
+        shutil.rmtree(cache)
 
 
 def _run(command: list[str], product: Product) -> Measured:
@@ -64,7 +134,6 @@ def _run(command: list[str], product: Product) -> Measured:
 
 def _serve(server: Server, question: Question) -> float:
     ask = partial(server.rows, timeout=COMMAND_TIMEOUT_SECONDS)
-    ask("regressions" if question.keeps_scan else EMPTY_SCAN)
     start = time.perf_counter()
     with ThreadPoolExecutor(CONNECTIONS) as browser:
         for wave in question.waves:
@@ -80,17 +149,24 @@ def _repeat(title: str, rounds: int, run: Callable[[], tuple[float, float]]) -> 
     return median(seconds), median(peaks)
 
 
-def _table(product: Product, rounds: int) -> Iterator[str]:
+def _table(product: Product, rounds: int, only: str) -> Iterator[str]:
+    tested = _tested(product)
+    available = list(_questions(product, tested))
+    if not (questions := [question for question in available if only in question.title]):
+        sys.exit(f"no title holds `{only}`; there are: {'; '.join(question.title for question in available)}")
+
     def peer() -> tuple[float, float]:
         script = Path(__file__).resolve().parent / "support" / "duckdb_retries.py"
         done = _run([sys.executable, str(script), *grown_store.files_of(product.store, "tool_calls")], product)
         return float(done.output.split()[-1]), done.peak_bytes
 
     def process(question: Question) -> tuple[float, float]:
+        _prepare(product, tested, question.state)
         done = _run(product.command(*question.arguments), product)
         return done.wall_seconds, done.peak_bytes
 
     def served(server: Server, question: Question) -> tuple[float, float]:
+        _prepare(product, tested, question.state, server)
         return _serve(server, question), peak_bytes_so_far(server.process.pid)
 
     peer_seconds, peer_bytes = _repeat("DuckDB", rounds, peer)
@@ -101,7 +177,7 @@ def _table(product: Product, rounds: int) -> Iterator[str]:
     yield "| Question | Served | DuckDB / it | Peak memory | As a process | DuckDB / it | Peak memory |"
     yield "|---|---:|---:|---:|---:|---:|---:|"
     yield f"| DuckDB: retry rate with a window, the query alone | {cells(peer_seconds, peer_bytes)} | | | |"
-    for question in list(_questions(product)):
+    for question in questions:
         # A server of its own, so that the peak is this question's.
         with serving(product) as server:
             warm = cells(*_repeat(f"{question.title}, served", rounds, partial(served, server, question)))
@@ -114,6 +190,11 @@ def _fill(product: Product, logs: Path | None, calls: int) -> None:
     # A child's peak memory starts at its parent's, so this process must stay small.
     with ProcessPoolExecutor(1) as apart:
         apart.submit(grown_store.grow, product.store, calls).result()
+    # Each commit merges some of the small copies, which spoils their weeks' checkpoints. A real store is past that.
+    tested, segments = _tested(product), sys.maxsize
+    while len(segments_of(product.store)) <= segments:
+        segments = len(segments_of(product.store))
+        _commit_session(product, tested)
     product.answer("store", "verify")
 
 
@@ -124,6 +205,7 @@ def main() -> None:
     parser.add_argument("--logs", type=existing_folder, help="logs to copy, in place of the demo's")
     parser.add_argument("--store", type=Path, help="a folder to keep the store in, or that holds it from a run before")
     parser.add_argument("--rounds", type=int, default=5, help="timed rounds, after one that warms the caches")
+    parser.add_argument("--only", metavar="TEXT", default="", help="time only the questions whose title holds TEXT")
     arguments = parser.parse_args()
     if arguments.rounds < 1:
         parser.error("--rounds must be 1 or more")
@@ -135,7 +217,7 @@ def main() -> None:
         held = product.answer("store", "status")["summary"]
         if held["tool_calls"] < arguments.calls:
             sys.exit(f"{product.store} has only {held['tool_calls']:,} calls; delete it, and it is made again")
-        table = list(_table(product, arguments.rounds))
+        table = list(_table(product, arguments.rounds, arguments.only))
         print(
             f"{held['tool_calls']:,} tool calls in {held['turns']:,} turns and {held['sessions']:,} sessions; "
             f"{len(grown_store.files_of(product.store, 'sessions'))} segments, "

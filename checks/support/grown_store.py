@@ -21,6 +21,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import xxhash
 
+from support.layout import latest_manifest, segments_of
+
 Entry = dict[str, Any]
 
 WEEK_MS = 7 * 24 * 3_600_000
@@ -93,12 +95,8 @@ class Original:
         }
 
 
-def _latest(store: Path) -> Path:
-    return max((store / "manifests").glob("*.json"))
-
-
 def files_of(store: Path, table: str) -> list[str]:
-    segments = json.loads(_latest(store).read_text())["manifest"]["segments"]
+    segments = segments_of(store)
     return [str(store / segment["files"][table]["path"]) for segment in segments if table in segment["files"]]
 
 
@@ -113,9 +111,11 @@ def _copies(segments: list[Entry], calls: int) -> Iterator[Copy]:
 
 def grow(store: Path, calls: int) -> None:
     """Commits copies until the store has at least so many tool calls."""
-    latest = _latest(store)
+    latest = latest_manifest(store)
     envelope = json.loads(latest.read_text())
     manifest = envelope["manifest"]
+    # The demo's store takes no other logs, and the benchmark adds some.
+    manifest["settings"].pop("demo", None)
     copies = list(_copies(manifest["segments"], calls))
     with ThreadPoolExecutor() as pool:
         for segment in list(manifest["segments"]):
