@@ -50,5 +50,16 @@ def peak_bytes_so_far(pid: int) -> int:
     return int(status.split("VmHWM:")[1].split()[0]) * 1024
 
 
+def cpu_seconds_so_far(pid: int) -> float:
+    """Of a running process and all its threads, on Linux."""
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def written_bytes_so_far(pid: int) -> int:
+    """What a running process has passed to `write` and its kin, on Linux."""
+    return int(Path(f"/proc/{pid}/io").read_text().split("wchar:")[1].split()[0])
+
+
 def size_of(folder: Path) -> int:
     return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
