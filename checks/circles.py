@@ -10,6 +10,7 @@ import re
 import sys
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
+from itertools import pairwise
 from pathlib import Path
 
 Module = tuple[str, ...]
@@ -87,7 +88,7 @@ def circles(source: Path) -> Iterator[str]:
             return
         except CycleError as error:
             circle: list[Module] = error.args[1][::-1]
-        steps = list(zip(circle, circle[1:], strict=False))
+        steps = list(pairwise(circle))
         yield " ".join(f"{'/'.join(user) or '(root)'} -[{graph[user][used]}]->" for user, used in steps)
         del graph[steps[-1][0]][steps[-1][1]]
 

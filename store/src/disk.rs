@@ -2,6 +2,7 @@
 //!
 //! `object_store`'s own local store never syncs, so this one writes by itself and leaves the rest to it.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::fs::{self, File};
 use std::io::{self, Write};
@@ -18,7 +19,7 @@ use object_store::{
 };
 use tokio::sync::Semaphore;
 
-use crate::layout::{JOURNAL, STAGED};
+use crate::layout::STAGED;
 
 /// Each write takes a thread, and each thread memory of its own.
 static WRITES: Semaphore = Semaphore::const_new(6);
@@ -138,14 +139,16 @@ impl ObjectStore for SyncedDisk {
         self.files.get_ranges(location, ranges).await
     }
 
-    /// An entry of the journal that came back after a loss of power would be counted twice, so its deletion is synced.
+    /// Deletions are synced too. After a loss of power, an entry of the journal that came back could count
+    /// twice, and a data file could hold what was erased.
     fn delete_stream(&self, locations: BoxStream<'static, Result<Path>>) -> BoxStream<'static, Result<Path>> {
-        let (deletions, journal) = (self.files.delete_stream(locations), self.root.join(JOURNAL));
+        let (deletions, root) = (self.files.delete_stream(locations), self.root.clone());
         let synced = async move {
             let mut results: Vec<Result<Path>> = deletions.collect().await;
-            if results.iter().flatten().any(|path| path.prefix_matches(&JOURNAL.into()))
-                && let Ok(Err(error)) = tokio::task::spawn_blocking(move || sync_folder(&journal)).await
-            {
+            let folders = results.iter().flatten().filter_map(|path| Some(root.join(path.parts().next()?.as_ref())));
+            let folders: BTreeSet<PathBuf> = folders.filter(|folder| folder.is_dir()).collect();
+            let synced = tokio::task::spawn_blocking(move || folders.iter().try_for_each(|folder| sync_folder(folder)));
+            if let Ok(Err(error)) = synced.await {
                 results.push(Err(Error::Generic { store: "disk", source: error.into() }));
             }
             stream::iter(results)
