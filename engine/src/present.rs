@@ -51,7 +51,7 @@ impl Engine {
             }
             if is_overdue(&pending) && std::mem::take(&mut may_write) {
                 // A reader that may not write, or finds the disk full, still has its own memory.
-                self.derive_journal().await.unwrap_or_else(|error| tracing::debug!(%error, "the journal stays"));
+                writer.derive_journal().await.unwrap_or_else(|error| tracing::debug!(%error, "the journal stays"));
                 continue;
             }
             if let Some((store, snapshot)) = with_pending(&self.store, &snapshot, &pending, &derivation).await? {

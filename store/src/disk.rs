@@ -9,8 +9,8 @@ use std::io::{self, Write};
 use std::path::{Path as FsPath, PathBuf};
 
 use async_trait::async_trait;
-use futures::StreamExt;
 use futures::stream::{self, BoxStream};
+use futures::{StreamExt, TryStreamExt};
 use object_store::local::LocalFileSystem;
 use object_store::path::Path;
 use object_store::{
@@ -19,12 +19,12 @@ use object_store::{
 };
 use tokio::sync::Semaphore;
 
-use crate::layout::STAGED;
+use crate::layout::{JOURNAL, MANIFESTS, STAGED};
 
 /// Each write takes a thread, and each thread memory of its own.
 static WRITES: Semaphore = Semaphore::const_new(6);
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct SyncedDisk {
     root: PathBuf,
     files: LocalFileSystem,
@@ -33,6 +33,25 @@ pub(crate) struct SyncedDisk {
 impl SyncedDisk {
     pub(crate) fn new(folder: &FsPath) -> Result<Self> {
         Ok(Self { root: folder.to_owned(), files: LocalFileSystem::new_with_prefix(folder)? })
+    }
+
+    /// After a loss of power, an entry of the journal that came back could count twice, and a data file
+    /// could hold what was erased.
+    async fn delete_synced(&self, paths: Vec<Path>) -> Result<Vec<Result<Path>>> {
+        let folders: BTreeSet<String> =
+            paths.iter().filter_map(|path| Some(path.parts().next()?.as_ref().to_owned())).collect();
+        if folders.contains(JOURNAL) {
+            // The commit that has these entries may be another writer's, whose own sync is still to come.
+            self.sync([MANIFESTS.to_owned()].into()).await?;
+        }
+        let results = self.files.delete_stream(stream::iter(paths).map(Ok).boxed()).collect().await;
+        self.sync(folders).await.map(|()| results)
+    }
+
+    async fn sync(&self, folders: BTreeSet<String>) -> Result<()> {
+        let folders: Vec<PathBuf> = folders.iter().map(|folder| self.root.join(folder)).collect();
+        let sync = move || folders.iter().filter(|folder| folder.is_dir()).try_for_each(|folder| sync_folder(folder));
+        tokio::task::spawn_blocking(sync).await?.map_err(|error| Error::Generic { store: "disk", source: error.into() })
     }
 }
 
@@ -139,21 +158,10 @@ impl ObjectStore for SyncedDisk {
         self.files.get_ranges(location, ranges).await
     }
 
-    /// Deletions are synced too. After a loss of power, an entry of the journal that came back could count
-    /// twice, and a data file could hold what was erased.
     fn delete_stream(&self, locations: BoxStream<'static, Result<Path>>) -> BoxStream<'static, Result<Path>> {
-        let (deletions, root) = (self.files.delete_stream(locations), self.root.clone());
-        let synced = async move {
-            let mut results: Vec<Result<Path>> = deletions.collect().await;
-            let folders = results.iter().flatten().filter_map(|path| Some(root.join(path.parts().next()?.as_ref())));
-            let folders: BTreeSet<PathBuf> = folders.filter(|folder| folder.is_dir()).collect();
-            let synced = tokio::task::spawn_blocking(move || folders.iter().try_for_each(|folder| sync_folder(folder)));
-            if let Ok(Err(error)) = synced.await {
-                results.push(Err(Error::Generic { store: "disk", source: error.into() }));
-            }
-            stream::iter(results)
-        };
-        stream::once(synced).flatten().boxed()
+        let disk = self.clone();
+        let deleted = async move { disk.delete_synced(locations.try_collect().await?).await.map(stream::iter) };
+        stream::once(deleted).try_flatten().boxed()
     }
 
     fn list(&self, prefix: Option<&Path>) -> BoxStream<'static, Result<ObjectMeta>> {

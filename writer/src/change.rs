@@ -18,6 +18,9 @@ pub(crate) const TEXT_MODE: &str = "text";
 /// The section with the time before which it keeps none.
 pub(crate) const PRUNED_BEFORE: &str = "pruned_before";
 
+/// The section that counts the commits which dropped all of a segment's text.
+pub(crate) const TEXT_DROPS: &str = "text_drops";
+
 pub fn text_mode(manifest: &Manifest) -> Result<TextMode> {
     stored(manifest, TEXT_MODE)
 }

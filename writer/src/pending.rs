@@ -26,6 +26,7 @@ impl Writer {
     pub async fn derive_journal(&self) -> Result<()> {
         let mut due: HashSet<String> = self.store.entries().await?.into_iter().map(|entry| entry.path).collect();
         let mut attempts = Attempts::new(&self.store);
+        let mut most = usize::MAX;
         while !due.is_empty() {
             let base = attempts.begin().await?;
             let listed = self.store.entries().await?;
@@ -35,8 +36,17 @@ impl Writer {
                 attempts.end(self.store.delete_derived_entries(&base.manifest).await.map_err(Error::from)).await?;
                 break;
             }
-            let batch = first_batch(&pending);
-            let change = self.with_entries(base.manifest.clone(), batch, &listed).await;
+            let batch = first_batch(&pending[..most.min(pending.len())]);
+            let change = match (self.with_entries(base.manifest.clone(), batch, &listed).await, batch) {
+                // An entry was acknowledged before it was derived. If its facts fail, halving the batch finds it.
+                (Err(Error::Query(error)), [entry]) => Err(store::Error::damaged(&entry.path, error).into()),
+                (Err(Error::Query(_)), _) => {
+                    most = batch.len() / 2;
+                    self.store.discard().await;
+                    continue;
+                }
+                (change, _) => change,
+            };
             if attempts.commit(&base, change).await?.is_some() {
                 batch.iter().for_each(|entry| _ = due.remove(&entry.path));
             }

@@ -11,8 +11,8 @@ use tracewheel_store::{Manifest, Row, Time, decode};
 
 use crate::Result;
 use crate::attempts::Attempts;
-use crate::change::{TEXT_MODE, pruned_before};
-use crate::sections::keep;
+use crate::change::{TEXT_DROPS, TEXT_MODE, pruned_before};
+use crate::sections::{keep, stored};
 use crate::{Writer, prune};
 
 impl Writer {
@@ -87,6 +87,8 @@ impl Writer {
         let derived = block_in_place(|| derive(&mut logs, &self.derivation.rules));
         *segment = self.write(&derived, &logs).await?;
         done.extend(segment.files_of(Evidence::TABLE).map(|file| file.path.clone()));
+        let drops: u64 = stored(&manifest, TEXT_DROPS)?;
+        keep(&mut manifest, TEXT_DROPS, &(drops + 1));
         Ok((manifest, Some(texts)))
     }
 }

@@ -13,10 +13,11 @@ use tracewheel_store::{Encoded, Manifest, Segment, Store, Time};
 
 use crate::Result;
 use crate::attempts::Attempts;
-use crate::change::{Change, KnownLimits, Limits};
+use crate::change::{Change, KnownLimits, Limits, TEXT_DROPS};
 use crate::derivation::Derivation;
 use crate::index::Index;
 use crate::projects::Projects;
+use crate::sections::stored;
 use crate::segments::Files;
 use crate::sources::Accounts;
 use crate::{overlap, segments};
@@ -63,11 +64,16 @@ impl Writer {
     /// What the journal has came earlier, so it is committed first.
     pub async fn commit(&self, mut change: Change, projects: &Projects) -> Result<Merged> {
         self.derive_journal().await?;
-        let mut attempts = Attempts::new(&self.store);
+        let (mut attempts, mut text_drops) = (Attempts::new(&self.store), None);
         loop {
             let base = attempts.begin().await?;
             // After a conflict the logs still hold what was taken from the store, which merges again unharmed.
             change.logs.keep_given_labels();
+            // Only, it must not bring back what `store prune --all` has dropped meanwhile.
+            let drops: u64 = stored(&base.manifest, TEXT_DROPS)?;
+            if text_drops.replace(drops).is_some_and(|before| before != drops) {
+                change.logs.drop_text();
+            }
             let merged = self.merged(base.manifest.clone(), &mut change, projects).await;
             if let Some(copies) = attempts.commit(&base, merged).await? {
                 return Ok(Merged { copies, moved: change.logs.moved().clone() });

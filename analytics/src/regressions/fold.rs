@@ -61,7 +61,11 @@ pub(super) async fn fold(reader: &mut Reader<'_>, accepted: &[Accepted]) -> Resu
             checkpoints.sweep();
             return Ok(Folded { detector, last: period, reference });
         }
-        checkpoints.put(number, detector.take(period, reference), &reader.observer.models);
+        let steps = detector.take(period, reference);
+        // A metric that could not be read may be readable next time, and every step depends on all of them.
+        if reader.excused.is_empty() {
+            checkpoints.put(number, steps, &reader.observer.models);
+        }
         number += 1;
     }
 }

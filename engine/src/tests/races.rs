@@ -109,3 +109,25 @@ async fn a_long_run_of_requests_keeps_few_segments_and_reads_each_once() {
     assert_eq!(rows::<ModelCall>(&objects).await.len(), 30);
     assert_eq!(reads[3], reads[11], "a commit reads more as segments are added: {reads:?}");
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_writer_does_not_bring_back_text_without_a_time_once_all_was_dropped() {
+    let (objects, logs) = (Faulty::default(), Folder::new());
+    let (engine, chat) = (open(&objects).await, logs.log("ana", 1));
+    let prompt = |number: u32| {
+        let message = json!({"role": "user", "content": format!("Task {number}")});
+        format!("{}\n", json!({"type": "user", "sessionId": "s", "uuid": format!("u{number}"), "message": message}))
+    };
+    std::fs::write(&chat.paths[0], prompt(1)).unwrap();
+    ingest(&engine, &chat).await.unwrap();
+    assert_eq!(prompts(&objects).await, ["Task 1"]);
+    std::fs::write(&chat.paths[0], prompt(22)).unwrap();
+    let paused = objects.pause_at("manifests");
+    let other = async {
+        let resume = paused.await.unwrap();
+        beside(&objects).await.prune(&Age::All).await.unwrap();
+        resume.send(()).unwrap();
+    };
+    tokio::join!(ingest(&engine, &chat), other).0.unwrap();
+    assert_eq!(prompts(&objects).await, [""; 0]);
+}
