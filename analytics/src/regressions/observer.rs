@@ -123,9 +123,8 @@ impl Places {
 
     /// The rows that count, each with its observation, by period and session.
     pub(super) fn rows<'a>(&self, metric: &Metric, sums: &'a Sums) -> Vec<(Row<'a>, Observation)> {
-        let row = sums.reader();
-        let observed =
-            sums.cells().into_iter().filter_map(|cell| Some((row(&cell), self.observation(metric, sums, &cell)?)));
-        observed.sorted_by_key(|(_, one)| (one.period, one.session)).collect()
+        let (row, cells) = (sums.reader(), sums.cells());
+        let observed = cells.iter().filter_map(|cell| Some((cell, self.observation(metric, sums, cell)?)));
+        observed.sorted_by_key(|(_, one)| (one.period, one.session)).map(|(cell, one)| (row(cell), one)).collect()
     }
 }

@@ -30,6 +30,7 @@ use std::path::{Path, PathBuf};
 use self::agent::Agent;
 pub(crate) use self::agent::{Adapter, Format, LineAdapter, Shows};
 pub(crate) use self::benchmark::{is_side_file, is_unfinished_trial, tie_to_trial};
+pub(crate) use self::claude_code::PLAN_OPENING;
 use self::json::Shape;
 pub(crate) use self::opencode::{is_database, read_database};
 pub(crate) use self::unreadable::Unreadable;

@@ -18,17 +18,6 @@ const LONG_WORD_BYTES: usize = 20;
 /// A word can begin with the end of an escape and a diff's mark, of which `u001b-` is the longest.
 const ESCAPE_BYTES: usize = 6;
 
-/// [`is_word`] as a table, which takes no branches.
-static IS_WORD: [bool; 256] = {
-    let mut table = [false; 256];
-    let mut byte = 0_u8;
-    while byte < 128 {
-        table[byte as usize] = is_word(byte);
-        byte += 1;
-    }
-    table
-};
-
 /// The prefixes, and for each its vendor.
 static PREFIXES: LazyLock<(AhoCorasick, Vec<&'static Vendor>)> = LazyLock::new(|| {
     let (prefixes, vendors): (Vec<&str>, Vec<&Vendor>) =
@@ -69,14 +58,36 @@ pub(super) fn find(text: &str, secrets: &mut Vec<Range<usize>>) {
     }
 }
 
-/// The first long word after `from`. A window is read from its end, so one space rules out all before it.
+/// The first long word after `from`. Whole blocks are passed over without a branch for each word.
 fn long_word(bytes: &[u8], mut from: usize) -> Option<Range<usize>> {
-    let is_outside = |byte: &u8| !IS_WORD[usize::from(*byte)];
+    let is_outside = |byte: &u8| !is_word(*byte);
+    while let Some(block) = bytes.get(from..)?.first_chunk() {
+        // A bit stays set if 2, 4, 8, 16 and then 20 in a row begin there.
+        let starts = [1, 2, 4, 8, 4].into_iter().fold(word_bits(block), |bits, shift| bits & (bits >> shift));
+        if starts != 0 {
+            from += starts.trailing_zeros() as usize;
+            break;
+        }
+        from += block.len() - (LONG_WORD_BYTES - 1);
+    }
     while let Some(outside) = bytes.get(from..from + LONG_WORD_BYTES)?.iter().rposition(is_outside) {
         from += outside + 1;
     }
     let rest = &bytes[from + LONG_WORD_BYTES..];
     Some(from..from + LONG_WORD_BYTES + rest.iter().position(is_outside).unwrap_or(rest.len()))
+}
+
+/// A bit for each byte that belongs to a word. It is written so that the compiler takes many bytes at a time.
+fn word_bits(block: &[u8; 128]) -> u128 {
+    let mut flags = [0_u8; 128];
+    for (flag, byte) in flags.iter_mut().zip(block) {
+        let (is_letter, is_digit) = ((byte | 0x20).wrapping_sub(b'a') < 26, byte.wrapping_sub(b'0') < 10);
+        *flag = u8::from(is_letter | is_digit | (*byte == b'_') | (*byte == b'-'));
+    }
+    // The product gathers the lowest bit of each of eight bytes in its top byte.
+    let gather = |eight: [u8; 8]| (u64::from_le_bytes(eight).wrapping_mul(0x0102_0408_1020_4080) >> 56) as u8;
+    let (eights, _) = flags.as_chunks();
+    u128::from_le_bytes(std::array::from_fn(|index| gather(eights[index])))
 }
 
 /// What follows the prefix of the credential that `bytes` start with.
@@ -97,5 +108,19 @@ fn starts_word(before: &[u8]) -> bool {
         // The end of a terminal colour.
         [.., b'[' | b';', b'0'..=b'9', b'm'] | [.., b'[' | b';', b'0'..=b'9', b'0'..=b'9', b'm'] => true,
         [.., last] => !is_word(*last) && *last != b'\\',
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_word_is_found_wherever_it_lies() {
+        for (at, length) in (0..300).flat_map(|at| [19, 20, 150].map(|length| (at, length))) {
+            let word = "aZ09_-".chars().cycle().take(length).collect::<String>();
+            let text = format!("{}{word}{}", &"`@[{/: ".repeat(50)[..at], "é{ ".repeat(50));
+            assert_eq!(long_word(text.as_bytes(), 0), (length >= 20).then_some(at..at + length));
+        }
     }
 }

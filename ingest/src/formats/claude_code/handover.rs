@@ -9,7 +9,7 @@ use crate::evidence::{Head, LOCAL_KEY};
 use crate::formats::json::between;
 use crate::read::Collector;
 
-const PLAN_OPENING: &str = "Implement the following plan:";
+pub(crate) const PLAN_OPENING: &str = "Implement the following plan:";
 const MINUTE_MS: i64 = 60_000;
 
 /// The new session's prompt names the old one's log, but published logs have that path blanked out.

@@ -16,6 +16,7 @@ use std::path::Path;
 use tracewheel_store::{Channel, EventKind, Time};
 
 pub(super) use self::conversation::{converted_result, exit_code};
+pub(crate) use self::handover::PLAN_OPENING;
 pub(super) use self::heads::AGENT;
 use self::heads::subagent_of;
 use self::place::Place;
