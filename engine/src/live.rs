@@ -12,7 +12,7 @@ use crate::{Engine, Result};
 const SHORTEST_PAUSE: Duration = Duration::from_secs(30);
 const LONGEST_PAUSE: Duration = Duration::from_secs(600);
 /// A pause is this many times the work before it, so that a very long session takes a small share of a core.
-const PAUSE_PER_WORK: u32 = 100;
+const PAUSE_PER_WORK: u32 = 200;
 const SWEEP_EVERY: Duration = Duration::from_secs(3600);
 
 /// Whether a reader should commit these entries, and not only derive them for itself: there are
