@@ -15,24 +15,29 @@ responses as (
 ),
 
 -- `sed -i … && pytest` is an edit, but ends a round as `pytest` would.
-commands as (
+steps as (
     select
-        session_id, turn_key, seq, check_result,
-        check_result = 'failed' or error_class = 'nonzero_exit' as has_failed
-    from work_calls
-    where (kind = 'shell' or check_result is not null) and status not in ('denied', 'cancelled')
+        call_id, session_id, turn_key, seq,
+        case when is_command then seq end as command_seq,
+        case when is_command and (check_result = 'failed' or error_class = 'nonzero_exit') then seq end as failure_seq,
+        case when is_command and check_result = 'passed' then seq end as pass_seq
+    from (select distinct call_id as editing_id from file_edits)
+    right join (
+        select *, (kind = 'shell' or check_result is not null) and status not in ('denied', 'cancelled') as is_command
+        from work_calls
+    ) on call_id = editing_id
+    where is_command or editing_id is not null
 ),
 
+-- A join of each edit to the commands before it would grow with the square of a turn's length.
 rounds as (
     select
-        edits.call_id,
-        max(commands.seq) as command_seq,
-        max(case when commands.has_failed then commands.seq end) as failure_seq,
-        max(case when commands.check_result = 'passed' then commands.seq else -1 end) as pass_seq
-    from edits
-    inner join commands
-        on commands.session_id = edits.session_id and commands.turn_key = edits.turn_key and commands.seq < edits.seq
-    group by edits.call_id
+        call_id,
+        max(command_seq) over earlier as command_seq,
+        max(failure_seq) over earlier as failure_seq,
+        coalesce(max(pass_seq) over earlier, -1) as pass_seq
+    from steps
+    window earlier as (partition by session_id, turn_key order by seq rows between unbounded preceding and 1 preceding)
 )
 
 select
