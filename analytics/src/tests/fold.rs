@@ -186,9 +186,9 @@ async fn a_week_in_which_a_metric_failed_is_not_kept() {
     let (facts, cache) = (Facts::new(&Thresholds::default()), tempfile::tempdir().unwrap());
     let mut team = Team { store: Store::in_memory(), facts, dice: ChaCha8Rng::seed_from_u64(0) };
     let segments = vec![team.work(0, 3, 0.1).await, team.work(WEEKS - 1, 3, 0.1).await];
-    for (divisor, is_kept) in [("tool_calls - tool_calls", false), ("2", true)] {
+    for (divisor, is_kept) in [("length(turn_id) - 8", false), ("2", true)] {
         let header = "-- title: Own\n-- definition: Own.\n-- unit: count\n-- worse: higher";
-        let text = Ok(format!("{header}\nselect *, tool_calls / ({divisor}) as value from turn_facts"));
+        let text = Ok(format!("{header}\nselect *, 10 / ({divisor}) as value from turn_facts"));
         let queries = vec![QueryFile { path: "own.sql".into(), text }];
         let settings = Settings { cache: Some(cache.path().into()), queries, ..Settings::default() };
         findings(&view(&team.store, segments.clone(), settings).await, &[]).await;
