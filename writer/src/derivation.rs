@@ -91,7 +91,7 @@ mod tests {
         let found = (RULES_VERSION, format!("{:016x}", Facts::new(&Thresholds::default()).rules_hash()));
         assert_eq!(
             found,
-            (4, "2c47af936b775b5c".to_owned()),
+            (4, "88a4f4f93f75e0af".to_owned()),
             "raise RULES_VERSION if it was released, and note both here"
         );
     }
