@@ -136,13 +136,10 @@ impl Writer {
         tombstones: &mut Tombstones,
     ) -> Result<Vec<Segment>> {
         let links: Vec<Link> = self.store.rows(segment.files.get(Link::TABLE)).await?;
-        let clusters: HashSet<u64> =
+        let groups: HashSet<u64> =
             links.iter().filter(|link| roots.contains(&link.root_session_id)).map(|link| link.cluster).collect();
-        let related: HashSet<String> = links
-            .into_iter()
-            .filter(|link| clusters.contains(&link.cluster))
-            .map(|link| link.root_session_id)
-            .collect();
+        let related: HashSet<String> =
+            links.into_iter().filter(|link| groups.contains(&link.cluster)).map(|link| link.root_session_id).collect();
         if related.is_empty() {
             return Ok(vec![segment]);
         }

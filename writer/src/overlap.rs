@@ -69,13 +69,13 @@ impl Marks {
         segment.files.get(Fingerprint::TABLE).filter(|_| can_share && !self.fingerprints.is_empty())
     }
 
-    /// The root sessions of each cluster in the segment that has one of the marks.
+    /// The root sessions of each session group in the segment that has one of the marks.
     pub(crate) async fn roots_in(&self, store: &Store, segment: &Segment) -> Result<HashSet<String>> {
         let links: Vec<Link> = store.rows(segment.files.get(Link::TABLE)).await?;
         let with_copies = self.roots_with_copies(store, segment).await?;
         let is_touched = |link: &&Link| self.links.contains(&link.link) || with_copies.contains(&link.root_session_id);
-        let clusters: HashSet<u64> = links.iter().filter(is_touched).map(|link| link.cluster).collect();
-        Ok(links.into_iter().filter(|link| clusters.contains(&link.cluster)).map(|link| link.root_session_id).collect())
+        let groups: HashSet<u64> = links.iter().filter(is_touched).map(|link| link.cluster).collect();
+        Ok(links.into_iter().filter(|link| groups.contains(&link.cluster)).map(|link| link.root_session_id).collect())
     }
 
     async fn roots_with_copies(&self, store: &Store, segment: &Segment) -> Result<HashSet<String>> {
