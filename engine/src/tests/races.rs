@@ -11,6 +11,12 @@ pub(super) async fn beside(objects: &Faulty) -> Arc<Engine> {
     open(&other).await
 }
 
+/// In a task of its own, since a writer blocks its task while it stores evidence.
+fn start_ingest(engine: &Arc<Engine>, request: &Request) -> tokio::task::JoinHandle<Done> {
+    let (engine, request) = (Arc::clone(engine), request.clone());
+    tokio::spawn(async move { ingest(&engine, &request).await })
+}
+
 /// Runs `meanwhile` when an ingest of the second turn of ana and of bob is about to put a file into a folder.
 async fn interrupted(folder: &'static str, meanwhile: impl AsyncFnOnce(Arc<Engine>)) -> Faulty {
     let (objects, logs) = (Faulty::default(), Folder::new());
@@ -26,7 +32,9 @@ async fn interrupted(folder: &'static str, meanwhile: impl AsyncFnOnce(Arc<Engin
         meanwhile(beside(&objects).await).await;
         resume.send(()).unwrap();
     };
-    tokio::join!(ingest(&engine, &more), other).0.unwrap();
+    let writing = start_ingest(&engine, &more);
+    other.await;
+    writing.await.unwrap().unwrap();
     objects
 }
 
@@ -68,7 +76,9 @@ async fn a_writer_that_lost_keeps_the_labels_of_the_one_that_won() {
         ingest(&*beside(&objects).await, &first_turn_of("right")).await.unwrap();
         resume.send(()).unwrap();
     };
-    tokio::join!(ingest(&engine, &more), other).0.unwrap();
+    let writing = start_ingest(&engine, &more);
+    other.await;
+    writing.await.unwrap().unwrap();
     let sessions = rows::<tracewheel_store::tables::Session>(&objects).await;
     assert_eq!(sessions.iter().map(|session| session.user_id.as_deref()).collect::<Vec<_>>(), [Some("right")]);
 }
@@ -128,6 +138,8 @@ async fn a_writer_does_not_bring_back_text_without_a_time_once_all_was_dropped()
         beside(&objects).await.prune(&Age::All).await.unwrap();
         resume.send(()).unwrap();
     };
-    tokio::join!(ingest(&engine, &chat), other).0.unwrap();
+    let writing = start_ingest(&engine, &chat);
+    other.await;
+    writing.await.unwrap().unwrap();
     assert_eq!(prompts(&objects).await, [""; 0]);
 }
