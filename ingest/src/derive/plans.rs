@@ -32,7 +32,7 @@ fn approve_at(member: &mut Member, began: Time) -> Option<()> {
             lines,
             ..Signals::default()
         });
-        **reply = Reply { signals, ..Reply::flagged(false) };
+        **reply = Reply { signals, is_native_error: reply.is_native_error, ..Reply::flagged(false) };
     }
     if matches!(&records.get(place + 1)?.body, Body::Event(event) if event.kind == EventKind::Interrupt) {
         member.counts[place + 1] = false;
