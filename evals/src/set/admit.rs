@@ -22,8 +22,8 @@ impl EvalSet {
         if let Some(twin) = self.cases.iter().find(|old| is_same(old, &case)) {
             return Ok(Admission::Present(twin.id.clone()));
         }
-        let words = Words::of(&case.instruction());
-        let alike = self.cases.iter().filter(|old| Words::of(&old.instruction()).is_near(&words));
+        let words = Words::of(&case.request());
+        let alike = self.cases.iter().filter(|old| Words::of(&old.request()).is_near(&words));
         case.split = match alike.unique_by(|old| old.split).collect_vec()[..] {
             [] if words.hash().is_multiple_of(BLIND_ONE_IN) => Split::Blind,
             [] => Split::Open,
@@ -41,7 +41,7 @@ impl EvalSet {
 }
 
 fn task_of(case: &Case) -> String {
-    case.instruction().to_lowercase().split_whitespace().join(" ")
+    case.request().to_lowercase().split_whitespace().join(" ")
 }
 
 /// Two people who add the same task get the same id.
@@ -51,11 +51,11 @@ fn id_of(case: &Case) -> String {
     format!("c{:012x}", xxh3_64(content.as_bytes()) >> 16)
 }
 
-/// The source still tells a case whose prompt or id a person has rewritten.
+/// The source still tells a case whose prompt or id a person has rewritten. Several turns can land in one commit.
 fn is_same(old: &Case, new: &Case) -> bool {
     let both = |field: fn(&Case) -> &Option<String>| field(old).is_some() && field(old) == field(new);
     old.id == new.id
         || both(|case| &case.source.turn_id)
-        || both(|case| &case.source.commit)
+        || (both(|case| &case.source.commit) && new.source.turn_id.is_none())
         || (both(|case| &case.commit) && task_of(old) == task_of(new))
 }

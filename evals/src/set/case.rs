@@ -4,51 +4,11 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use tracewheel_analytics::Record;
 
+use super::{Assertion, Cause, Difficulty, Split, Verified};
+
 /// What stands in place of a secret, and of a mail address.
 pub(crate) const SECRET_MARK: &str = "[masked]";
 pub(crate) const MAIL_MARK: &str = "[mail]";
-
-macro_rules! words {
-    ($(#[$meta:meta])* $name:ident { $($(#[$word_meta:meta])* $word:ident,)+ }) => {
-        $(#[$meta])*
-        #[derive(
-            Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
-            strum::Display, strum::EnumString, strum::VariantArray, strum::VariantNames,
-        )]
-        #[serde(rename_all = "snake_case")]
-        #[strum(serialize_all = "snake_case")]
-        pub enum $name { $($(#[$word_meta])* $word,)+ }
-    };
-}
-
-words! {
-    /// Adversarial cases are a group of their own, outside the mix of the other three.
-    Difficulty { Easy, Medium, Hard, Adversarial, }
-}
-
-words! {
-    /// Why a turn went wrong.
-    Cause { RetrievalMiss, WrongTool, BadArguments, MissingConstraint, ModelCapability, Unclear, }
-}
-
-words! {
-    /// Nobody tunes against blind cases, so they show whether a gain is real.
-    #[derive(Default)]
-    Split { #[default] Open, Blind, }
-}
-
-impl Cause {
-    pub fn usual_fix(self) -> &'static str {
-        match self {
-            Self::RetrievalMiss => "the context: a map of the repository, the docs, search",
-            Self::WrongTool => "the tools on offer, and their descriptions",
-            Self::BadArguments => "the tool's schema, examples and error messages",
-            Self::MissingConstraint => "the instructions file or the prompt",
-            Self::ModelCapability => "another model, more effort, or a smaller task",
-            Self::Unclear => "read the session, then label the case",
-        }
-    }
-}
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Case {
@@ -58,16 +18,31 @@ pub struct Case {
     /// Oldest first.
     #[serde(default, deserialize_with = "or_default")]
     pub earlier_prompts: Vec<String>,
+    /// Signatures that the hidden tests need. The agent is shown them with the prompt.
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub interface: Vec<String>,
     /// A remote address or a folder.
     pub repository: Option<String>,
     /// Where the work starts.
     pub commit: Option<String>,
+    /// A shell command that installs dependencies. It runs once for a commit, at the repository's root.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub setup: Option<String>,
     /// A shell command that exits with 0 at the repository's root when the work is right.
     pub check: Option<String>,
+    /// What an agent must and must not do.
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub assertions: Vec<Assertion>,
+    /// What the judge holds a trial to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub rubric: Option<String>,
     /// What a good result is, in words.
     pub expected: Option<String>,
     #[serde(default, deserialize_with = "or_default")]
     pub expected_calls: Vec<ExpectedCall>,
+    /// A stamp of the check that `expected_calls` go with. The set keeps it up to date.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expected_calls_for: Option<String>,
     pub task_type: Option<String>,
     pub difficulty: Option<Difficulty>,
     pub cause: Option<Cause>,
@@ -86,10 +61,31 @@ pub struct Case {
     /// The fields in which something was masked, so that the task may no longer be the one that was done.
     #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub masked: Vec<String>,
+    /// Why the case may be unfair.
+    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    pub flags: Vec<String>,
+    /// What `cases verify` found. It and the next three are dropped when what they rest on changes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verified: Option<Verified>,
+    /// The end of the output that shows it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verified_output: Option<String>,
+    /// The check, cut down to the tests that the reference makes pass. It runs in the check's place.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub narrowed_check: Option<String>,
+    /// A stamp of all that the verdict rests on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub verified_for: Option<String>,
+    /// A git patch that is applied on the commit before the agent starts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub start_patch: Option<String>,
+    /// A git patch from the start to the right result. It outranks `source.commit` and `reference_diff`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference_patch: Option<String>,
     /// The change that was merged, for a case from a commit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub reference_diff: Option<String>,
-    /// The test files that the change touched.
+    /// The hidden tests: files that are put in place as the reference has them, before the check runs.
     #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub tests: Vec<String>,
     #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
@@ -114,6 +110,7 @@ pub struct ExpectedCall {
 pub struct Source {
     pub session_id: Option<String>,
     pub turn_id: Option<String>,
+    /// The commit that holds the right result.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub commit: Option<String>,
     /// Such as the agent, the model and the time.
@@ -128,11 +125,33 @@ fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(from: D)
 impl Case {
     /// All that an agent is told, as one text.
     pub fn instruction(&self) -> String {
+        if self.interface.is_empty() {
+            return self.request();
+        }
+        format!("{}\n\nThe tests will use these names:\n\n{}", self.request(), self.interface.join("\n"))
+    }
+
+    /// What the person asked for.
+    pub(crate) fn request(&self) -> String {
         if self.earlier_prompts.is_empty() {
             return self.prompt.clone();
         }
         let earlier = self.earlier_prompts.join("\n\n");
         format!("Earlier requests in this conversation:\n\n{earlier}\n\nThe request now:\n\n{}", self.prompt)
+    }
+
+    /// The command that decides a trial.
+    pub fn check_to_run(&self) -> Option<&str> {
+        self.narrowed_check.as_deref().or(self.check.as_deref())
+    }
+
+    /// Whether anything can tell a good trial from a bad one.
+    pub(crate) fn is_gradable(&self) -> bool {
+        self.check.is_some() || !self.assertions.is_empty() || self.rubric.is_some()
+    }
+
+    pub fn is_verified(&self) -> bool {
+        self.verified == Some(Verified::Yes)
     }
 
     /// The fields that a case should have and this one lacks.
@@ -141,7 +160,7 @@ impl Case {
         let fields = [
             ("repository", self.repository.is_none()),
             ("commit", self.commit.is_none()),
-            ("check", self.check.is_none()),
+            ("check", !self.is_gradable()),
             ("expected", self.expected.is_none()),
             ("difficulty", self.difficulty.is_none()),
             ("cause", is_from_turn && self.cause.is_none_or(|cause| cause == Cause::Unclear)),
@@ -156,12 +175,19 @@ impl Case {
 
     /// It goes by the text and not by `masked`, so that it follows a person's edits.
     pub fn masked_fields(&self) -> Vec<String> {
+        let patterns: Vec<String> = self.assertions.iter().map(|assertion| assertion.pattern.clone()).collect();
         let fields = [
             ("prompt", std::slice::from_ref(&self.prompt)),
             ("earlier_prompts", self.earlier_prompts.as_slice()),
+            ("interface", self.interface.as_slice()),
             ("repository", self.repository.as_slice()),
+            ("setup", self.setup.as_slice()),
             ("check", self.check.as_slice()),
+            ("assertions", patterns.as_slice()),
+            ("rubric", self.rubric.as_slice()),
             ("expected", self.expected.as_slice()),
+            ("start_patch", self.start_patch.as_slice()),
+            ("reference_patch", self.reference_patch.as_slice()),
             ("reference_diff", self.reference_diff.as_slice()),
         ];
         let is_masked = |text: &String| text.contains(SECRET_MARK) || text.contains(MAIL_MARK);

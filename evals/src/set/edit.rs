@@ -1,12 +1,13 @@
-//! Changes to the file. A new case is a new last line, and a label replaces the bytes of one value.
+//! Changes to the file. A new case is a new last line, a label replaces the bytes of one value, and
+//! a removed case takes its line with it.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
-use serde_json::Value;
 use serde_json::value::RawValue;
+use serde_json::{Value, json};
 
 use super::{Case, EvalSet, json_of, parse};
 use crate::Result;
@@ -29,24 +30,46 @@ impl EvalSet {
     }
 
     pub(crate) fn push(&mut self, case: &Case) -> Result<()> {
-        let end = if self.lines.first().is_some_and(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" };
-        if let Some(last) = self.lines.last_mut().filter(|last| !last.ends_with('\n')) {
+        let end = if self.lines.iter().any(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" };
+        if let Some(last) = self.lines.last_mut().filter(|last| !last.is_empty() && !last.ends_with('\n')) {
             last.push_str(end);
         }
-        let line = serde_json::to_string(case).map_err(|error| self.failure(error))?;
+        let case = Case { expected_calls_for: case.calls_stamp(), ..case.clone() };
+        let line = serde_json::to_string(&case).map_err(|error| self.failure(error))?;
         self.push_line(&(line + end)).map_err(|reason| self.failure(reason))
     }
 
-    /// Sets one field of one case. The rest of its line stays as a person wrote it.
-    pub(crate) fn put(&mut self, id: &str, field: &str, value: &Value) -> Result<()> {
-        let place = *self.places.get(id).ok_or_else(|| self.failure(format!("no case has the id `{id}`")))?;
-        let line = spliced(&self.lines[place], field, value).map_err(|error| self.failure(error))?;
-        let changed = parse(&line).map_err(|reason| self.failure(reason))?;
-        self.lines[place] = line;
-        if let Some(case) = self.cases.iter_mut().find(|case| case.id == id) {
-            *case = changed;
+    /// Makes the case with this one's id like it, and returns it without what the change made stale.
+    /// The values that are the same stay as a person wrote them.
+    pub(crate) fn update(&mut self, case: Case) -> Result<Case> {
+        let place = self.place_of(&case.id)?;
+        let mut line = self.lines[place].clone();
+        let written = parse(&line).map_err(|reason| self.failure(reason))?;
+        let (before, after) = (json!(written), json!(case.after(&written.clone().settled())));
+        for field in [&after, &before].into_iter().filter_map(Value::as_object).flat_map(|fields| fields.keys()) {
+            if before[field] != after[field] {
+                line = spliced(&line, field, &after[field]).map_err(|error| self.failure(error))?;
+            }
         }
+        let changed = parse(&line).map_err(|reason| self.failure(reason))?.settled();
+        self.lines[place] = line;
+        if let Some(old) = self.cases.iter_mut().find(|old| old.id == changed.id) {
+            old.clone_from(&changed);
+        }
+        Ok(changed)
+    }
+
+    /// Takes a case's line out.
+    pub(crate) fn remove(&mut self, id: &str) -> Result<()> {
+        let place = self.place_of(id)?;
+        self.lines[place].clear();
+        self.places.remove(id);
+        self.cases.retain(|case| case.id != id);
         Ok(())
+    }
+
+    fn place_of(&self, id: &str) -> Result<usize> {
+        self.places.get(id).copied().ok_or_else(|| self.failure(format!("no case has the id `{id}`")))
     }
 }
 

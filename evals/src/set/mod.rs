@@ -1,20 +1,25 @@
 //! The eval set: a file of JSON lines, one case each, that lives in the user's repository.
 
 mod admit;
+mod assertion;
 mod case;
 mod edit;
 mod likeness;
+mod stale;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 pub(crate) use admit::Admission;
-pub use case::{Case, Cause, Difficulty, ExpectedCall, Source, Split};
+pub use assertion::Assertion;
+pub use case::{Case, ExpectedCall, Source};
 pub(crate) use case::{MAIL_MARK, SECRET_MARK};
 pub(crate) use likeness::Words;
+pub use words::{Cause, Difficulty, Expect, Split, Subject, Verified};
 
 use crate::{Error, Result};
 
@@ -61,6 +66,14 @@ impl EvalSet {
         self.cases.iter().find(|case| case.id == id)
     }
 
+    /// The cases with these ids, in the file's order. With none, all.
+    pub(crate) fn chosen(&self, ids: &[String]) -> Result<Vec<&Case>> {
+        match ids.iter().find(|id| self.get(id).is_none()) {
+            Some(id) => Err(Error::Refused(format!("{} has no case `{id}`", self.path.display()))),
+            None => Ok(self.cases.iter().filter(|case| ids.is_empty() || ids.contains(&case.id)).collect()),
+        }
+    }
+
     fn failure(&self, reason: impl ToString) -> Error {
         Error::Set { place: self.path.display().to_string(), reason: reason.to_string() }
     }
@@ -71,7 +84,7 @@ impl EvalSet {
             if let Some(first) = self.places.insert(case.id.clone(), self.lines.len()) {
                 return Err(format!("the id `{}` is already on line {}", case.id, first + 1));
             }
-            self.cases.push(case);
+            self.cases.push(case.settled());
         }
         self.lines.push(line.to_owned());
         Ok(())
@@ -83,6 +96,7 @@ fn json_of(line: &str) -> &str {
     line.trim_start_matches('\u{feff}').trim()
 }
 
+/// The case as it is written, stale parts included.
 fn parse(line: &str) -> Result<Case, String> {
     // The parser sees one line, so its own line number would mislead.
     let case: Case = serde_json::from_str(json_of(line))
@@ -94,6 +108,9 @@ fn parse(line: &str) -> Result<Case, String> {
             "an id names a folder, so it is a letter or digit, then letters, digits, `-`, `_` or single dots, \
              {LONGEST_ID} at most"
         ));
+    }
+    if case.assertions.iter().any(|assertion| assertion.pattern.trim().is_empty()) {
+        return Err("an assertion has a blank pattern".to_owned());
     }
     Ok(case)
 }

@@ -27,8 +27,8 @@ fn a_change_touches_only_its_own_bytes() {
     let first = "\u{feff}{ \"prompt\": \"caf\\u00e9\", \"id\": \"a\", \"cause\" : null, \"mine\": 1.50 }\r\n\r\n";
     let (_folder, path) = file_with(&format!("{first}{{\"id\":\"b\",\"prompt\":\"x\"}}"));
     EvalSet::change(&path, |set| {
-        set.put("a", "cause", &json!("wrong_tool"))?;
-        set.put("b", "difficulty", &json!("easy"))?;
+        set.update(Case { cause: Some(Cause::WrongTool), ..set.cases()[0].clone() })?;
+        set.update(Case { difficulty: Some(Difficulty::Easy), ..set.cases()[1].clone() })?;
         set.admit(asking("Add a cart"))
     })
     .unwrap();
@@ -46,6 +46,7 @@ fn a_malformed_line_is_named_and_nothing_is_written() {
         r#"{"id":"a","prompt":"again"}"#,
         r#"{"id":"../b","prompt":"x"}"#,
         r#"{"id":"b","prompt":"x","difficulty":"tough"}"#,
+        r#"{"id":"b","prompt":"x","assertions":[{"expect":"must","subject":"run","pattern":" "}]}"#,
     ] {
         let text = format!("{{\"id\":\"a\",\"prompt\":\"x\"}}\n\n{bad}\n");
         let (_folder, path) = file_with(&text);
@@ -53,6 +54,59 @@ fn a_malformed_line_is_named_and_nothing_is_written() {
         assert!(error.contains("line 3: "), "{error}");
         assert_eq!(fs::read_to_string(&path).unwrap(), text);
     }
+}
+
+fn first(path: &Path) -> Case {
+    EvalSet::read(path).unwrap().cases()[0].clone()
+}
+
+fn verified_file() -> (TempDir, PathBuf) {
+    let (folder, path) = file_with("");
+    let expected_calls = vec![ExpectedCall { target: Some("cart.py".to_owned()), ..ExpectedCall::default() }];
+    let case = Case { check: Some("make test".to_owned()), expected_calls, ..asking("Add a cart") };
+    EvalSet::change(&path, |set| {
+        set.admit(Case { commit: Some("abc".to_owned()), ..case })?;
+        set.update(set.cases()[0].clone().with_verdict(Verified::Yes, "ok".to_owned(), Some("make one".to_owned())))
+    })
+    .unwrap();
+    (folder, path)
+}
+
+#[test]
+fn a_change_drops_what_it_makes_stale_whoever_makes_it() {
+    for (old, new, calls, is_verified) in [
+        ("Add a cart", "Add a basket", 1, true),
+        (r#""abc""#, r#""def""#, 1, false),
+        ("make test", "make all", 0, false),
+        ("make test", " ", 0, false),
+    ] {
+        let (_folder, path) = verified_file();
+        let text = fs::read_to_string(&path).unwrap();
+        let edited: Case = serde_json::from_str(&text.replace(old, new)).unwrap();
+        EvalSet::change(&path, |set| set.update(edited)).unwrap();
+        let labelled = first(&path);
+        assert_eq!(fs::read_to_string(&path).unwrap().contains("make one"), is_verified, "{new}");
+        fs::write(&path, text.replace(old, new)).unwrap();
+        assert_eq!(first(&path), labelled);
+        assert_eq!((labelled.expected_calls.len(), labelled.is_verified()), (calls, is_verified), "{new}");
+        assert_eq!(labelled.check.is_none(), new == " ");
+    }
+}
+
+#[test]
+fn calls_that_are_rewritten_with_the_check_stay() {
+    let (_folder, path) = verified_file();
+    let text = fs::read_to_string(&path).unwrap();
+    fs::write(&path, text.replace("make test", "make all").replace("cart.py", "shop.py")).unwrap();
+    assert_eq!(json!(first(&path).expected_calls)[0]["target"], "shop.py");
+}
+
+#[test]
+fn a_removed_case_takes_only_its_own_line() {
+    let lines = ["a", "b", "c"].map(|id| format!("{{ \"id\": \"{id}\", \"prompt\": \"x\" }}\n"));
+    let (_folder, path) = file_with(&lines.concat());
+    EvalSet::change(&path, |set| ["a", "c"].into_iter().try_for_each(|id| set.remove(id))).unwrap();
+    assert_eq!(fs::read_to_string(&path).unwrap(), lines[1]);
 }
 
 #[test]
