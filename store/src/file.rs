@@ -34,6 +34,7 @@ const ROW_GROUP_BYTES: usize = 2 << 20;
 pub(crate) const ROWS_PER_READ: usize = 512;
 
 /// A Parquet file in memory, not yet in the store.
+#[derive(Clone)]
 pub struct Encoded {
     pub table: String,
     pub rows: u64,
@@ -79,11 +80,6 @@ impl Encoder {
             self.writer.flush()?;
         }
         Ok(())
-    }
-
-    /// The size of the row groups that are complete.
-    pub fn bytes(&self) -> usize {
-        self.writer.bytes_written()
     }
 
     pub fn finish(self) -> Result<Encoded> {

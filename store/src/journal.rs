@@ -36,7 +36,7 @@ impl Store {
         let path = layout::new_entry(Utc::now().timestamp_micros(), plain_bytes);
         if let Err(error) = self.objects.put(&path, bytes.into()).await {
             // It may have landed all the same, and its sender will try again.
-            let _ = self.delete(vec![path]).await;
+            let _ = self.withdraw_entry(path.as_ref()).await;
             return Err(error.into());
         }
         Ok(path.into())

@@ -46,20 +46,19 @@ impl Group {
         Ok(reader.build()?)
     }
 
-    fn is_kept_whole(&self, is_kept: impl Fn(&str) -> bool) -> Result<bool> {
+    /// It reads only the column of the root sessions.
+    fn kept_rows(&self, is_kept: impl Fn(&str) -> bool) -> Result<i64> {
+        let mut rows = 0;
         for batch in self.read(ProjectionMask::columns(self.footer.parquet_schema(), [ROOT_COLUMN]))? {
-            let batch = batch?;
-            if filter_roots(&batch, &is_kept)?.num_rows() < batch.num_rows() {
-                return Ok(false);
-            }
+            rows += filter_roots(&batch?, &is_kept)?.num_rows() as i64;
         }
-        Ok(true)
+        Ok(rows)
     }
 }
 
 impl Encoded {
     /// The rows of several files of one table.
-    pub fn joined<R: Row>(parts: &[&Self]) -> Result<Self> {
+    pub fn joined<R: Row>(parts: &[Self]) -> Result<Self> {
         Self::of_groups(R::TABLE, R::schema(), &Group::all(parts.iter().map(|part| &part.bytes))?)
     }
 
@@ -69,7 +68,12 @@ impl Encoded {
         let Some(schema) = given.first().map(|group| group.footer.schema().clone()) else { return Ok(None) };
         let (mut groups, mut encoder) = (Vec::new(), Encoder::new(table, schema.clone())?);
         for group in given {
-            if group.metadata().total_byte_size() >= COPIED_BYTES && group.is_kept_whole(&is_kept)? {
+            let is_large = group.metadata().total_byte_size() >= COPIED_BYTES;
+            let kept_rows = if is_large { Some(group.kept_rows(&is_kept)?) } else { None };
+            if kept_rows == Some(0) {
+                continue;
+            }
+            if kept_rows == Some(group.metadata().num_rows()) {
                 let before = std::mem::replace(&mut encoder, Encoder::new(table, schema.clone())?);
                 groups.extend(Group::all([&before.finish()?.bytes])?);
                 groups.push(group);
@@ -129,6 +133,7 @@ mod tests {
             vec![row("b", 1), row("x", 1)],
             vec![row("c", large)],
             vec![row("d", 1), row("x", large)],
+            vec![row("x", large)],
             vec![row("e", 1)],
             vec![row("f", large), row("g", 1)],
         ];
