@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use tracewheel_analytics::View;
 use tracewheel_store::{Entry, Snapshot, Store};
-use tracewheel_writer::Derivation;
-use tracewheel_writer::{Writer, with_pending};
+use tracewheel_writer::{Derivation, Writer, with_pending};
 
 use crate::kept::KeptView;
 use crate::live::is_overdue;
@@ -23,9 +22,17 @@ pub(crate) struct Present {
 
 impl Engine {
     pub(crate) async fn present(&self) -> Result<Present> {
+        self.present_after(None).await
+    }
+
+    /// `listed` are the journal's entries, if the caller has just listed them.
+    pub(crate) async fn present_after(&self, mut listed: Option<Vec<Entry>>) -> Result<Present> {
         let mut may_write = true;
         loop {
-            let entries = self.store.entries().await?;
+            let entries = match listed.take() {
+                Some(entries) => entries,
+                None => self.store.entries().await?,
+            };
             let snapshot = self.store.snapshot().await?;
             let derivation = self.settings.stored_derivation(&snapshot.manifest)?;
             let (writer, pending) =
@@ -64,7 +71,12 @@ impl Engine {
     pub async fn view(&self) -> Result<Arc<View>> {
         let (entries, latest) = (self.store.entries().await?, self.store.latest().await?);
         let queries = self.settings.query_files()?;
-        let mut kept = self.view.lock().await;
+        let free = self.view.try_lock().ok();
+        let has_waited = free.is_none();
+        let mut kept = match free {
+            Some(kept) => kept,
+            None => self.view.lock().await,
+        };
         if let Some(KeptView { view, entries: known }) = kept.as_ref()
             && view.snapshot().number >= latest
             && entries.iter().all(|entry| known.binary_search(entry).is_ok())
@@ -72,7 +84,9 @@ impl Engine {
         {
             return Ok(Arc::clone(view));
         }
-        let Present { store, snapshot, derivation, entries } = self.present().await?;
+        // After a wait the journal is listed again, so that one view serves all the questions that waited.
+        let listed = (!has_waited).then_some(entries);
+        let Present { store, snapshot, derivation, entries } = self.present_after(listed).await?;
         let settings = self.settings.for_queries(queries, &derivation.naming)?;
         let view = Arc::new(View::open(&store, snapshot, settings, derivation.thresholds).await?);
         *kept = Some(KeptView { view: Arc::clone(&view), entries });

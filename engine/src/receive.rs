@@ -13,7 +13,7 @@ use itertools::Itertools;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tokio::task::block_in_place;
 use tracewheel_ingest::{Encoding, Labels, Logs, Reader, Rules, Signal, TextMode};
-use tracewheel_writer::{Accounts, Merged, Writer};
+use tracewheel_writer::{Accounts, Change, Merged, Writer};
 
 pub use batches::{ServerRules, Stamps, Unchanged};
 pub use dropped::Dropped;
@@ -178,8 +178,10 @@ impl Receiver {
         accounts: &Accounts,
         projects: &Projects,
     ) -> Result<Merged, Refusal> {
-        self.engine.refuse_demo().await?;
-        Ok(writer.merge_within(logs, accounts, projects).await?)
+        // This also refuses the demo's store.
+        let limits = self.engine.journal.limits().await?;
+        let change = block_in_place(|| Change::new(logs, accounts, &self.engine.naming, &limits))?;
+        Ok(writer.commit(change, projects).await?)
     }
 
     /// Returns once all that was received is committed, though its client may have left.

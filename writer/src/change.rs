@@ -18,9 +18,6 @@ pub(crate) const TEXT_MODE: &str = "text";
 /// The section with the time before which it keeps none.
 pub(crate) const PRUNED_BEFORE: &str = "pruned_before";
 
-/// The section that counts the commits which dropped all of a segment's text.
-pub(crate) const TEXT_DROPS: &str = "text_drops";
-
 pub fn text_mode(manifest: &Manifest) -> Result<TextMode> {
     stored(manifest, TEXT_MODE)
 }
@@ -45,9 +42,9 @@ impl PartialEq for Limits {
     }
 }
 
-/// The limits that were read last, so that the tombstones are read only when they change.
-#[derive(Default)]
-pub(crate) struct KnownLimits(Mutex<Limits>);
+/// The limits that were read last, so that the tombstones are read only when they change. Clones share them.
+#[derive(Clone, Default)]
+pub(crate) struct KnownLimits(Arc<Mutex<Limits>>);
 
 impl KnownLimits {
     pub(crate) async fn of(&self, store: &Store, manifest: &Manifest) -> Result<Limits> {
@@ -67,6 +64,8 @@ pub struct Change {
     pub(crate) accounts: Accounts,
     /// The forgotten sessions that were taken out of it.
     pub(crate) erased: HashSet<String>,
+    /// The limits that were applied last. The default ones forbid nothing.
+    pub(crate) limits: Limits,
 }
 
 impl Change {
@@ -75,23 +74,34 @@ impl Change {
         // A user who was forgotten before the store took up pseudonyms is known by the real name.
         let erased = if naming.key()?.is_some() { limits.tombstones.erase(&mut logs) } else { HashSet::new() };
         naming.apply(&mut logs)?;
-        let mut change = Self { logs, accounts: accounts.named(naming), erased };
-        change.drop_text(limits);
-        change.erase(limits);
+        let mut change = Self { logs, accounts: accounts.named(naming), erased, limits: Limits::default() };
+        change.hold_to(limits);
         Ok(change)
     }
 
-    /// It is for new evidence alone: choosing to keep no text leaves the text that is stored.
-    pub(crate) fn drop_text(&mut self, limits: &Limits) {
+    /// A copy for one attempt at a commit, which mixes it with stored sessions. It blocks.
+    pub(crate) fn duplicate(&self) -> Self {
+        let Self { logs, accounts, erased, limits } = self;
+        Self { logs: logs.duplicate(), accounts: accounts.clone(), erased: erased.clone(), limits: limits.clone() }
+    }
+
+    /// Applies the limits, unless it has them. It is for new evidence alone: choosing to keep no text
+    /// leaves the text that is stored.
+    pub(crate) fn hold_to(&mut self, limits: &Limits) {
+        if self.limits == *limits {
+            return;
+        }
+        self.limits = limits.clone();
         if limits.text == TextMode::None {
             self.logs.drop_text();
         }
+        self.erase();
     }
 
     /// Takes out the forgotten sessions, and the text from before the store was pruned.
-    pub(crate) fn erase(&mut self, limits: &Limits) {
-        self.erased.extend(limits.tombstones.erase(&mut self.logs));
-        if let Some(limit) = limits.pruned_before {
+    pub(crate) fn erase(&mut self) {
+        self.erased.extend(self.limits.tombstones.erase(&mut self.logs));
+        if let Some(limit) = self.limits.pruned_before {
             self.logs.drop_text_before(limit);
         }
     }

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 
 use arrow::compute::concat_batches;
 use itertools::Itertools;
+use tokio::runtime::Handle;
 use tokio::task::block_in_place;
 use tracewheel_analytics::TableRows;
 use tracewheel_ingest::{Logs, derive};
@@ -15,14 +16,18 @@ use crate::Result;
 use crate::attempts::Attempts;
 use crate::change::{Change, Limits};
 use crate::derivation::Derivation;
+use crate::held_parts::HeldParts;
 use crate::overlap::{Marks, whole_span};
-use crate::{Accounts, Writer, segments};
+use crate::{Accounts, Writer, parts, segments};
 
 /// The rows that some files have if no other file or stored session belongs with them.
 pub struct Draft {
     marks: Marks,
-    tables: Vec<TableRows>,
-    evidence: Encoded,
+    evidence: HeldParts,
+    /// The base tables of a short draft, which shares a segment and one run of the facts with the others.
+    base: Vec<TableRows>,
+    /// The tables and facts of a long draft, which is a segment of its own.
+    encoded: Vec<Encoded>,
     /// The limits that it was made under.
     limits: Limits,
     accounts: Accounts,
@@ -31,13 +36,23 @@ pub struct Draft {
 }
 
 impl Draft {
-    pub fn new(logs: Logs, accounts: &Accounts, derivation: &Derivation, limits: Limits) -> Result<Self> {
-        let Change { mut logs, accounts, erased } = Change::new(logs, accounts, &derivation.naming, &limits)?;
+    /// It blocks, and may run on a thread that is not the runtime's.
+    pub fn new(change: Change, derivation: &Derivation, runtime: &Handle) -> Result<Self> {
+        let Change { mut logs, accounts, erased, limits } = change;
         let mut marks = Marks::of(&logs);
         let derived = derive(&mut logs, &derivation.rules);
         marks.span = whole_span([marks.span, derived.span()].into_iter());
-        let (tables, evidence) = (segments::base_tables(&derived)?, segments::encode_evidence(&derived, &logs)?);
-        Ok(Self { marks, tables, evidence, limits, accounts, erased, copies: derived.copies })
+        let (base, copies) = (segments::base_tables(&derived)?, derived.copies);
+        let derived = derived.without_rows();
+        let evidence = HeldParts::of(parts::encode(&derived, &logs))?;
+        // The allocator hands what a thread has freed to that thread first, so facts that are made here add no memory.
+        drop((logs, derived));
+        let (base, encoded) = if evidence.is_long() {
+            (Vec::new(), segments::encode_with_facts(&base, &derivation.facts, runtime)?)
+        } else {
+            (base, Vec::new())
+        };
+        Ok(Self { marks, evidence, base, encoded, limits, accounts, erased, copies })
     }
 }
 
@@ -64,9 +79,9 @@ impl Writer {
         let is_alone = self.which_stand_alone(&manifest.segments, drafts).await?;
         let alone =
             drafts.iter().zip(&is_alone).filter_map(|(draft, is_alone)| is_alone.then_some(draft)).collect_vec();
-        if alone.iter().any(|draft| draft.evidence.rows > 0) {
+        if alone.iter().any(|draft| !draft.evidence.is_empty()) {
             self.merge_small(&mut manifest.segments).await?;
-            manifest.segments.push(self.join(&alone).await?);
+            manifest.segments.extend(self.put_drafts(&alone).await?);
         }
         let mut accounts = Accounts::default();
         alone.iter().for_each(|draft| accounts.append(draft.accounts.clone()));
@@ -91,16 +106,34 @@ impl Writer {
         Ok(is_alone)
     }
 
+    async fn put_drafts(&self, drafts: &[&Draft]) -> Result<Vec<Segment>> {
+        let (mut added, mut short) = (Vec::new(), Vec::new());
+        for &draft in drafts {
+            if draft.evidence.is_long() {
+                let files = block_in_place(|| parts::put(&self.store, &Handle::current(), draft.evidence.read(), &[]))?;
+                added.push(self.put_segment(draft.encoded.clone(), files, draft.marks.span).await?);
+            } else if !draft.evidence.is_empty() {
+                short.push(draft);
+            }
+        }
+        if !short.is_empty() {
+            added.push(self.join(&short).await?);
+        }
+        Ok(added)
+    }
+
     async fn join(&self, drafts: &[&Draft]) -> Result<Segment> {
         let joined = |(place, table): (usize, &TableRows)| {
-            let batches = drafts.iter().flat_map(|draft| &draft.tables[place].batches);
+            let batches = drafts.iter().flat_map(|draft| &draft.base[place].batches);
             Result::<_>::Ok(TableRows { batches: vec![concat_batches(&table.schema, batches)?], ..table.clone() })
         };
         let (mut tables, evidence) = block_in_place(|| {
-            let base: Vec<_> =
-                drafts.iter().take(1).flat_map(|first| &first.tables).enumerate().map(joined).try_collect()?;
-            let evidence = Encoded::joined::<Evidence>(&drafts.iter().map(|draft| &draft.evidence).collect_vec())?;
-            Result::<_>::Ok((self.encode_with_facts(&base)?, evidence))
+            let base: Vec<TableRows> =
+                drafts.iter().take(1).flat_map(|first| &first.base).enumerate().map(joined).try_collect()?;
+            let held: Vec<Encoded> = drafts.iter().flat_map(|draft| draft.evidence.read()).try_collect()?;
+            let evidence = Encoded::joined::<Evidence>(&held)?;
+            let tables = segments::encode_with_facts(&base, &self.derivation.facts, &Handle::current())?;
+            Result::<_>::Ok((tables, evidence))
         })?;
         tables.push(evidence);
         self.put_segment(tables, segments::Files::new(), whole_span(drafts.iter().map(|draft| draft.marks.span))).await

@@ -152,7 +152,7 @@ impl Writer {
         });
         let mut left = Vec::from_iter(segments::rewrite(&self.store, &[segment], &related).await?);
         if !logs.is_empty() {
-            left.push(self.write(&derived, &logs).await?);
+            left.push(self.write(derived, &logs, &[]).await?);
         }
         Ok(left)
     }

@@ -1,35 +1,23 @@
 //! Makes a small write durable at once, and leaves its tables for later.
 
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use itertools::Itertools;
-use rayon::prelude::*;
 use tokio::sync::{Mutex, Notify};
 use tokio::task::block_in_place;
-use tracewheel_ingest::{EntryLabel, FileAccount, Logs};
+use tracewheel_ingest::Logs;
 use tracewheel_store::{self as store, Entry, Manifest, Store};
 
 use crate::Result;
 use crate::change::{Change, KnownLimits, Limits};
 use crate::derivation::{Derivation, check_version};
+use crate::entries::{self, BATCH_BYTES, weight};
 use crate::sections::refuse_demo;
 use crate::sources::Accounts;
+use crate::writer::Writer;
 
-/// The entries that are derived in one commit, and past which that is due at once.
-pub(crate) const BATCH_BYTES: u64 = 32 << 20;
-/// Each entry counts as at least this, since a reader has to open every one.
-const LEAST_ENTRY_BYTES: u64 = 64 << 10;
 /// Past this, a write waits until the journal is derived.
 const MOST_BYTES: u64 = 8 * BATCH_BYTES;
-
-pub(crate) fn weight(entry: &Entry) -> u64 {
-    entry.plain_bytes.max(LEAST_ENTRY_BYTES)
-}
-
-/// Whether these entries are too many to leave to the timer.
-pub fn is_batch(entries: &[Entry]) -> bool {
-    entries.iter().map(weight).sum::<u64>() >= BATCH_BYTES
-}
 
 /// It needs no turn among the writers, so it does not wait for a commit.
 pub struct Journal {
@@ -38,6 +26,8 @@ pub struct Journal {
     known_limits: KnownLimits,
     /// The number of a commit, and its limits.
     latest: Mutex<Option<(u64, Limits)>>,
+    /// The accounts in the entries that were pending when they were last asked for. An entry never changes.
+    known_accounts: Mutex<BTreeMap<Entry, Accounts>>,
     /// The weight of what this process has added since it last began to derive the journal.
     added: AtomicU64,
     pub is_due: Notify,
@@ -53,9 +43,17 @@ pub enum Appended {
 }
 
 impl Journal {
-    pub fn new(store: Store, derivation: Derivation) -> Self {
-        let (known_limits, latest, added, is_due) = Default::default();
-        Self { store, derivation, known_limits, latest, added, is_due }
+    /// The journal of the writer's store.
+    pub fn of(writer: &Writer) -> Self {
+        Self {
+            store: writer.store.clone(),
+            derivation: writer.derivation.clone(),
+            known_limits: writer.known_limits.clone(),
+            latest: Mutex::default(),
+            known_accounts: Mutex::default(),
+            added: AtomicU64::default(),
+            is_due: Notify::new(),
+        }
     }
 
     /// Those of the latest commit. It fails if this process may no longer write to the store.
@@ -80,9 +78,9 @@ impl Journal {
         if !change.erased.is_empty() {
             return Ok(Appended::Refused(Box::new(change)));
         }
-        let (bytes, plain_bytes) = block_in_place(|| encode(change, &self.derivation))?;
+        let (bytes, plain_bytes) = block_in_place(|| entries::encode(change, &self.derivation))?;
         let path = self.store.append_entry(bytes, plain_bytes).await?;
-        let weight = plain_bytes.max(LEAST_ENTRY_BYTES);
+        let weight = weight(plain_bytes);
         let added = weight + self.added.fetch_add(weight, Ordering::Relaxed);
         if added >= BATCH_BYTES {
             self.is_due.notify_one();
@@ -98,6 +96,28 @@ impl Journal {
         }
     }
 
+    /// The latest commit, and the accounts of every file that it or the journal has.
+    pub async fn latest_accounts(&self) -> Result<(Manifest, Accounts)> {
+        let mut known = self.known_accounts.lock().await;
+        loop {
+            let listed = self.store.entries().await?;
+            let manifest = self.store.snapshot().await?.manifest;
+            let mut unread = manifest.pending(&listed);
+            known.retain(|entry, _| unread.binary_search(entry).is_ok());
+            unread.retain(|entry| !known.contains_key(entry));
+            let files = match self.store.read_entries(&unread).await {
+                Err(store::Error::Conflict) => continue,
+                files => files?,
+            };
+            for (entry, bytes) in unread.iter().zip(&files) {
+                known.insert(entry.clone(), entries::accounts_in(entry, bytes)?);
+            }
+            let mut accounts = Accounts::stored(&self.store, &manifest).await?;
+            known.values().for_each(|later| accounts.update(later.clone()));
+            return Ok((manifest, accounts));
+        }
+    }
+
     /// Runs what derives the journal, and then no longer counts what was there before.
     pub async fn emptied_by(&self, derive: impl Future<Output = Result<()>>) -> Result<()> {
         let before = self.added.load(Ordering::Relaxed);
@@ -109,63 +129,5 @@ impl Journal {
     /// Whether so much is waiting that a write must not add to it.
     pub fn is_full(&self) -> bool {
         self.added.load(Ordering::Relaxed) >= MOST_BYTES
-    }
-}
-
-fn encode(Change { logs, accounts, .. }: Change, derivation: &Derivation) -> std::io::Result<(Vec<u8>, u64)> {
-    let mut skips = accounts.skips.into_iter().into_group_map_by(|skip| skip.path.clone());
-    let account = |source: store::tables::Source| {
-        let skips = skips.remove(&source.path).unwrap_or_default();
-        FileAccount::new(source, skips)
-    };
-    EntryLabel { rules: derivation.hash.clone(), files: accounts.sources.into_iter().map(account).collect() }
-        .encode(&logs)
-}
-
-fn accounts_of(label: EntryLabel) -> Accounts {
-    let mut accounts = Accounts::default();
-    label.files.into_iter().map(FileAccount::into_rows).for_each(|(source, skips)| accounts.extend([source], skips));
-    accounts
-}
-
-/// Some entries as one change, under today's rules.
-pub(crate) async fn read(store: &Store, entries: &[Entry], derivation: &Derivation) -> Result<Change> {
-    let files = store.read_entries(entries).await?;
-    let decode = |entry: &Entry, bytes: &[u8]| {
-        let (label, mut logs) = EntryLabel::decode(bytes).map_err(|error| store::Error::damaged(&entry.path, error))?;
-        let has_pseudonyms = derivation.has_pseudonyms(&label.rules);
-        derivation.update(&mut logs, &label.rules)?;
-        let accounts = accounts_of(label);
-        Result::<_>::Ok((logs, if has_pseudonyms { accounts } else { accounts.named(&derivation.naming) }))
-    };
-    block_in_place(|| {
-        let mut change = Change::default();
-        for (logs, accounts) in
-            entries.par_iter().zip(&files).map(|(entry, bytes)| decode(entry, bytes)).collect::<Result<Vec<_>>>()?
-        {
-            change.logs.extend(logs);
-            change.accounts.update(accounts);
-        }
-        Ok(change)
-    })
-}
-
-/// The latest commit, and the accounts of every file that it or the journal has.
-pub async fn latest_accounts(store: &Store) -> Result<(Manifest, Accounts)> {
-    loop {
-        let listed = store.entries().await?;
-        let manifest = store.snapshot().await?.manifest;
-        let pending = manifest.pending(&listed);
-        let files = match store.read_entries(&pending).await {
-            Err(store::Error::Conflict) => continue,
-            files => files?,
-        };
-        let mut accounts = Accounts::stored(store, &manifest).await?;
-        for (entry, bytes) in pending.iter().zip(files) {
-            accounts.update(accounts_of(
-                EntryLabel::of(&bytes).map_err(|error| store::Error::damaged(&entry.path, error))?,
-            ));
-        }
-        return Ok((manifest, accounts));
     }
 }

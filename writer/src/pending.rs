@@ -7,7 +7,7 @@ use tracewheel_store::{self as store, Entry, Manifest, Snapshot, Store};
 
 use crate::attempts::Attempts;
 use crate::derivation::Derivation;
-use crate::journal::{self, BATCH_BYTES, weight};
+use crate::entries::{self, BATCH_BYTES, weight};
 use crate::projects::Projects;
 use crate::writer::Writer;
 use crate::{Error, Result};
@@ -15,7 +15,7 @@ use crate::{Error, Result};
 /// The first of the entries that are derived together.
 fn first_batch(entries: &[Entry]) -> &[Entry] {
     let sums = entries.iter().scan(0, |sum, entry| {
-        *sum += weight(entry);
+        *sum += weight(entry.plain_bytes);
         Some(*sum)
     });
     &entries[..sums.take_while_inclusive(|sum| *sum < BATCH_BYTES).count()]
@@ -55,9 +55,9 @@ impl Writer {
     }
 
     async fn with_entries(&self, mut manifest: Manifest, batch: &[Entry], listed: &[Entry]) -> Result<(Manifest, ())> {
-        let mut change = journal::read(&self.store, batch, &self.derivation).await?;
+        let change = entries::read(&self.store, batch, &self.derivation).await?;
         manifest.take_in(batch, listed);
-        Ok((self.merged(manifest, &mut change, &Projects::default()).await?.0, ()))
+        Ok((self.merged(manifest, change, &Projects::default()).await?.0, ()))
     }
 }
 
@@ -73,11 +73,11 @@ pub async fn with_pending(
     let writer = Writer::new(overlay.clone(), derivation.clone());
     while !pending.is_empty() {
         let batch = first_batch(pending);
-        let mut change = match journal::read(store, batch, derivation).await {
+        let change = match entries::read(store, batch, derivation).await {
             Err(Error::Store(store::Error::Conflict)) => return Ok(None),
             change => change?,
         };
-        let added = writer.take_in(&mut manifest, &mut change, &Projects::default()).await?;
+        let added = writer.take_in(&mut manifest, change, &Projects::default()).await?;
         manifest.segments.extend(added.map(|(segment, _)| segment));
         pending = &pending[batch.len()..];
     }

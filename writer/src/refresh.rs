@@ -56,7 +56,7 @@ impl Writer {
                 logs.drop_text();
             }
             let derived = block_in_place(|| derive(&mut logs, &self.derivation.rules));
-            *segment = self.write(&derived, &logs).await?;
+            *segment = self.write(derived, &logs, &[]).await?;
         }
         Ok((manifest, ()))
     }

@@ -4,23 +4,19 @@ use std::collections::{BTreeMap, HashSet};
 
 use futures::future::try_join_all;
 use itertools::Itertools;
+use rayon::prelude::*;
 use tokio::runtime::Handle;
 use tokio::task::block_in_place;
-use tracewheel_analytics::TableRows;
+use tracewheel_analytics::{Facts, TableRows};
 use tracewheel_ingest::{Derived, Logs};
 use tracewheel_store::tables::Evidence;
-use tracewheel_store::{
-    self as store, DataFile, Encoded, Encoder, Row, Segment, Store, decode, filter_roots, table_of,
-};
+use tracewheel_store::{self as store, DataFile, Encoded, Row, Segment, Store, decode, filter_roots, table_of};
 
 use crate::Result;
 use crate::overlap::whole_span;
 
 /// A segment's files by name.
 pub(crate) type Files = BTreeMap<String, DataFile>;
-
-/// The evidence goes on in another file past this size, so memory does not depend on how much a session said.
-const PART_BYTES: usize = 16 << 20;
 
 /// Every table that is derived from the evidence without SQL.
 pub(crate) fn base_tables(derived: &Derived) -> Result<Vec<TableRows>> {
@@ -40,27 +36,11 @@ pub(crate) fn base_tables(derived: &Derived) -> Result<Vec<TableRows>> {
     ])
 }
 
-pub(crate) fn encode_evidence(derived: &Derived, logs: &Logs) -> Result<Encoded> {
-    let mut encoder = Encoder::new(Evidence::TABLE, Evidence::schema())?;
-    for batch in derived.evidence(logs) {
-        encoder.write(&batch?)?;
-    }
-    Ok(encoder.finish()?)
-}
-
-/// Stores the evidence a file at a time. It blocks.
-pub(crate) fn put_evidence(store: &Store, runtime: &Handle, derived: &Derived, logs: &Logs) -> Result<Files> {
-    let new = || Encoder::new(Evidence::TABLE, Evidence::schema());
-    let (mut files, mut encoder, mut batches) = (Files::new(), new()?, derived.evidence(logs).peekable());
-    while let Some(batch) = batches.next() {
-        encoder.write(&batch?)?;
-        if encoder.bytes() >= PART_BYTES || batches.peek().is_none() {
-            let part = if files.is_empty() { String::new() } else { format!("/{:06}", files.len()) };
-            let file = std::mem::replace(&mut encoder, new()?).finish()?;
-            files.insert(format!("{}{part}", Evidence::TABLE), runtime.block_on(store.put(file))?);
-        }
-    }
-    Ok(files)
+/// The files of the base tables and of their facts. It blocks.
+pub(crate) fn encode_with_facts(base: &[TableRows], facts: &Facts, runtime: &Handle) -> Result<Vec<Encoded>> {
+    let facts = runtime.block_on(facts.derive(base))?;
+    let encode = |table: &TableRows| Ok(Encoded::from_batches(table.name, table.schema.clone(), &table.batches)?);
+    base.par_iter().chain(&facts).map(encode).collect()
 }
 
 /// Stores the files that have rows.
@@ -99,11 +79,14 @@ pub(crate) async fn rewrite<'a>(
     let name_of = |name: &'a String| if segments.len() > 1 { table_of(name) } else { name };
     let all = segments.iter().flat_map(|segment| &segment.files).map(|(name, file)| (name_of(name), file));
     for (name, stored) in all.into_group_map() {
+        let only = if stored.len() == 1 { Some(stored[0]) } else { None };
         let stored = try_join_all(stored.into_iter().map(|file| store.get(file))).await?;
         let kept = block_in_place(|| Encoded::of_roots(table_of(name), &stored, |root| !without.contains(root)))?;
-        match kept.filter(|file| file.rows > 0) {
-            Some(part) if part.table != name => drop(files.insert(name.to_owned(), store.put(part).await?)),
-            whole => small.extend(whole),
+        match (kept.filter(|file| file.rows > 0), only) {
+            // A file that loses no row stays as it is.
+            (Some(kept), Some(file)) if kept.rows == file.rows => drop(files.insert(name.to_owned(), file.clone())),
+            (Some(part), _) if part.table != name => drop(files.insert(name.to_owned(), store.put(part).await?)),
+            (whole, _) => small.extend(whole),
         }
     }
     files.append(&mut put(store, small).await?);

@@ -11,8 +11,8 @@ use tracewheel_store::{Manifest, Row, Time, decode};
 
 use crate::Result;
 use crate::attempts::Attempts;
-use crate::change::{TEXT_DROPS, TEXT_MODE, pruned_before};
-use crate::sections::{keep, stored};
+use crate::change::{TEXT_MODE, pruned_before};
+use crate::sections::keep;
 use crate::{Writer, prune};
 
 impl Writer {
@@ -85,10 +85,8 @@ impl Writer {
         let mut logs = self.restore(segment, None).await?;
         let texts = logs.drop_text();
         let derived = block_in_place(|| derive(&mut logs, &self.derivation.rules));
-        *segment = self.write(&derived, &logs).await?;
+        *segment = self.write(derived, &logs, &[]).await?;
         done.extend(segment.files_of(Evidence::TABLE).map(|file| file.path.clone()));
-        let drops: u64 = stored(&manifest, TEXT_DROPS)?;
-        keep(&mut manifest, TEXT_DROPS, &(drops + 1));
         Ok((manifest, Some(texts)))
     }
 }

@@ -3,30 +3,27 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use rayon::prelude::*;
 use tokio::runtime::Handle;
 use tokio::sync::Mutex;
 use tokio::task::block_in_place;
-use tracewheel_analytics::TableRows;
 use tracewheel_ingest::{Derived, Logs, derive};
 use tracewheel_store::{Encoded, Manifest, Segment, Store, Time};
 
 use crate::Result;
 use crate::attempts::Attempts;
-use crate::change::{Change, KnownLimits, Limits, TEXT_DROPS};
+use crate::change::{Change, KnownLimits, Limits};
 use crate::derivation::Derivation;
 use crate::index::Index;
 use crate::projects::Projects;
-use crate::sections::stored;
 use crate::segments::Files;
 use crate::sources::Accounts;
-use crate::{overlap, segments};
+use crate::{overlap, parts, segments};
 
 pub struct Writer {
     pub(crate) store: Store,
     pub(crate) derivation: Derivation,
     pub(crate) index: Mutex<Index>,
-    known_limits: KnownLimits,
+    pub(crate) known_limits: KnownLimits,
 }
 
 /// What a merge did to the sessions that it touched.
@@ -52,71 +49,65 @@ impl Writer {
 
     /// Adds evidence. It is durable once this returns.
     pub async fn merge(&self, logs: Logs, accounts: &Accounts) -> Result<Merged> {
-        self.merge_within(logs, accounts, &Projects::default()).await
-    }
-
-    /// Commits nothing if the evidence reaches a session outside `projects`.
-    pub async fn merge_within(&self, logs: Logs, accounts: &Accounts, projects: &Projects) -> Result<Merged> {
         let limits = self.limits(&self.store.snapshot().await?.manifest).await?;
-        self.commit(block_in_place(|| Change::new(logs, accounts, &self.derivation.naming, &limits))?, projects).await
+        let change = block_in_place(|| Change::new(logs, accounts, &self.derivation.naming, &limits))?;
+        self.commit(change, &Projects::default()).await
     }
 
-    /// What the journal has came earlier, so it is committed first.
-    pub async fn commit(&self, mut change: Change, projects: &Projects) -> Result<Merged> {
+    /// Commits nothing if the change reaches a session outside `projects`. What the journal has came
+    /// earlier, so it is committed first.
+    pub async fn commit(&self, change: Change, projects: &Projects) -> Result<Merged> {
         self.derive_journal().await?;
-        let (mut attempts, mut text_drops) = (Attempts::new(&self.store), None);
+        let mut attempts = Attempts::new(&self.store);
         loop {
             let base = attempts.begin().await?;
-            // After a conflict the logs still hold what was taken from the store, which merges again unharmed.
-            change.logs.keep_given_labels();
-            // Only, it must not bring back what `store prune --all` has dropped meanwhile.
-            let drops: u64 = stored(&base.manifest, TEXT_DROPS)?;
-            if text_drops.replace(drops).is_some_and(|before| before != drops) {
-                change.logs.drop_text();
-            }
-            let merged = self.merged(base.manifest.clone(), &mut change, projects).await;
-            if let Some(copies) = attempts.commit(&base, merged).await? {
-                return Ok(Merged { copies, moved: change.logs.moved().clone() });
+            // Each attempt starts from the new evidence alone, since the winner may have erased what the last one read.
+            let fresh = block_in_place(|| change.duplicate());
+            let merged = self.merged(base.manifest.clone(), fresh, projects).await;
+            if let Some(merged) = attempts.commit(&base, merged).await? {
+                return Ok(merged);
             }
         }
     }
 
-    /// The manifest to commit, and the number of copies that were removed.
+    /// The manifest to commit, and what the change does to the sessions.
     pub(crate) async fn merged(
         &self,
         mut manifest: Manifest,
-        change: &mut Change,
+        change: Change,
         projects: &Projects,
-    ) -> Result<(Manifest, u64)> {
+    ) -> Result<(Manifest, Merged)> {
         self.derivation.naming.write_to(&mut manifest)?;
-        let Some((segment, copies)) = self.take_in(&mut manifest, change, projects).await? else {
-            return Ok((manifest, 0));
+        let Some((segment, merged)) = self.take_in(&mut manifest, change, projects).await? else {
+            return Ok((manifest, Merged::default()));
         };
         self.merge_small(&mut manifest.segments).await?;
         manifest.segments.push(segment);
-        Ok((manifest, copies))
+        Ok((manifest, merged))
     }
 
     /// Writes the accounts, and takes the sessions that the change touches out of the manifest. Returns
-    /// the segment that has them now, with the number of copies.
+    /// the segment that has them now.
     pub(crate) async fn take_in(
         &self,
         manifest: &mut Manifest,
-        change: &mut Change,
+        mut change: Change,
         projects: &Projects,
-    ) -> Result<Option<(Segment, u64)>> {
+    ) -> Result<Option<(Segment, Merged)>> {
         let limits = self.limits(manifest).await?;
-        change.drop_text(&limits);
-        block_in_place(|| change.erase(&limits));
+        block_in_place(|| change.hold_to(&limits));
         let mut added = None;
         if !change.logs.is_empty() {
             projects.check_related(&self.store, &manifest.segments, &change.logs).await?;
-            manifest.segments = self.take_related(&manifest.segments, &mut change.logs).await?;
-            // Only the stored sessions may show that a new fork descends from a forgotten one.
-            block_in_place(|| change.erase(&limits));
+            let replaced = self.take_related(&mut manifest.segments, &mut change.logs).await?;
+            if !replaced.is_empty() {
+                // Only the stored sessions may show that a new fork descends from a forgotten one.
+                block_in_place(|| change.erase());
+            }
             let derived = block_in_place(|| derive(&mut change.logs, &self.derivation.rules));
             projects.check(&derived.sessions)?;
-            added = Some((self.write(&derived, &change.logs).await?, derived.copies));
+            let merged = Merged { copies: derived.copies, moved: change.logs.moved().clone() };
+            added = Some((self.write(derived, &change.logs, &replaced).await?, merged));
         }
         change.accounts.write_to(&self.store, manifest, &limits.tombstones, &change.erased).await?;
         Ok(added)
@@ -142,43 +133,42 @@ impl Writer {
         Ok(logs)
     }
 
-    /// Moves the stored sessions that belong with `logs` into them, and returns the segments that are left.
-    async fn take_related(&self, segments: &[Segment], logs: &mut Logs) -> Result<Vec<Segment>> {
+    /// Moves the stored sessions that belong with `logs` out of the segments and into them. Returns the
+    /// segments that had any, as they were.
+    async fn take_related(&self, segments: &mut Vec<Segment>, logs: &mut Logs) -> Result<Vec<Segment>> {
         let marks = block_in_place(|| overlap::Marks::of(logs));
         let mut index = self.index.lock().await;
         index.keep_only(segments);
-        let mut left = Vec::new();
-        for segment in segments {
-            let roots = marks.roots_if_any(&self.store, segment, &mut index).await?;
+        let mut replaced = Vec::new();
+        for segment in std::mem::take(segments) {
+            let roots = marks.roots_if_any(&self.store, &segment, &mut index).await?;
             if roots.is_empty() {
-                left.push(segment.clone());
+                segments.push(segment);
                 continue;
             }
-            let stored = self.restore(segment, Some(&roots)).await?;
+            let stored = self.restore(&segment, Some(&roots)).await?;
             block_in_place(|| logs.rebase(stored));
-            left.extend(segments::rewrite(&self.store, std::slice::from_ref(segment), &roots).await?);
+            segments.extend(segments::rewrite(&self.store, std::slice::from_ref(&segment), &roots).await?);
+            replaced.push(segment);
         }
-        Ok(left)
+        Ok(replaced)
     }
 
-    pub(crate) async fn write(&self, derived: &Derived, logs: &Logs) -> Result<Segment> {
-        let (base, runtime) = (segments::base_tables(derived)?, Handle::current());
+    /// The new segment keeps those evidence files of the `replaced` ones that have not changed.
+    pub(crate) async fn write(&self, derived: Derived, logs: &Logs, replaced: &[Segment]) -> Result<Segment> {
+        let span = overlap::whole_span([logs.span(), derived.span()].into_iter());
+        let (base, runtime) = (segments::base_tables(&derived)?, Handle::current());
+        let derived = derived.without_rows();
         // The evidence takes about as long as the facts and the other tables together.
         let (tables, evidence) = block_in_place(|| {
             std::thread::scope(|scope| {
-                let evidence = scope.spawn(|| segments::put_evidence(&self.store, &runtime, derived, logs));
-                let tables = self.encode_with_facts(&base);
+                let put = || parts::put(&self.store, &runtime, parts::encode(&derived, logs), replaced);
+                let evidence = scope.spawn(put);
+                let tables = segments::encode_with_facts(&base, &self.derivation.facts, &runtime);
                 (tables, evidence.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             })
         });
-        self.put_segment(tables?, evidence?, overlap::whole_span([logs.span(), derived.span()].into_iter())).await
-    }
-
-    /// It blocks.
-    pub(crate) fn encode_with_facts(&self, base: &[TableRows]) -> Result<Vec<Encoded>> {
-        let facts = Handle::current().block_on(self.derivation.facts.derive(base))?;
-        let encode = |table: &TableRows| Ok(Encoded::from_batches(table.name, table.schema.clone(), &table.batches)?);
-        base.par_iter().chain(&facts).map(encode).collect()
+        self.put_segment(tables?, evidence?, span).await
     }
 
     /// `files` are those that are stored already.

@@ -1,7 +1,8 @@
 //! Only a draft that belongs with nothing else may go the short way.
 
+use tokio::runtime::Handle;
 use tracewheel_ingest::{Reader, discover};
-use tracewheel_writer::{Accounts, Draft, Limits};
+use tracewheel_writer::{Accounts, Change, Draft, Limits};
 
 use super::*;
 use crate::Subject;
@@ -16,13 +17,9 @@ async fn add_under(engine: &Engine, files: &[&Request], limits: Limits) -> Vec<b
     let writer = engine.writer.lock().await;
     let draft = |request: &&Request| {
         let read = Reader::default().read(&discover(&request.paths).unwrap().files[0]);
-        Draft::new(
-            read.logs,
-            &Accounts { sources: vec![read.source], skips: read.skips },
-            writer.derivation(),
-            limits.clone(),
-        )
-        .unwrap()
+        let accounts = Accounts { sources: vec![read.source], skips: read.skips };
+        let change = Change::new(read.logs, &accounts, &engine.naming, &limits).unwrap();
+        Draft::new(change, writer.derivation(), &Handle::current()).unwrap()
     };
     writer.add(&files.iter().map(draft).collect::<Vec<_>>()).await.unwrap()
 }

@@ -2,7 +2,7 @@
 
 use super::faulty::Call;
 use super::*;
-use crate::{Age, Subject};
+use crate::{Age, Subject, TextMode};
 
 /// Another handle on the same files, which does not pause.
 pub(super) async fn beside(objects: &Faulty) -> Arc<Engine> {
@@ -12,7 +12,7 @@ pub(super) async fn beside(objects: &Faulty) -> Arc<Engine> {
 }
 
 /// In a task of its own, since a writer blocks its task while it stores evidence.
-fn start_ingest(engine: &Arc<Engine>, request: &Request) -> tokio::task::JoinHandle<Done> {
+pub(super) fn start_ingest(engine: &Arc<Engine>, request: &Request) -> tokio::task::JoinHandle<Done> {
     let (engine, request) = (Arc::clone(engine), request.clone());
     tokio::spawn(async move { ingest(&engine, &request).await })
 }
@@ -91,6 +91,14 @@ async fn a_writer_does_not_bring_back_text_that_was_pruned() {
 }
 
 #[tokio::test(flavor = "multi_thread")]
+async fn a_writer_that_lost_to_the_choice_of_no_text_drops_only_the_new_text() {
+    let choose = async |other: Arc<Engine>| _ = other.choose_text(Some(TextMode::None)).await.unwrap();
+    let objects = interrupted("data", choose).await;
+    assert_eq!(prompts(&objects).await, ["Task 1 of ana", "Task 1 of bob"]);
+    assert_eq!(rows::<Turn>(&objects).await.len(), 4);
+}
+
+#[tokio::test(flavor = "multi_thread")]
 async fn a_commit_under_the_number_of_a_deleted_manifest_is_made_again() {
     let commit_often = async |other: Arc<Engine>| {
         for count in 0..40 {
@@ -141,5 +149,6 @@ async fn a_writer_does_not_bring_back_text_without_a_time_once_all_was_dropped()
     let writing = start_ingest(&engine, &chat);
     other.await;
     writing.await.unwrap().unwrap();
-    assert_eq!(prompts(&objects).await, [""; 0]);
+    // The new prompt came after the pruning, and so keeps its text.
+    assert_eq!(prompts(&objects).await, ["Task 22"]);
 }
