@@ -7,16 +7,17 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::FutureExt;
 use itertools::{Itertools, izip};
 use serde_json::json;
+use tokio::runtime::Handle;
 use tokio::task::block_in_place;
 use tracewheel_analytics::{Answer, record};
 use tracewheel_ingest::{Labels, LogFile, Logs, Reader, discover, format_names, local_agent_folders};
 use tracewheel_store::tables::Skip;
-use tracewheel_writer::Derivation;
-use tracewheel_writer::Naming;
-use tracewheel_writer::{Accounts, Draft, Limits, Merged, latest_accounts, text_mode};
+use tracewheel_writer::{Accounts, Change, Derivation, Draft, Limits, Merged, Naming, text_mode};
 
+use crate::live::surviving_panic;
 use crate::{Engine, Error, Result};
 pub use read_ahead::Progress;
 use read_ahead::{BATCH_BYTES, DRAFTED_BYTES, Reading};
@@ -56,16 +57,14 @@ impl Engine {
         if self.tails.is_none() {
             self.derive_journal().await?;
         }
-        let (before, stored) = latest_accounts(&self.store).await?;
+        let (before, stored) = self.journal.latest_accounts().await?;
         let limits = self.writer.lock().await.limits(&before).await?;
         let reader = Reader::new(derivation.rules.clone(), request.labels.clone(), text_mode(&before)?);
         let reader = Arc::new(reader.noting(self.tails.clone()));
-        let Sorted { mut new, changed, mut accounts } = Sorted::of(found.files, stored, &reader, &self.naming);
+        let Sorted { new, changed, mut accounts } = Sorted::of(found.files, stored, &reader, &self.naming);
         let files_unchanged = logs_in(&accounts);
 
         let mut changed = self.append_growth(changed, &reader, &mut accounts).await?;
-        // A draft holds all of its text, which a commit writes a part at a time.
-        changed.extend(new.extract_if(.., |file| file.bytes > DRAFTED_BYTES));
         let is_committed = !(new.is_empty() && changed.is_empty());
         let mut reading =
             Reading { reader, progress, total_bytes: LogFile::bytes_of(&new) + LogFile::bytes_of(&changed) };
@@ -86,7 +85,7 @@ impl Engine {
             "text": text_mode(&manifest)?,
         });
         // The tables' sizes say nothing of what waits in the journal.
-        if manifest.pending(&self.store.entries().await?).is_empty() || self.tails.is_none() {
+        if self.tails.is_none() || manifest.pending(&self.store.entries().await?).is_empty() {
             let tables = ["sessions", "turns", "model_calls", "tool_calls"];
             ingested.answer.summary.extend(tables.map(|table| (table.to_owned(), json!(manifest.rows_in(table)))));
         }
@@ -126,7 +125,11 @@ impl Engine {
         accounts: &mut Accounts,
     ) -> Result<(u64, Vec<LogFile>)> {
         let (mut copies, mut refused) = (0, Vec::new());
-        let draft = move |logs, read| (Draft::new(logs, &read, &derivation, limits.clone()), read);
+        let runtime = Handle::current();
+        let draft = move |logs: Logs, read: Accounts| {
+            let change = Change::new(logs, &read, &derivation.naming, &limits);
+            (change.and_then(|change| Draft::new(change, &derivation, &runtime)), read)
+        };
         let mut batches = reading.start(files, DRAFTED_BYTES, draft)?;
         while let Some(batch) = batches.next().await? {
             let (groups, (drafts, reads)): (Vec<_>, (Vec<_>, Vec<_>)) = batch.into_iter().unzip();
@@ -170,7 +173,8 @@ impl Engine {
     pub async fn follow(&self, request: &Request, mut tell: impl FnMut(Result<Ingested>)) -> ! {
         loop {
             tokio::time::sleep(FOLLOW_EVERY).await;
-            tell(self.ingest(request, Arc::new(|_, _| {})).await);
+            let pass = self.ingest(request, Arc::new(|_, _| {})).boxed();
+            tell(surviving_panic(pass).await);
         }
     }
 }

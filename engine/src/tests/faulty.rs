@@ -31,6 +31,8 @@ pub(super) enum Fault {
     Repeated,
     /// This put and all later ones fail.
     FullDisk,
+    /// The call panics.
+    Panic,
 }
 
 #[derive(Debug, Default)]
@@ -76,7 +78,10 @@ impl Faulty {
             Fault::FullDisk => call == Call::Put && number >= at,
             _ => number == at,
         };
-        plan.fault.filter(strikes).map(|(_, fault)| fault)
+        let fault = plan.fault.filter(strikes).map(|(_, fault)| fault);
+        drop(plan);
+        assert!(fault != Some(Fault::Panic), "an injected panic");
+        fault
     }
 }
 

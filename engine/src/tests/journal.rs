@@ -1,14 +1,15 @@
 //! What waits in the journal is seen by every reader, counts once, and keeps to the store's limits.
 
 use object_store::ObjectStoreExt;
+use tokio::task::JoinSet;
 use tracewheel_ingest::{EntryLabel, Reader, discover};
 use tracewheel_store::Entry;
 use tracewheel_writer::Accounts;
 
-use super::faulty::Call;
+use super::faulty::{Call, Fault};
 use super::races::beside;
 use super::*;
-use crate::{Age, Subject, TextMode};
+use crate::{Age, Ingested, Subject, TextMode};
 
 async fn entries(objects: &Faulty) -> Vec<Entry> {
     plain(objects).entries().await.unwrap()
@@ -74,6 +75,65 @@ async fn a_damaged_entry_is_named_and_stays() {
     assert!(derive_journal(&engine).await.unwrap_err().contains(&entry[0].path));
     assert!(engine.present().await.err().unwrap().to_string().contains(&entry[0].path));
     assert_eq!(entries(&objects).await, entry);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_reader_whose_listing_is_out_of_date_counts_each_write_once() {
+    let objects = Faulty::default();
+    let engine = open(&objects).await;
+    acknowledge(&engine, 1).await.unwrap();
+    let listed = entries(&objects).await;
+    for number in [2, 3] {
+        receive(&engine, number).await.unwrap();
+        let present = engine.present_after(Some(listed.clone())).await.unwrap();
+        assert_eq!(present.snapshot.manifest.rows_in(ModelCall::TABLE), u64::from(number));
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_follower_fetches_each_entry_once_and_forgets_it_when_it_is_derived() {
+    let (objects, logs) = (Faulty::default(), Folder::new());
+    let engine = open(&objects).await;
+    acknowledge(&engine, 1).await.unwrap();
+    append(&engine, &logs.log("ana", 1)).await;
+    let mut calls = Vec::new();
+    for _pass in 0..2 {
+        objects.plan(None);
+        assert_eq!(engine.journal.latest_accounts().await.unwrap().1.sources.len(), 2);
+        calls.push(objects.plan(None).len());
+    }
+    assert_eq!(calls[0], calls[1] + 2);
+    // A request's account adds to the stored one, so it would be there twice.
+    derive_journal(&engine).await.unwrap();
+    assert_eq!(engine.journal.latest_accounts().await.unwrap().1.sources.len(), 2);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_panic_while_deriving_or_following_is_told_and_loses_nothing() {
+    let (objects, logs) = (Faulty::default(), Folder::new());
+    let (engine, request) = (open(&objects).await, logs.log("ana", 1));
+    acknowledge(&engine, 1).await.unwrap();
+    let (sender, mut told) = tokio::sync::mpsc::unbounded_channel::<String>();
+    let (mut loops, expected) = (JoinSet::<()>::new(), "a bug in Tracewheel stopped it: an injected panic");
+
+    objects.plan(Some((0, Fault::Panic)));
+    let (deriver, its_sender) = (Arc::clone(&engine), sender.clone());
+    let tell = move |error: crate::Error| its_sender.send(error.to_string()).unwrap();
+    loops.spawn(async move { deriver.keep_deriving(tell).await });
+    assert_eq!(told.recv().await.unwrap(), expected);
+
+    objects.plan(Some((0, Fault::Panic)));
+    let (follower, followed) = (Arc::clone(&engine), request.clone());
+    let tell = move |pass: crate::Result<Ingested>| {
+        _ = sender.send(pass.err().map(|error| error.to_string()).unwrap_or_default());
+    };
+    loops.spawn(async move { follower.follow(&followed, tell).await });
+    assert_eq!(told.recv().await.unwrap(), expected);
+
+    assert!(loops.try_join_next().is_none(), "a loop has ended");
+    loops.shutdown().await;
+    ingest(&engine, &request).await.unwrap();
+    assert_eq!(rows::<ModelCall>(&objects).await.len(), 2);
 }
 
 /// Each way to keep a text off the disk.
