@@ -1,13 +1,44 @@
-//! Days and ISO weeks as people type them, and the instants that they span in a zone.
+//! Days, ISO weeks and months as people type them, and the instants that they span in a zone.
 
 use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
-use chrono::{DateTime, Datelike, Days, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc, Weekday};
+use chrono::{DateTime, Datelike, Days, Months, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Utc, Weekday};
 use chrono_tz::Tz;
 
 use crate::{Error, Result};
+
+/// A length of time that rows can be grouped by.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Period {
+    Day,
+    Week,
+    Month,
+}
+
+impl Period {
+    /// The pattern of its names, which sort in the order of time. SQL's `to_char` reads it too.
+    pub(crate) fn spelling(self) -> &'static str {
+        match self {
+            Self::Day => "%Y-%m-%d",
+            Self::Week => "%G-W%V",
+            Self::Month => "%Y-%m",
+        }
+    }
+
+    /// The milliseconds of the one that a text names. A week or a month can be given by a day in it.
+    pub(crate) fn span(self, text: &str, zone: Tz) -> Result<Range<i64>> {
+        match self {
+            Self::Day => span(text, zone),
+            Self::Week => Ok(text.parse::<Week>()?.span(zone)),
+            Self::Month => match named_month(text).or_else(|| day(text)?.with_day(1)) {
+                Some(first) => Ok(month(first, zone)),
+                None => Err(Error::Usage(format!("`{text}` is no month; write it like 2026-11, or give a day in it"))),
+            },
+        }
+    }
+}
 
 /// An ISO week, held as its Monday.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,7 +69,7 @@ impl Week {
 
 impl fmt::Display for Week {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        self.0.format("%G-W%V").fmt(out)
+        self.0.format(Period::Week.spelling()).fmt(out)
     }
 }
 
@@ -58,6 +89,14 @@ fn named_week(text: &str) -> Option<Week> {
     NaiveDate::from_isoywd_opt(year, week.parse().ok()?, Weekday::Mon).map(Week)
 }
 
+/// Its first day.
+fn named_month(text: &str) -> Option<NaiveDate> {
+    ["%d|%Y-%m", "%d|%Y/%m", "%d|%B %Y"]
+        .iter()
+        .filter_map(|spelling| NaiveDate::parse_from_str(&format!("01|{}", text.trim()), spelling).ok())
+        .find(|day| is_plausible(&day.year()))
+}
+
 fn is_plausible(year: &i32) -> bool {
     (1970..2200).contains(year)
 }
@@ -70,12 +109,19 @@ fn day(text: &str) -> Option<NaiveDate> {
         .find(|day| is_plausible(&day.year()))
 }
 
-fn days(first: NaiveDate, count: u64, zone: Tz) -> Range<i64> {
-    let start = |day: NaiveDate| instant(day.and_time(NaiveTime::MIN), zone);
-    start(first)..start(first + Days::new(count))
+fn midnight(day: NaiveDate, zone: Tz) -> i64 {
+    instant(day.and_time(NaiveTime::MIN), zone)
 }
 
-/// The milliseconds that a day, a week or an instant spans.
+fn days(first: NaiveDate, count: u64, zone: Tz) -> Range<i64> {
+    midnight(first, zone)..midnight(first + Days::new(count), zone)
+}
+
+fn month(first: NaiveDate, zone: Tz) -> Range<i64> {
+    midnight(first, zone)..midnight(first + Months::new(1), zone)
+}
+
+/// The milliseconds that a day, a week, a month or an instant spans.
 pub fn span(text: &str, zone: Tz) -> Result<Range<i64>> {
     let days = |first, count| days(first, count, zone);
     let clock_time = |spelling| NaiveDateTime::parse_from_str(&text.trim().replace('T', " "), spelling).ok();
@@ -86,10 +132,11 @@ pub fn span(text: &str, zone: Tz) -> Result<Range<i64>> {
     named_week(text)
         .map(|week| days(week.0, 7))
         .or_else(|| day(text).map(|day| days(day, 1)))
+        .or_else(|| named_month(text).map(|first| month(first, zone)))
         .or(exact.map(|at| at..at + 1))
         .ok_or_else(|| {
             Error::Usage(format!(
-                "`{text}` is no date, or could be read in two ways; write it like 2026-11-03, 2026-W45 or 2026-11-03T09:00:00Z"
+                "`{text}` is no date, or could be read in two ways; write it like 2026-11-03, 2026-W45, 2026-11 or 2026-11-03T09:00:00Z"
             ))
         })
 }
@@ -121,6 +168,19 @@ mod tests {
         assert_eq!(hours("2026/10/25", Tz::Europe__Berlin), 25);
         // Chile's clocks skip midnight.
         assert_eq!(hours("2026-09-06", Tz::America__Santiago), 23);
+    }
+
+    #[test]
+    fn a_month_runs_from_its_first_midnight_to_the_next_months() {
+        let zone = Tz::Europe__Berlin;
+        let expected = span("2026-10-01", zone).unwrap().start..span("2026-10-31", zone).unwrap().end;
+        for text in ["2026-10", "2026/10", "October 2026", "Oct 2026", "2026-10-25"] {
+            assert_eq!(Period::Month.span(text, zone).unwrap(), expected, "{text}");
+        }
+        assert_eq!(span("2026-10", zone).unwrap(), expected);
+        for text in ["2026-13", "2026-W44", "10-26", "2026"] {
+            assert!(Period::Month.span(text, zone).is_err(), "{text}");
+        }
     }
 
     #[test]

@@ -3,19 +3,22 @@
 use strum::VariantNames;
 use tracewheel_store::{ErrorClass, Kind, TaskType};
 
+use crate::calendar::Period;
 use crate::error::no_such;
 use crate::{Error, Result};
 
 /// Every dimension. To add one whose value is a column of `sessions`, add an entry here and nothing else.
 const ENTRIES: &[Entry] = &[
-    Entry::new("week", Source::Week),
-    Entry::new("day", Source::Day),
+    Entry::new("week", Source::Time(Period::Week)),
+    Entry::new("day", Source::Time(Period::Day)),
+    Entry::new("month", Source::Time(Period::Month)),
     Entry::column("model").found_in(&["sessions", "model_calls", "tool_calls"]),
     Entry::column("agent").found_in(&["sessions"]),
     Entry::column("agent_version"),
     Entry::column("effort").also("reasoning_effort"),
     Entry::column("project").found_in(&["sessions"]),
     Entry::new("branch", Source::Session("branch")),
+    Entry::new("pull_request", Source::PullRequest { is_by_turn: false }).also("pr").found_in(&["turns"]),
     Entry::new("user", Source::Column("user_id")).also("user_id").found_in(&["sessions"]),
     Entry::new("team", Source::Team),
     Entry::column("task_type").one_of(TaskType::VARIANTS),
@@ -84,11 +87,16 @@ pub(crate) enum Source {
     Column(&'static str),
     /// A column of the rows' root session, which is joined when a question names it.
     Session(&'static str),
-    Week,
-    Day,
+    /// That of the rows' turn, or where they have no such column, the one that most turns of their session have.
+    PullRequest {
+        is_by_turn: bool,
+    },
+    Time(Period),
     Team,
     /// The value of one key, or else every `key=value`.
     Tag(Option<String>),
+    /// All of a session's tags as one value.
+    AllTags,
 }
 
 impl Source {
@@ -96,10 +104,20 @@ impl Source {
     pub(crate) fn needs(&self) -> &'static str {
         match self {
             Self::Column(column) => column,
-            Self::Session(_) => "root_session_id",
-            Self::Week | Self::Day => "started_at",
+            Self::PullRequest { is_by_turn: true } => "turn_id",
+            Self::Session(_) | Self::PullRequest { .. } => "root_session_id",
+            Self::Time(_) => "started_at",
             Self::Team => "user_id",
-            Self::Tag(_) => "session_id",
+            Self::Tag(_) | Self::AllTags => "session_id",
+        }
+    }
+
+    /// The stored column whose text it shows, if it shows one as it is.
+    pub(super) fn column(&self) -> Option<&'static str> {
+        match self {
+            Self::Column(column) | Self::Session(column) => Some(column),
+            Self::PullRequest { .. } => Some("pull_request"),
+            _ => None,
         }
     }
 }
@@ -133,10 +151,25 @@ impl Dimension {
         let found = entries(columns).find(|entry| entry.name == plain || entry.other_spelling == Some(&plain));
         let entry =
             found.ok_or_else(|| Error::Usage(no_such("column here", text, available(columns).chain(["tag.KEY"]))))?;
-        Ok(Self { name: entry.name.to_owned(), source: entry.source.clone(), values: entry.values })
+        let source = match &entry.source {
+            Source::PullRequest { .. } => {
+                Source::PullRequest { is_by_turn: columns.iter().any(|name| name == "turn_id") }
+            }
+            source => source.clone(),
+        };
+        Ok(Self { name: entry.name.to_owned(), source, values: entry.values })
+    }
+
+    /// The same, but with each row in one group only, so that the groups add up to the whole.
+    pub(crate) fn without_overlap(self) -> Self {
+        if self.source == Source::Tag(None) { Self { source: Source::AllTags, ..self } } else { self }
+    }
+
+    pub(crate) fn period(&self) -> Option<Period> {
+        if let Source::Time(period) = self.source { Some(period) } else { None }
     }
 
     pub(crate) fn is_time(&self) -> bool {
-        matches!(self.source, Source::Week | Source::Day)
+        self.period().is_some()
     }
 }

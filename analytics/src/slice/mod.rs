@@ -1,26 +1,28 @@
 //! Groupings and filters, as SQL over any query that has a facts table's columns.
 
 mod dimension;
+mod keys;
+mod values;
 
 use datafusion::common::ScalarValue;
 use itertools::Itertools;
 
-use dimension::Values;
 pub use dimension::dimension_names;
 pub(crate) use dimension::{Dimension, Source, available, plain_name};
+use keys::Joins;
+pub(crate) use values::pick;
 
 use crate::aggregate::QUARTER_MS;
-use crate::error::no_such;
 use crate::view::Parameters;
-use crate::{Error, Result, Tz, View, Week, calendar};
+use crate::{Error, Result, View, Week, calendar};
 
 /// The rows that a question is about, as the user typed them.
 #[derive(Clone, Debug, Default)]
 pub struct Slice {
     /// Each `K=V` or `K!=V`. Several values for one key are alternatives, and an empty one means unknown.
-    /// A week or a day can be a range, `FIRST..LAST`.
+    /// A day, a week or a month can be a range, `FIRST..LAST`.
     pub filters: Vec<String>,
-    /// The first day, week or instant.
+    /// The first day, week, month or instant.
     pub since: Option<String>,
     /// The last, which is included.
     pub until: Option<String>,
@@ -38,7 +40,7 @@ pub(crate) struct Selection<'a> {
     view: &'a View,
     body: &'a str,
     pub(crate) columns: Vec<String>,
-    joins: Vec<String>,
+    joins: Joins,
     /// Each with the dimension that it tests, if any.
     conditions: Vec<(Option<Dimension>, String)>,
     pub(crate) parameters: Parameters,
@@ -111,12 +113,19 @@ impl<'a> Selection<'a> {
     }
 
     pub(crate) fn dimension(&self, text: &str) -> Result<Dimension> {
-        match Dimension::parse(text, &self.columns)? {
-            Dimension { name, source: Source::Session(column), .. } if !self.view.settings.scope.may_see(column) => {
-                Err(Error::Usage(format!("`{name}` needs a full token or the owner's key")))
-            }
-            dimension => Ok(dimension),
+        let dimension = Dimension::parse(text, &self.columns)?;
+        let is_joined = matches!(dimension.source, Source::Session(_) | Source::PullRequest { .. });
+        if is_joined && dimension.source.column().is_some_and(|column| !self.view.settings.scope.may_see(column)) {
+            return Err(Error::Usage(format!("`{}` needs a full token or the owner's key", dimension.name)));
         }
+        Ok(dimension)
+    }
+
+    /// Each of `by` can name several, with commas between them. A repeated one counts once.
+    pub(crate) fn dimensions(&self, by: &[String]) -> Result<Vec<Dimension>> {
+        let named = by.iter().flat_map(|names| names.split([',', ';'])).filter(|name| !name.trim().is_empty());
+        let dimensions: Vec<Dimension> = named.map(|name| self.dimension(name)).try_collect()?;
+        Ok(dimensions.into_iter().unique_by(|dimension| dimension.name.clone()).collect())
     }
 
     async fn parse_filter(&self, text: &str) -> Result<Filter> {
@@ -127,7 +136,7 @@ impl<'a> Selection<'a> {
             (dimension, value) = (self.dimension(&format!("tag.{key}"))?, rest);
         }
         let value = match self.view.values_of(&dimension).await? {
-            Some(valid) if !value.is_empty() => pick(&dimension.name, value, valid)?,
+            Some(valid) if !value.is_empty() => values::meant(&dimension, value, valid)?,
             _ => value.to_owned(),
         };
         Ok(Filter { dimension, is_negated: key.ends_with('!'), value })
@@ -146,16 +155,12 @@ impl<'a> Selection<'a> {
         if value.is_empty() {
             return Ok(format!("{} is null", self.key(dimension)));
         }
-        if !dimension.is_time() {
+        let Some(period) = dimension.period() else {
             return Ok(format!("{} = {}", self.key(dimension), self.parameters.bind(&**value)));
-        }
-        let span = |text: &str| {
-            let text =
-                if dimension.source == Source::Week { text.parse::<Week>()?.to_string() } else { text.to_owned() };
-            calendar::span(&text, self.view.settings.timezone)
         };
+        let zone = self.view.settings.timezone;
         let (first, last) = value.split_once("..").unwrap_or((value, value));
-        let (start, end) = (span(first)?.start, span(last)?.end);
+        let (start, end) = (period.span(first, zone)?.start, period.span(last, zone)?.end);
         if start >= end {
             return Err(Error::Usage(format!("the range `{value}` ends before it begins")));
         }
@@ -164,50 +169,7 @@ impl<'a> Selection<'a> {
 
     /// An expression that is equal for the rows of one group.
     pub(crate) fn key(&mut self, dimension: &Dimension) -> String {
-        let zone = self.view.settings.timezone.name();
-        match &dimension.source {
-            Source::Column(column) => format!("rows.{column}"),
-            Source::Session(column) => {
-                let alias = format!("roots{}", self.joins.len());
-                self.joins.push(format!(
-                    "left join (select session_id as {alias}_id, {column} as {alias}_value from sessions) as {alias}
-                        on {alias}_id = rows.root_session_id"
-                ));
-                format!("{alias}_value")
-            }
-            // Plain arithmetic, and many times faster than the calendar. The origin is a Monday.
-            Source::Week | Source::Day if self.view.settings.timezone == Tz::UTC => {
-                let name = &dimension.name;
-                format!("date_bin(interval '1 {name}', rows.started_at at time zone 'UTC', '1970-01-05T00:00:00Z')")
-            }
-            Source::Week | Source::Day => {
-                format!("date_trunc('{}', rows.started_at at time zone '{zone}')", dimension.name)
-            }
-            Source::Team if self.view.settings.teams.is_empty() => "nullif(rows.user_id, rows.user_id)".to_owned(),
-            Source::Team => {
-                let mut bind = |text: &String| self.parameters.bind(&**text);
-                let mut cases = self
-                    .view
-                    .settings
-                    .teams
-                    .iter()
-                    .map(|(user, team)| format!("when {} then {}", bind(user), bind(team)));
-                format!("(case rows.user_id {} end)", cases.join(" "))
-            }
-            Source::Tag(key) => {
-                let prefix = key.as_ref().map(|key| format!("{key}=")).unwrap_or_default();
-                let (alias, first) = (format!("tags{}", self.joins.len()), prefix.chars().count() + 1);
-                self.joins.push(format!(
-                    "left join (
-                        select tagged, substr(tag, {first}) as tag_value
-                        from (select session_id as tagged, unnest(tags) as tag from sessions)
-                        where starts_with(tag, {})
-                    ) as {alias} on {alias}.tagged = rows.session_id",
-                    self.parameters.bind(prefix)
-                ));
-                format!("{alias}.tag_value")
-            }
-        }
+        keys::of(dimension, &self.view.settings, &mut self.joins, &mut self.parameters)
     }
 
     pub(crate) fn group_by(&mut self, dimensions: &[Dimension], label: fn(&Dimension, &str) -> String) -> Grouping {
@@ -232,7 +194,7 @@ impl<'a> Selection<'a> {
     /// The `from` and `where` clauses.
     pub(crate) fn clauses(&self) -> String {
         let conditions = self.conditions.iter().map(|(_, sql)| &**sql).chain(["true"]).join(" and ");
-        format!("from (\n{}\n) as rows {} where {conditions}", self.body, self.joins.join(" "))
+        format!("from (\n{}\n) as rows {} where {conditions}", self.body, self.joins.sql())
     }
 }
 
@@ -244,34 +206,8 @@ impl Filter {
 
 /// A group's key as text.
 pub(crate) fn label(dimension: &Dimension, key: &str) -> String {
-    match dimension.source {
-        Source::Week => format!("to_char({key}, '%G-W%V')"),
-        Source::Day => format!("to_char({key}, '%Y-%m-%d')"),
-        _ => format!("cast({key} as varchar)"),
-    }
-}
-
-/// The valid value that is meant: the same, or the only one that differs in letter case alone.
-pub(crate) fn pick(what: &str, value: &str, valid: Vec<String>) -> Result<String> {
-    let alike = valid.iter().filter(|valid| valid.to_lowercase() == value.to_lowercase()).exactly_one().ok();
-    let found = valid.iter().find(|valid| *valid == value).or(alike);
-    found.cloned().ok_or_else(|| Error::Usage(no_such(&what.replace('_', " "), value, &valid)))
-}
-
-impl View {
-    /// Every value that a dimension has, where a list of them helps with a mistyped one.
-    pub(crate) async fn values_of(&self, dimension: &Dimension) -> Result<Option<Vec<String>>> {
-        let (column, tables) = match (&dimension.source, dimension.values) {
-            (_, Values::Fixed(words)) => return Ok(Some(words.iter().map(|word| (*word).to_owned()).collect())),
-            (Source::Team, _) => return Ok(Some(self.settings.teams.values().sorted().dedup().cloned().collect())),
-            (Source::Column(column) | Source::Session(column), Values::Stored(tables)) => (*column, tables),
-            _ => return Ok(None),
-        };
-        if let Some(values) = self.values.get(column) {
-            return Ok(Some(values));
-        }
-        let sql = tables.iter().map(|table| format!("select distinct {column} from {table}")).join(" union ");
-        let found = self.answer(&sql, &Parameters::default()).await?;
-        Ok(Some(self.values.keep(column, found.texts(column).sorted().map(str::to_owned).collect())))
+    match dimension.period() {
+        Some(period) => format!("to_char({key}, '{}')", period.spelling()),
+        None => format!("cast({key} as varchar)"),
     }
 }
