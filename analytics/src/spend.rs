@@ -1,0 +1,137 @@
+//! What was spent and what of it was wasted, by any grouping. The groups add up to the total.
+
+use itertools::Itertools;
+use serde_json::{Value, json};
+use tracewheel_queries::views;
+
+use crate::slice::{self, Dimension, Grouping, Selection};
+use crate::{Answer, Record, Result, Slice, View, record};
+
+/// What the command and its route group by unless the user says.
+pub const SPEND_GROUPS: &str = "month,model";
+
+const FIGURES: [&str; 15] = [
+    "usd",
+    "estimated_usd",
+    "responses",
+    "input_tokens",
+    "cache_read_tokens",
+    "cache_write_tokens",
+    "output_tokens",
+    "unpriced_responses",
+    "unpriced_tokens",
+    "absent_subagents",
+    "cache_rebuild_usd",
+    "invalid_call_usd",
+    "pushback_usd",
+    "unkept_usd",
+    "waste_usd",
+];
+/// The figures that are 0, and not unknown, where there is no response.
+const COUNTS: [&str; 4] = ["responses", "unpriced_responses", "unpriced_tokens", "absent_subagents"];
+
+/// Each kind of waste, and what it takes to know it.
+const WASTES: [(&str, &str); 4] = [
+    ("cache_rebuild_usd", "a cache count in the log, and a price for cache reads"),
+    ("invalid_call_usd", "a log that shows refused calls, results, and the response that asked for each"),
+    ("pushback_usd", "the text of a person's prompts"),
+    ("unkept_usd", "a turn with edits whose fate `outcomes git` has settled"),
+];
+/// A kind of waste that is known for this share of the spend needs no warning.
+const NEARLY_ALL: f64 = 0.99;
+
+impl View {
+    /// With nothing in `by` there is one row, of the totals.
+    pub async fn spend(&self, by: &[String], slice: &Slice) -> Result<Answer> {
+        let selection = Selection::new(self, "select * from response_spend", slice).await?;
+        let dimensions = selection.dimensions(by)?.into_iter().map(Dimension::without_overlap).collect_vec();
+        let mut grouped = selection.clone();
+        let sql = query(&mut grouped, &dimensions);
+        let sums = self.answer(&sql, &grouped.parameters).await?.rows;
+
+        let mut answer = table(&dimensions, &sums);
+        answer.summary = summary(&sums);
+        if answer.summary["responses"] == 0 {
+            answer.warnings.push("There are no responses here.".to_owned());
+        } else if answer.summary["unpriced_responses"] != 0 || total(&sums, "warned_responses") != 0 {
+            answer.warnings = self.price_warnings(&selection).await?;
+        }
+        answer.warnings.extend(gaps(&answer.summary));
+        Ok(answer)
+    }
+
+    /// Each reason why a price is missing or off, with the number of responses that it holds for.
+    async fn price_warnings(&self, selection: &Selection<'_>) -> Result<Vec<String>> {
+        let sql = format!(
+            "select
+                coalesce(rows.warning, 'A response without token counts is unpriced') as reason, count(*) as responses
+            {} and (rows.usd is null or rows.warning is not null)
+            group by 1 order by 1",
+            selection.clauses()
+        );
+        let reasons = self.answer(&sql, &selection.parameters).await?.rows;
+        let sentence =
+            |row: &Record| format!("{} (responses: {}).", row["reason"].as_str().unwrap_or_default(), row["responses"]);
+        Ok(reasons.iter().map(sentence).collect())
+    }
+}
+
+/// Times come in their order, and within them the dearest group first.
+fn query(selection: &mut Selection, dimensions: &[Dimension]) -> String {
+    let Grouping { keys, names, labels } = selection.group_by(dimensions, slice::label);
+    let group_by = names.strip_suffix(", ").map(|names| format!("group by {names}")).unwrap_or_default();
+    let mut order = (0..dimensions.len()).map(|index| format!("label{index} nulls last")).collect_vec();
+    let after_times = dimensions.iter().rposition(Dimension::is_time).map_or(0, |last| last + 1);
+    order.insert(after_times, "usd desc nulls last".to_owned());
+    let responses = format!("(select {keys} rows.* {}) {group_by} order by {}", selection.clauses(), order.join(", "));
+    views::SPEND.replace("$labels", &labels).replace("$responses", &responses)
+}
+
+/// The query gives the labels first.
+fn table(dimensions: &[Dimension], sums: &[Record]) -> Answer {
+    let row = |sums: &Record| {
+        let labels = sums.values().take(dimensions.len()).cloned();
+        labels.chain(FIGURES.map(|name| sums[name].clone())).collect_vec()
+    };
+    Answer::table(dimensions.iter().map(|dimension| &*dimension.name).chain(FIGURES), sums.iter().map(row))
+}
+
+fn summary(sums: &[Record]) -> Record {
+    let mut summary = record! {"total_usd": total(sums, "usd")};
+    summary.extend(FIGURES.map(|name| (name.to_owned(), total(sums, name))));
+    let basis = WASTES.map(|(name, _)| (name.to_owned(), total(sums, &format!("{name}_basis"))));
+    summary.insert("waste_basis_usd".to_owned(), Record::from_iter(basis).into());
+    summary
+}
+
+/// The sum of the known values in a column, as SQL would give it.
+fn total(rows: &[Record], name: &str) -> Value {
+    let known = rows.iter().map(|row| &row[name]).filter(|value| !value.is_null()).collect_vec();
+    if known.is_empty() && !COUNTS.contains(&name) {
+        return Value::Null;
+    }
+    match known.iter().copied().map(Value::as_i64).collect::<Option<Vec<i64>>>() {
+        Some(counts) => json!(counts.into_iter().fold(0, i64::saturating_add)),
+        None => json!(known.into_iter().filter_map(Value::as_f64).sum::<f64>()),
+    }
+}
+
+/// What the totals are known to lack.
+fn gaps(summary: &Record) -> Vec<String> {
+    let mut gaps = Vec::new();
+    if let Some(absent @ 1..) = summary["absent_subagents"].as_u64() {
+        gaps.push(format!("A sub-agent left no log, so its cost is missing (sub-agents: {absent})."));
+    }
+    let Some(whole) = summary["total_usd"].as_f64() else { return gaps };
+    for (name, needs) in WASTES {
+        match summary["waste_basis_usd"][name].as_f64() {
+            None => gaps.push(format!("{name} is unknown. It takes {needs}.")),
+            Some(basis) if basis < NEARLY_ALL * whole => {
+                let percent = (100.0 * basis / whole).floor();
+                gaps.push(format!("{name} is known for {percent}% of the spend. It takes {needs}."));
+            }
+            Some(_) => {}
+        }
+    }
+    gaps
+}

@@ -1,0 +1,93 @@
+//! The layout of `spend`.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+use tracewheel_engine::{Answer, Record};
+
+use super::cells::{count, counted, in_unit, percent};
+use super::{Column, Page, Printer, field};
+
+/// In the order in which a dollar is assigned.
+const WASTES: [(&str, &str); 4] = [
+    ("cache_rebuild_usd", "Caches rebuilt, beyond the cost of reading them"),
+    ("invalid_call_usd", "Invalid calls, and reading their results"),
+    ("pushback_usd", "Turns that were pushed back"),
+    ("unkept_usd", "Turns whose work was never kept"),
+];
+
+fn dollars(value: &Value) -> String {
+    in_unit(&json!("usd"))(value)
+}
+
+fn share(part: &Value, summary: &Record) -> Value {
+    let whole = field(summary, "total_usd").as_f64().filter(|whole| *whole > 0.0);
+    json!(part.as_f64().zip(whole).map(|(part, whole)| part / whole))
+}
+
+impl Printer {
+    pub(crate) fn spend(self, answer: &Answer) -> Result<()> {
+        self.print(answer, |page| {
+            page.heading(&headline(&answer.summary));
+            if field(&answer.summary, "responses") != 0 {
+                groups(page, answer);
+            }
+            if field(&answer.summary, "waste_usd").is_number() {
+                waste(page, &answer.summary);
+            }
+            page.caveats(&answer.warnings);
+        })
+    }
+}
+
+fn headline(summary: &Record) -> String {
+    let about = |name: &str| field(summary, name);
+    let is_any = |name: &str| about(name).as_f64().is_some_and(|figure| figure > 0.0);
+    if about("total_usd").is_null() {
+        return format!("Spend: unknown, for {}", counted(about("responses"), "response"));
+    }
+    let bound = if is_any("unpriced_responses") || is_any("absent_subagents") { "at least " } else { "" };
+    let mut text = format!("Spend: {bound}{} at list prices", dollars(about("total_usd")));
+    if is_any("estimated_usd") {
+        text += &format!(", of which {} is estimated", dollars(about("estimated_usd")));
+    }
+    text
+}
+
+fn groups(page: &mut Page, answer: &Answer) {
+    let labels = answer.columns.iter().take_while(|name| *name != "usd");
+    let mut columns: Vec<Column> = labels.map(|name| Column::text(name)).collect();
+    columns.extend([
+        Column::figure("usd", dollars).titled("spend"),
+        Column::figure("share", percent),
+        Column::figure("estimated_usd", dollars).titled("estimated"),
+        Column::figure("waste_usd", dollars).titled("waste"),
+        Column::figure("input_tokens", count).titled("input"),
+        Column::figure("output_tokens", count).titled("output"),
+    ]);
+    if field(&answer.summary, "unpriced_responses") != 0 {
+        columns.push(Column::figure("unpriced_responses", count).titled("unpriced responses"));
+    }
+    let mut rows = answer.rows.clone();
+    for row in &mut rows {
+        let own = share(field(row, "usd"), &answer.summary);
+        row.insert("share".to_owned(), own);
+    }
+    page.table(&columns, &rows);
+}
+
+fn waste(page: &mut Page, summary: &Record) {
+    let all = field(summary, "waste_usd");
+    page.heading(&format!("Waste: {}, or {} of the spend", dollars(all), percent(&share(all, summary))));
+    let rows = WASTES.map(|(name, kind)| {
+        let (usd, basis) = (field(summary, name), &field(summary, "waste_basis_usd")[name]);
+        json!({"kind": kind, "usd": usd, "share": share(usd, summary), "basis": share(basis, summary)})
+    });
+    let columns = [
+        Column::text("kind"),
+        Column::figure("usd", dollars).titled("cost"),
+        Column::figure("share", percent).titled("of the spend"),
+        Column::figure("basis", percent).titled("known for"),
+    ];
+    page.table(&columns, rows.iter().filter_map(Value::as_object));
+    page.lines("Each dollar counts once, under the first kind that it fits.");
+}
