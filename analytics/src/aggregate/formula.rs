@@ -1,8 +1,14 @@
-//! The parts of a metric that only picks rows and columns of one table. Such metrics can share a pass
-//! over that table, and be summed in advance.
+//! A metric as a table, a condition, a numerator and a denominator. Every metric is answered from such a formula.
+//! Those of one table can share a pass over it, and be summed in advance.
 
+use std::ops::ControlFlow;
+
+use datafusion::sql::sqlparser::ast::{Expr, SelectItem, SetExpr, Statement, TableFactor, visit_expressions};
+use datafusion::sql::sqlparser::dialect::GenericDialect;
+use datafusion::sql::sqlparser::parser::Parser;
 use itertools::Itertools;
 
+use crate::Thresholds;
 use crate::metric::Shape;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,50 +17,102 @@ pub(crate) struct Formula {
     condition: String,
     numerator: String,
     denominator: String,
+    shape: Shape,
     /// For a size, the steps of its unit that its logarithm counts in.
     steps: Option<u32>,
 }
 
 /// The 1 of log(1 + x) has to be small beside x, so x is counted in a fine step of its unit.
-pub(super) fn steps(unit: &str) -> u32 {
-    match unit {
+fn steps(shape: Shape, unit: &str) -> Option<u32> {
+    (shape == Shape::Size).then_some(match unit {
         "usd" => 10_000,
         "minutes" | "rate" | "ratio" => 100,
         _ => 1,
+    })
+}
+
+/// Whether an expression's value depends on other rows, or it makes more rows.
+fn leaves_its_row(expression: &Expr) -> bool {
+    match expression {
+        Expr::Function(call) => call.over.is_some() || call.name.to_string().to_lowercase().contains("unnest"),
+        other => matches!(other, Expr::Subquery(_) | Expr::InSubquery { .. } | Expr::Exists { .. }),
     }
 }
 
 impl Formula {
-    /// Reads a built-in file of the form `select *, … from TABLE [where …]`. It goes by the project's own
-    /// layout of SQL, and so is not for users' files.
-    pub(crate) fn of(file: &str) -> Option<Self> {
-        let unit = file.lines().find_map(|line| line.strip_prefix("-- unit: "))?;
-        let query = file.lines().map(str::trim).filter(|line| !line.starts_with("--")).join(" ");
-        let columns = query.trim().strip_prefix("select *, ")?;
-        let (numerator, denominator, source, steps) = match columns.split_once(" as numerator, ") {
-            Some((numerator, rest)) => {
-                let (denominator, source) = rest.split_once(" as denominator from ")?;
-                (numerator, denominator, source, None)
-            }
-            None => {
-                let (value, source) = columns.split_once(" as value from ")?;
-                (value, "1", source, Some(steps(unit.trim())))
-            }
+    /// Takes apart a query that only picks rows of one table, and adds its figures to each.
+    pub(crate) fn of(sql: &str, unit: &str) -> Option<Self> {
+        let parse = |sql: &str| Parser::parse_sql(&GenericDialect {}, sql).ok();
+        let statements = parse(sql)?;
+        let [Statement::Query(query)] = &statements[..] else { return None };
+        let SetExpr::Select(select) = &*query.body else { return None };
+        let TableFactor::Table { name: table, .. } = &select.from.first()?.relation else { return None };
+        let named = |item: &SelectItem| match item {
+            SelectItem::ExprWithAlias { expr, alias } => Some((alias.to_string(), expr.to_string())),
+            _ => None,
         };
-        let (table, condition) = source.split_once(" where ").unwrap_or((source, "true"));
-        let [table, condition, numerator, denominator] = [table, condition, numerator, denominator].map(str::to_owned);
-        (!table.contains(' ')).then_some(Self { table, condition, numerator, denominator, steps })
+        let figures: Vec<(String, String)> = select.projection.iter().skip(1).map(named).collect::<Option<_>>()?;
+        let condition = select.selection.as_ref().map(Expr::to_string);
+
+        // The parts must give the same tree again. That rules out every other clause, and also any part that
+        // sqlparser prints with another meaning, as it does some texts that hold quotes.
+        let columns = figures.iter().map(|(name, figure)| format!("{figure} as {name}")).join(", ");
+        let filter = condition.as_ref().map(|condition| format!("where {condition}")).unwrap_or_default();
+        let is_plain = parse(&format!("select *, {columns} from {table} {filter}"))? == statements;
+        let check = |part: &Expr| if leaves_its_row(part) { ControlFlow::Break(()) } else { ControlFlow::Continue(()) };
+        if !is_plain || visit_expressions(&**select, check).is_break() {
+            return None;
+        }
+
+        let figures = figures.iter().map(|(name, figure)| (name.as_str(), figure.as_str())).sorted().collect_vec();
+        let (shape, numerator, denominator) = match figures[..] {
+            [("denominator", denominator), ("numerator", numerator)] => (Shape::Quotient, numerator, denominator),
+            [("value", value)] => (Shape::Size, value, "1"),
+            _ => return None,
+        };
+        let condition = condition.unwrap_or_else(|| "true".to_owned());
+        let [numerator, denominator] = [numerator, denominator].map(str::to_owned);
+        Some(Self { table: table.to_string(), condition, numerator, denominator, shape, steps: steps(shape, unit) })
+    }
+
+    /// For any other query. Its own rows are the table.
+    pub(super) fn of_rows(sql: &str, unit: &str, shape: Shape) -> Self {
+        let [condition, numerator, denominator] = ["true", shape.numerator(), shape.denominator()].map(str::to_owned);
+        let table = format!("(\n{sql}\n) as given");
+        Self { table, condition, numerator, denominator, shape, steps: steps(shape, unit) }
     }
 
     pub(crate) fn shape(&self) -> Shape {
-        if self.steps.is_some() { Shape::Size } else { Shape::Quotient }
+        self.shape
     }
 
-    /// The columns that [`rows`] gives it under a name.
+    /// With the thresholds' values in place of their names.
+    pub(super) fn under(&self, thresholds: &Thresholds) -> Self {
+        let mut filled = self.clone();
+        for part in [&mut filled.condition, &mut filled.numerator, &mut filled.denominator] {
+            if names_a_setting(part) {
+                *part = thresholds.fill(part);
+            }
+        }
+        filled
+    }
+
+    /// Whether it names a setting that is known only when a question is asked.
+    pub(super) fn awaits_a_setting(&self) -> bool {
+        let Self { condition, numerator, denominator, .. } = self.under(&Thresholds::default());
+        [condition, numerator, denominator].iter().any(|part| names_a_setting(part))
+    }
+
+    /// The columns that [`rows`] gives it under a name. The numerator is the first.
     pub(super) fn columns(&self, name: &str) -> Vec<String> {
         let figures = ["numerator", "denominator", "left_out"].into_iter().chain(self.steps.map(|_| "logs"));
         figures.map(|figure| format!("{name}_{figure}")).collect()
     }
+}
+
+/// The `$` that ends a pattern names nothing.
+fn names_a_setting(sql: &str) -> bool {
+    sql.split('$').skip(1).any(|rest| rest.starts_with(|next: char| next.is_ascii_alphabetic()))
 }
 
 /// The rows of the one table that some metrics are of, with the [columns](Formula::columns) of each.
@@ -62,10 +120,11 @@ impl Formula {
 pub(super) fn rows(metrics: &[(&str, &Formula)]) -> String {
     let (mut inner, mut outer) = (String::new(), String::new());
     for (name, Formula { condition, numerator, denominator, steps, .. }) in metrics {
+        // A figure is worked out only where the condition holds, since that may be what keeps it from failing.
         inner += &format!(
-            ", case when ({condition}) and ({denominator}) is not null then cast(({numerator}) as double) end
-                as {name}_numerator,
-            case when {condition} then coalesce(cast(({denominator}) as double), 0.0) end as {name}_whole"
+            ", case when ({condition}) then case when ({denominator}) is not null then cast(({numerator}) as double) end
+                end as {name}_numerator,
+            case when ({condition}) then coalesce(cast(({denominator}) as double), 0.0) end as {name}_whole"
         );
         outer += &format!(
             ", case when {name}_numerator is not null then {name}_whole end as {name}_denominator,
@@ -74,31 +133,50 @@ pub(super) fn rows(metrics: &[(&str, &Formula)]) -> String {
         outer.extend(steps.map(|steps| format!(", ln(1 + {steps} * greatest({name}_numerator, 0)) as {name}_logs")));
     }
     let table = metrics.first().map_or("", |(_, formula)| &formula.table);
-    format!("select *{outer} from (select *{inner} from {table})")
+    let filter = if let [(_, only)] = metrics { only.condition.as_str() } else { "true" };
+    format!("select *{outer} from (select *{inner} from {table} where {filter})")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    #[test]
-    fn only_a_plain_selection_from_one_table_has_a_formula() {
-        let of = |query: &str| Formula::of(&format!("-- unit: usd\n{query}"));
-        let rate =
-            of("select\n    *,\n    a > 1 as numerator,\n    1 as denominator\nfrom calls\nwhere b or c\n").unwrap();
-        assert_eq!([rate.table, rate.condition, rate.numerator, rate.denominator], ["calls", "b or c", "a > 1", "1"]);
-        let size = of("select *, a + b as value from turns").unwrap();
-        assert_eq!((&*size.numerator, &*size.condition, size.steps), ("a + b", "true", Some(10_000)));
-
-        assert_eq!(of("select *, a as value from turns left join costs using (turn_id)"), None);
-        assert_eq!(of("select *, 1 as numerator, user_id as subject from turns"), None);
-        assert_eq!(of("with parts as (select *, a as value from turns) select * from parts"), None);
+    fn parts(sql: &str) -> Option<[String; 4]> {
+        Formula::of(sql, "usd").map(|found| [found.table, found.condition, found.numerator, found.denominator])
     }
 
     #[test]
-    fn every_headline_metric_has_a_formula() {
-        let headlines = tracewheel_queries::metrics().into_iter().filter(|query| query.sql.contains("headline: yes"));
-        let found = headlines.map(|query| Formula::of(query.sql).is_some()).collect_vec();
-        assert_eq!(found, [true; 7]);
+    fn a_plain_selection_is_taken_apart_however_it_is_laid_out() {
+        for sql in [
+            "-- unit: usd\nselect\n    *,\n    a > 1 as numerator,\n    2 as denominator\nfrom calls\nwhere b or c\n",
+            "SELECT *,2 AS denominator,a>1 numerator /* where d */ FROM calls WHERE b -- and e\n OR c;",
+        ] {
+            assert_eq!(parts(sql).unwrap(), ["calls", "b OR c", "a > 1", "2"], "{sql}");
+        }
+        let size = Formula::of("select *, length('it''s from x where y') as value from turns", "usd").unwrap();
+        assert_eq!([&*size.numerator, &*size.condition], ["length('it''s from x where y')", "true"]);
+        assert_eq!((size.shape, size.steps), (Shape::Size, Some(10_000)));
+    }
+
+    #[test]
+    fn any_other_query_stays_whole() {
+        for sql in [
+            "select *, a as value from turns left join costs using (turn_id)",
+            "select *, a as value from turns, costs",
+            "select *, a as value from turns limit 5",
+            "select distinct *, a as value from turns",
+            "select * except (model), a as value from turns",
+            "select agent, a as value from turns",
+            "select *, a as value, b as part_b from turns",
+            "select *, 1 as numerator, user_id as subject from turns",
+            "with turns as (select * from calls) select *, a as value from turns",
+            "select *, a - avg(a) over () as value from turns where b",
+            "select *, abs(unnest(sizes)) as value from turns",
+            "select *, a as value from turns where b in (select b from calls)",
+            // Printed, two quotes in a row would be read as one.
+            "select *, length('a''''b') as value from turns",
+        ] {
+            assert_eq!(parts(sql), None, "{sql}");
+        }
     }
 }

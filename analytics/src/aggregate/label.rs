@@ -1,24 +1,34 @@
 //! A column of names as small numbers, so that millions of rows can be sorted and grouped without their text.
 
-use arrow::array::{Array, AsArray};
+use arrow::array::{Array, ArrayBuilder, AsArray, LargeStringArray, LargeStringBuilder};
 use arrow::compute::cast;
 use arrow::datatypes::{DataType, TimestampMillisecondType};
 use chrono::{DateTime, NaiveDate};
 use chrono_tz::Tz;
 use foldhash::HashMap;
+use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::QUARTER_MS;
-use crate::{Result, Week};
+use crate::Result;
+use crate::calendar::Period;
+
+/// A column with more names than this holds ids, which seldom come back after their run of rows. Sorting
+/// the runs then costs far less than looking each one up.
+const MOST_LOOKED_UP: usize = 8192;
 
 /// Codes are in the order of their names, and 0 stands for unknown.
 pub(crate) struct Label {
-    names: Vec<Box<str>>,
+    /// As they came, some of them more than once.
+    texts: LargeStringArray,
+    /// The place among the texts of each code from 1.
+    names: Vec<u32>,
     pub(crate) codes: Vec<u32>,
 }
 
 impl Label {
     pub(crate) fn name(&self, code: u32) -> Option<&str> {
-        Some(&self.names[code.checked_sub(1)? as usize])
+        Some(self.texts.value(self.names[code.checked_sub(1)? as usize] as usize))
     }
 
     /// How many codes there are.
@@ -44,9 +54,10 @@ impl Label {
     }
 }
 
-/// Reads a label's column a batch at a time.
+/// Reads a label's column a batch at a time. Until it is finished, a code is a place among the texts, from 1.
 #[derive(Default)]
 pub(super) struct Coder {
+    texts: LargeStringBuilder,
     known: HashMap<Box<str>, u32>,
     codes: Vec<u32>,
     quarters: HashMap<i64, u32>,
@@ -54,11 +65,11 @@ pub(super) struct Coder {
 }
 
 impl Coder {
-    /// Times are named by their week, or else their day. That costs far less here than a row at a time in SQL.
-    pub(super) fn add(&mut self, column: &dyn Array, is_week: bool, zone: Tz) -> Result<()> {
-        if let Some(times) = column.as_primitive_opt::<TimestampMillisecondType>() {
+    /// Times are named by their period. That costs far less here than a row at a time in SQL.
+    pub(super) fn add(&mut self, column: &dyn Array, period: Option<Period>, zone: Tz) -> Result<()> {
+        if let Some((period, times)) = period.zip(column.as_primitive_opt::<TimestampMillisecondType>()) {
             let quarters = times.iter().map(|time| Some(time?.div_euclid(QUARTER_MS)));
-            self.add_runs(quarters, |coder, quarter| coder.of_quarter(quarter, is_week, zone));
+            self.add_runs(quarters, |coder, quarter| coder.of_quarter(quarter, period, zone));
         } else {
             self.add_runs(cast(column, &DataType::Utf8)?.as_string::<i32>().iter(), Self::of_text);
         }
@@ -81,15 +92,18 @@ impl Coder {
     }
 
     fn of_text(&mut self, text: &str) -> u32 {
-        if let Some(code) = self.known.get(text) {
-            return *code;
+        let next = self.texts.len() as u32 + 1;
+        if self.known.len() < MOST_LOOKED_UP {
+            if let Some(code) = self.known.get(text) {
+                return *code;
+            }
+            self.known.insert(text.into(), next);
         }
-        let code = self.known.len() as u32 + 1;
-        self.known.insert(text.into(), code);
-        code
+        self.texts.append_value(text);
+        next
     }
 
-    fn of_quarter(&mut self, quarter: i64, is_week: bool, zone: Tz) -> u32 {
+    fn of_quarter(&mut self, quarter: i64, period: Period, zone: Tz) -> u32 {
         if let Some(code) = self.quarters.get(&quarter) {
             return *code;
         }
@@ -97,7 +111,7 @@ impl Coder {
         let day = start.with_timezone(&zone).date_naive();
         let code = match self.days.get(&day) {
             Some(code) => *code,
-            None => self.of_text(&if is_week { Week::of(day).to_string() } else { day.to_string() }),
+            None => self.of_text(&day.format(period.spelling()).to_string()),
         };
         self.days.insert(day, code);
         self.quarters.insert(quarter, code);
@@ -110,12 +124,19 @@ impl Coder {
             let bytes = name.bytes().chain(std::iter::repeat(0)).take(8);
             bytes.fold(0_u64, |start, byte| (start << 8) | u64::from(byte))
         };
-        let mut named: Vec<_> = self.known.into_iter().map(|(name, code)| (start(&name), name, code)).collect();
-        named.sort_unstable();
-        let mut ranks = vec![0; named.len() + 1];
-        named.iter().zip(1..).for_each(|((.., code), rank)| ranks[*code as usize] = rank);
+        let texts = self.texts.finish();
+        let text = |place: u32| texts.value(place as usize);
+        let order = |a: &(u64, u32), b: &(u64, u32)| a.0.cmp(&b.0).then_with(|| text(a.1).cmp(text(b.1)));
+        let mut sorted = (0..texts.len() as u32).map(|place| (start(text(place)), place)).collect_vec();
+        sorted.par_sort_unstable_by(order);
+
+        let (mut names, mut ranks) = (Vec::new(), vec![0_u32; sorted.len() + 1]);
+        for same in sorted.chunk_by(|a, b| order(a, b).is_eq()) {
+            names.push(same[0].1);
+            same.iter().for_each(|(_, place)| ranks[*place as usize + 1] = names.len() as u32);
+        }
         self.codes.iter_mut().for_each(|code| *code = ranks[*code as usize]);
-        Label { names: named.into_iter().map(|(_, name, _)| name).collect(), codes: self.codes }
+        Label { texts, names, codes: self.codes }
     }
 }
 
@@ -133,19 +154,34 @@ mod tests {
     fn rows_sort_by_their_names_with_the_unknown_first() {
         let texts = [Some("session-b"), None, Some("session-a"), Some(""), Some("session-b"), Some("session-a")];
         let mut coder = Coder::default();
-        texts.chunks(4).for_each(|batch| coder.add(&StringArray::from(batch.to_vec()), false, Tz::UTC).unwrap());
+        texts.chunks(4).for_each(|batch| coder.add(&StringArray::from(batch.to_vec()), None, Tz::UTC).unwrap());
         let label = coder.finish();
         assert_eq!(names(&label), texts);
         assert_eq!(label.sort((0..6).collect()), [1, 3, 2, 5, 0, 4]);
     }
 
     #[test]
+    fn an_id_has_one_code_however_many_others_come_between_its_rows() {
+        let ids = (0..2 * MOST_LOOKED_UP).rev().map(|number| format!("session-{number:06}")).collect_vec();
+        let mut coder = Coder::default();
+        for _ in 0..2 {
+            coder.add(&StringArray::from(ids.clone()), None, Tz::UTC).unwrap();
+        }
+        let label = coder.finish();
+        assert_eq!(label.count(), ids.len() + 1);
+        assert!(label.codes.iter().copied().eq((1..=ids.len() as u32).rev().cycle().take(2 * ids.len())));
+        assert_eq!(label.name(1), Some("session-000000"));
+    }
+
+    #[test]
     fn a_week_begins_at_the_zones_own_midnight() {
         let midnight = DateTime::parse_from_rfc3339("2026-11-02T00:00:00+05:45").unwrap().timestamp_millis();
         let times = TimestampMillisecondArray::from(vec![Some(midnight - 1), Some(midnight), None]);
-        for (is_week, before, after) in [(true, "2026-W44", "2026-W45"), (false, "2026-11-01", "2026-11-02")] {
+        for (period, before, after) in
+            [(Period::Week, "2026-W44", "2026-W45"), (Period::Day, "2026-11-01", "2026-11-02")]
+        {
             let mut coder = Coder::default();
-            coder.add(&times, is_week, Tz::Asia__Kathmandu).unwrap();
+            coder.add(&times, Some(period), Tz::Asia__Kathmandu).unwrap();
             assert_eq!(names(&coder.finish()), [Some(before), Some(after), None]);
         }
     }

@@ -3,6 +3,7 @@
 //! SQL picks the rows and works out what each adds. They are sorted and added up here, as numbers,
 //! so that several metrics can share the work.
 
+mod bands;
 mod formula;
 mod label;
 mod pass;
@@ -16,6 +17,7 @@ use futures::TryStreamExt;
 use itertools::Itertools;
 use rayon::prelude::*;
 
+pub(crate) use bands::{cost_sums, input_band};
 pub(crate) use formula::Formula;
 use label::Coder;
 pub(crate) use label::Label;
@@ -23,8 +25,8 @@ use pass::Pass;
 pub(crate) use rollup::{QUARTER_MS, ROLLUPS, SLICED, UNKNOWN_CALLS};
 
 use crate::metric::{Metric, Shape};
-use crate::slice::{Dimension, Selection, Source};
-use crate::{Error, Result, View};
+use crate::slice::{Dimension, Selection};
+use crate::{Result, View};
 
 /// One metric's sums.
 pub(crate) struct Aggregate {
@@ -128,29 +130,10 @@ impl View {
         dimensions: &[Dimension],
         is_leading: &[bool],
     ) -> Result<Vec<Aggregate>> {
-        let (mut passes, mut shared, mut places) = (Vec::new(), Vec::new(), Vec::new());
-        for (place, metric) in metrics.iter().enumerate() {
-            // A filter on a split leaves the denominator whole, so it cannot be shared.
-            let is_filtered_apart = selection.tested().any(|tested| metric.splits.contains(&tested.name));
-            match &metric.formula {
-                Some(formula) if !is_filtered_apart => {
-                    shared.push(formula);
-                    places.push(place);
-                }
-                formula => {
-                    let shape =
-                        formula.as_ref().map_or_else(|| Shape::of(&selection.columns), |formula| Ok(formula.shape()));
-                    let pass = Pass::of_query(metric, shape.map_err(Error::Usage)?, selection, dimensions);
-                    passes.push((pass, vec![place]));
-                }
-            }
-        }
-        passes.extend((!shared.is_empty()).then(|| (Pass::of_formulas(&shared, selection, dimensions), places)));
-
         let mut found = Vec::new();
-        for (pass, places) in passes {
+        for pass in Pass::all(metrics, selection, dimensions, &self.thresholds)? {
             let aggregates = self.add_up(&pass, dimensions, is_leading).await?;
-            found.extend(places.into_iter().zip(aggregates));
+            found.extend(pass.members.iter().map(|member| member.place).zip(aggregates));
         }
         Ok(found.into_iter().sorted_by_key(|(place, _)| *place).map(|(_, aggregate)| aggregate).collect())
     }
@@ -158,17 +141,17 @@ impl View {
     async fn add_up(&self, pass: &Pass, dimensions: &[Dimension], is_leading: &[bool]) -> Result<Vec<Aggregate>> {
         let mut coders = dimensions.iter().map(|_| Coder::default()).collect_vec();
         let (mut sessions, mut agents) = (Coder::default(), Coder::default());
-        let mut figures = vec![Vec::new(); pass.shapes.len()];
+        let mut figures = vec![Vec::new(); pass.members.len()];
         let mut batches = self.stream(&pass.sql, &pass.parameters).await?;
         while let Some(batch) = batches.try_next().await? {
             let (labels, numbers) = batch.columns().split_at(dimensions.len() + 2);
             for (index, coder) in coders.iter_mut().chain([&mut sessions, &mut agents]).enumerate() {
-                let is_week = dimensions.get(index).is_some_and(|dimension| dimension.source == Source::Week);
-                coder.add(&labels[index], is_week, self.settings.timezone)?;
+                let period = dimensions.get(index).and_then(Dimension::period);
+                coder.add(&labels[index], period, self.settings.timezone)?;
             }
             let mut numbers = numbers.iter().map(|column| column.as_primitive::<Float64Type>().clone());
-            for (own, shape) in figures.iter_mut().zip(&pass.shapes) {
-                own.push(numbers.by_ref().take(if *shape == Shape::Size { 4 } else { 3 }).collect());
+            for (own, member) in figures.iter_mut().zip(&pass.members) {
+                own.push(numbers.by_ref().take(if member.formula.shape() == Shape::Size { 4 } else { 3 }).collect());
             }
         }
         let others = || (coders.into_par_iter().map(Coder::finish).collect(), agents.finish());

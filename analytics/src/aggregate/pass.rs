@@ -5,77 +5,109 @@
 use itertools::Itertools;
 
 use super::formula::{self, Formula};
-use super::rollup::{ROLLUPS, is_large};
+use super::rollup;
 use crate::metric::{Metric, Shape};
 use crate::slice::{self, Dimension, Grouping, Selection};
 use crate::view::Parameters;
+use crate::{Error, Result, Thresholds};
+
+/// Rows that have one of these columns are calls or responses, of which a session has many.
+const OF_STEPS: [&str; 2] = ["tool", "model_call_id"];
 
 pub(super) struct Pass {
     pub(super) sql: String,
     pub(super) parameters: Parameters,
-    /// One for each metric.
-    pub(super) shapes: Vec<Shape>,
+    pub(super) members: Vec<Member>,
+}
+
+/// One metric of a pass.
+pub(super) struct Member {
+    /// Among the metrics that were asked for.
+    pub(super) place: usize,
+    pub(super) formula: Formula,
+    /// What the names of its columns begin with.
+    name: String,
+}
+
+/// Metrics share a pass where this is equal.
+#[derive(PartialEq, Eq, Hash)]
+struct Route {
+    table: String,
+    is_rollup: bool,
+    /// Whether a session may have so many rows that adding them up in SQL saves more than it costs.
+    is_grouped: bool,
+    /// The dimensions whose filters leave the denominator whole.
+    splits: Vec<String>,
 }
 
 impl Pass {
-    /// For any one metric.
-    pub(super) fn of_query(metric: &Metric, shape: Shape, selection: &Selection, dimensions: &[Dimension]) -> Self {
-        let mut selection = selection.over(&metric.sql);
-        let Grouping { keys, names, labels } = selection.group_by(dimensions, label);
-        let [session, numerator, denominator] = shape.expressions();
-        let total = if matches!(shape, Shape::PerSubject | Shape::Subjects) { "max" } else { "sum" };
-        let is_counted = selection.take_conditions(&metric.splits);
-        let logs = match shape {
-            Shape::Size => format!(", sum(ln(1 + {} * greatest(numerator, 0))) as logs", formula::steps(&metric.unit)),
-            _ => String::new(),
-        };
-        let sql = format!(
-            "select
-                {labels} session, min(agent) as agent,
-                sum(case when is_counted and denominator is not null then coalesce(numerator, 0) else 0 end) as numerator,
-                {total}(case when numerator is null then 0 else coalesce(denominator, 0) end) as denominator,
-                sum(case when numerator + denominator is null then coalesce(denominator, 0) else 0 end) as left_out{logs}
-            from (
-                select
-                    {keys} cast({session} as varchar) as session, rows.agent, {is_counted} as is_counted,
-                    cast({numerator} as double) as numerator, cast({denominator} as double) as denominator
-                {}
-            )
-            group by {names} session",
-            selection.clauses()
-        );
-        Self { sql, parameters: selection.parameters, shapes: vec![shape] }
-    }
-
-    /// For metrics of one table. It reads their stored sums where those can tell the groups and filters apart.
-    pub(super) fn of_formulas(metrics: &[&Formula], selection: &Selection, dimensions: &[Dimension]) -> Self {
+    /// Each metric is read from its stored sums, where those can tell the groups and filters apart.
+    pub(super) fn all(
+        metrics: &[&Metric],
+        selection: &Selection,
+        dimensions: &[Dimension],
+        thresholds: &Thresholds,
+    ) -> Result<Vec<Self>> {
         let needed =
             dimensions.iter().chain(selection.tested()).map(|dimension| dimension.source.needs()).collect_vec();
-        let mut rollups = ROLLUPS.iter().filter(|_| selection.is_of_whole_quarters);
-        let stored = rollups.find_map(|rollup| Some((rollup.name, rollup.names_of(metrics, &needed)?)));
-        // Where a session has few rows, grouping them in SQL costs more than it saves.
-        let is_grouped = stored.is_none() && metrics.iter().any(|formula| is_large(&formula.table));
-        let (body, names) = match stored {
-            Some((table, names)) => (format!("select * from {table}"), names),
-            None => {
-                let names = (0..metrics.len()).map(|index| format!("metric{index}")).collect_vec();
-                (formula::rows(&names.iter().map(String::as_str).zip(metrics.iter().copied()).collect_vec()), names)
-            }
-        };
-        let columns = names.iter().zip(metrics).flat_map(|(name, formula)| formula.columns(name)).collect_vec();
-
-        let mut selection = selection.over(&body);
-        if let [name] = &names[..] {
-            selection.require(format!("rows.{name}_left_out is not null"));
+        let is_of_steps = selection.columns.iter().any(|column| OF_STEPS.contains(&column.as_str()));
+        let mut members = Vec::new();
+        for (place, metric) in metrics.iter().enumerate() {
+            let formula = match &metric.formula {
+                Some(formula) => formula.clone(),
+                None => {
+                    Formula::of_rows(&metric.sql, &metric.unit, Shape::of(&selection.columns).map_err(Error::Usage)?)
+                }
+            };
+            let stored = rollup::find(&formula, &needed, thresholds).filter(|_| selection.is_of_whole_quarters);
+            let [table, name] = match stored {
+                Some(names) => names.map(str::to_owned),
+                None => [formula.table.clone(), format!("metric{place}")],
+            };
+            // Nothing tells how many rows a user's query has, unless it only picks those of a table.
+            let has_many_rows = is_of_steps || (metric.file.is_some() && metric.formula.is_none());
+            let is_grouped = formula.shape().has_subjects() || (stored.is_none() && has_many_rows);
+            let is_tested = |split: &&String| selection.tested().any(|tested| tested.name == **split);
+            let splits = metric.splits.iter().filter(is_tested).cloned().collect();
+            let route = Route { table, is_rollup: stored.is_some(), is_grouped, splits };
+            members.push((route, Member { place, formula, name }));
         }
-        let rest = format!("rows.root_session_id as session, rows.agent, {}", columns.join(", "));
-        let sql = if is_grouped {
+        let routes = members.into_iter().into_group_map().into_iter();
+        Ok(routes.map(|(route, members)| Self::new(&route, members, selection, dimensions)).collect())
+    }
+
+    fn new(route: &Route, members: Vec<Member>, selection: &Selection, dimensions: &[Dimension]) -> Self {
+        let body = if route.is_rollup {
+            format!("select * from {}", route.table)
+        } else {
+            formula::rows(&members.iter().map(|member| (member.name.as_str(), &member.formula)).collect_vec())
+        };
+        let mut selection = selection.over(&body);
+        if let (true, [only]) = (route.is_rollup, &members[..]) {
+            selection.require(format!("rows.{}_left_out is not null", only.name));
+        }
+        let is_counted = selection.take_conditions(&route.splits);
+        let figures = members.iter().flat_map(|member| {
+            let mut columns = member.formula.columns(&format!("rows.{}", member.name));
+            columns[0] = format!("case when {is_counted} then {} end", columns[0]);
+            columns
+        });
+        let figures = figures.enumerate().map(|(index, figure)| format!("{figure} as figure{index}")).collect_vec();
+        let has_subjects = members.iter().any(|member| member.formula.shape().has_subjects());
+        let session = if has_subjects { "subject" } else { "root_session_id" };
+        let rest = format!("cast(rows.{session} as varchar) as session, rows.agent, {}", figures.join(", "));
+
+        let sql = if route.is_grouped {
             let Grouping { keys, names, labels } = selection.group_by(dimensions, label);
-            format!(
-                "select {labels} session, agent, {} from (select {keys} {rest} {}) group by {names} session, agent",
-                columns.iter().map(|column| format!("sum({column}) as {column}")).join(", "),
-                selection.clauses()
-            )
+            // A subject counts once, however many rows and agents it has.
+            let (totals, by) = if has_subjects {
+                ("min(agent), sum(figure0), max(figure1), sum(figure2)".to_owned(), "session")
+            } else {
+                let sums = (0..figures.len()).map(|index| format!("sum(figure{index})")).join(", ");
+                (format!("agent, {sums}"), "session, agent")
+            };
+            let clauses = selection.clauses();
+            format!("select {labels} session, {totals} from (select {keys} {rest} {clauses}) group by {names} {by}")
         } else {
             let mut labels = String::new();
             for (index, by) in dimensions.iter().enumerate() {
@@ -84,7 +116,7 @@ impl Pass {
             }
             format!("select {labels} {rest} {}", selection.clauses())
         };
-        Self { sql, parameters: selection.parameters, shapes: metrics.iter().map(|formula| formula.shape()).collect() }
+        Self { sql, parameters: selection.parameters, members }
     }
 }
 

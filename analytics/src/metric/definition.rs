@@ -1,10 +1,12 @@
 //! A metric's file: the header that describes it, and the query below.
 
 use std::collections::HashMap;
+use std::sync::LazyLock;
 
 use datafusion::sql::sqlparser::dialect::GenericDialect;
 use datafusion::sql::sqlparser::tokenizer::{Token, Tokenizer};
 use serde::Serialize;
+use tracewheel_queries::Query;
 
 use crate::aggregate::Formula;
 use crate::error::no_such;
@@ -14,6 +16,11 @@ const KEYS: [&str; 9] =
     ["title", "definition", "unit", "worse", "across_agents", "headline", "counts", "splits", "limits"];
 
 const UNITS: [&str; 8] = ["rate", "ratio", "count", "tokens", "ms", "minutes", "usd", "score"];
+
+/// The built-in files, read once and with no setting written in.
+pub(crate) static BUILT_IN: LazyLock<Vec<(Query, Result<Metric, String>)>> = LazyLock::new(|| {
+    tracewheel_queries::metrics().into_iter().map(|query| (query, Metric::read(query.name, query.sql, None))).collect()
+});
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Metric {
@@ -44,6 +51,7 @@ pub struct Metric {
     /// Whether a session's rows are the same whichever other sessions there are, and whenever it is asked.
     #[serde(skip)]
     pub(crate) is_local: bool,
+    /// Its parts, if its query only picks rows of one table.
     #[serde(skip)]
     pub(crate) formula: Option<Formula>,
 }
@@ -52,7 +60,7 @@ impl Metric {
     /// `text` is the file, with the settings' values written in.
     pub(crate) fn read(name: &str, text: &str, lacks: Option<&'static str>) -> Result<Self, String> {
         let mut header = Header::read(text)?;
-        Ok(Self {
+        let metric = Self {
             name: name.to_owned(),
             title: header.required("title")?,
             definition: header.required("definition")?,
@@ -66,9 +74,10 @@ impl Metric {
             sql: without_final_semicolon(text),
             file: None,
             is_local: true,
-            formula: Formula::of(text),
+            formula: None,
             lacks,
-        })
+        };
+        Ok(Self { formula: Formula::of(&metric.sql, &metric.unit), ..metric })
     }
 }
 

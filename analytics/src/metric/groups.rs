@@ -34,11 +34,13 @@ pub(super) fn of<'a>(aggregate: &'a Aggregate, is_whole: &[bool]) -> (Groups<'a>
         let by_session = cells.chunk_by(|a, b| is_same(sessions, a, b));
         let by_session =
             by_session.map(|own| (own, own.iter().map(|cell| cell.denominator).sum::<f64>())).collect_vec();
-        let agents = cells.iter().filter(|cell| cell.denominator > 0.0).map(|cell| cell.agent).dedup();
+        // Collecting would first sort one code for each session.
+        let mut agents = BTreeSet::new();
+        agents.extend(cells.iter().filter(|cell| cell.denominator > 0.0).map(|cell| cell.agent).dedup());
         let mut whole = Group {
             moments: Moments::default(),
             left_out: cells.iter().fold(0.0, |sum, cell| sum + cell.left_out),
-            agents: agents.filter_map(|agent| aggregate.groups.agents.name(agent)).collect(),
+            agents: agents.into_iter().filter_map(|agent| aggregate.groups.agents.name(agent)).collect(),
         };
         by_session.iter().for_each(|(_, denominator)| whole.moments.add_denominator(*denominator));
 

@@ -1,14 +1,15 @@
 //! Reads the built-in metrics and the user's files into a catalog.
 
-use super::{Catalog, Metric};
+use super::{BUILT_IN, Catalog, Metric};
 use crate::slice::plain_name;
 use crate::{Error, QueryFile, Result, View};
 
 pub(crate) async fn load_catalog(view: &View) -> Result<Catalog> {
     let mut catalog = Catalog::default();
-    for query in tracewheel_queries::metrics() {
+    for (query, read) in BUILT_IN.iter() {
         let faulty = |fault| Error::Usage(format!("{}.sql: {fault}", query.name));
-        catalog.metrics.push(Metric::parse(query.name, query.sql, view).map_err(faulty)?);
+        let metric = if query.sql.contains('$') { Metric::parse(query.name, query.sql, view) } else { read.clone() };
+        catalog.metrics.push(metric.map_err(faulty)?);
     }
     for file in &view.settings.queries {
         let name = plain_name(&file.path.file_stem().unwrap_or_default().to_string_lossy());

@@ -16,6 +16,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 pub(crate) use catalog::Catalog;
+pub(crate) use definition::BUILT_IN;
 pub use definition::Metric;
 use groups::{Group, Key};
 pub use interval::rate_interval;
@@ -23,7 +24,7 @@ pub(crate) use interval::{WIDEST_FACTOR, t_quantile};
 pub(crate) use load::load_catalog;
 pub(crate) use shape::Shape;
 
-use crate::slice::{self, Dimension, Grouping, Selection};
+use crate::slice::{self, Grouping, Selection};
 use crate::{Answer, Error, Record, Result, Slice, View};
 
 const FIGURES: [&str; 7] = ["value", "low", "high", "numerator", "denominator", "sessions", "left_out"];
@@ -38,9 +39,7 @@ impl View {
         let metric = self.catalog.find(name)?;
         let mut selection = Selection::new(self, &metric.sql, slice).await?;
         let shape = Shape::of(&selection.columns).map_err(Error::Usage)?;
-        let named = by.iter().flat_map(|names| names.split([',', ';'])).filter(|name| !name.trim().is_empty());
-        let dimensions: Vec<Dimension> = named.map(|name| selection.dimension(name)).try_collect()?;
-        let dimensions = dimensions.into_iter().unique_by(|dimension| dimension.name.clone()).collect_vec();
+        let dimensions = selection.dimensions(by)?;
 
         let is_whole = dimensions.iter().map(|dimension| !metric.splits.contains(&dimension.name)).collect_vec();
         let aggregates = self.aggregate(&[metric], &selection, &dimensions, &is_whole).await;
@@ -150,7 +149,7 @@ fn warnings(metric: &Metric, shape: Shape, wholes: &[&Group]) -> Vec<String> {
     if total == 0.0 {
         warnings.push(format!("{name} has nothing to count here."));
     }
-    if left_out > 0.0 && matches!(shape, Shape::PerSubject | Shape::Subjects) {
+    if left_out > 0.0 && shape.has_subjects() {
         warnings.push(format!("{name} leaves out {left_out} rows whose logs do not show whose they are."));
     } else if left_out > 0.0 {
         let mut warning =

@@ -15,7 +15,7 @@ use crate::{Error, QueryFile, View};
 impl View {
     pub(super) async fn own_metric(&self, name: &str, file: &QueryFile) -> Result<Metric, String> {
         let mut metric = Metric::parse(name, file.text.as_ref()?, self)?;
-        (metric.file, metric.formula) = (Some(file.path.clone()), None);
+        metric.file = Some(file.path.clone());
         let line_with = |text: &str| metric.sql.lines().position(|line| line.contains(text)).map(|index| index + 1);
         let at = |line: Option<usize>, fault: String| format!("line {}: {fault}", line.unwrap_or(metric.query_line()));
         let placed = |error: DataFusionError| at(line_of(&error), self.blame(error).to_string());
@@ -26,7 +26,8 @@ impl View {
         }
         let fields = frame.schema().fields();
         let columns = fields.iter().map(|field| field.name().clone()).collect_vec();
-        let summed: &[&str] = match Shape::of(&columns).map_err(|fault| at(None, fault))? {
+        let shape = Shape::of(&columns).map_err(|fault| at(None, fault))?;
+        let summed: &[&str] = match shape {
             Shape::Size => &["value"],
             _ => &["numerator", "denominator"],
         };
@@ -43,7 +44,9 @@ impl View {
         let is_local = is_local(frame.logical_plan());
         // Types that do not fit each other show only here.
         frame.into_optimized_plan().map_err(placed)?;
-        Ok(Metric { is_local, ..metric })
+        // The table's own columns can make the rows another shape than the query's figures suggest.
+        let formula = metric.formula.take().filter(|formula| formula.shape() == shape);
+        Ok(Metric { is_local, formula, ..metric })
     }
 
     /// Names the user's file in an error that only the data brings out, such as a division by zero.

@@ -31,13 +31,22 @@ impl Shape {
         }
     }
 
-    /// The unit of evidence, the numerator and the denominator, as SQL over `rows`.
-    pub(crate) fn expressions(self) -> [&'static str; 3] {
+    /// Whether the unit of evidence is a row's `subject`, and not its root session.
+    pub(crate) fn has_subjects(self) -> bool {
+        matches!(self, Self::PerSubject | Self::Subjects)
+    }
+
+    /// As SQL over the rows.
+    pub(crate) fn numerator(self) -> &'static str {
         match self {
-            Self::Quotient => ["rows.root_session_id", "rows.numerator", "rows.denominator"],
-            Self::Size => ["rows.root_session_id", "rows.value", "1"],
-            Self::PerSubject => ["rows.subject", "case when rows.subject is not null then rows.numerator end", "1"],
-            Self::Subjects => ["rows.subject", "case when rows.subject is not null then 0 end", "1"],
+            Self::Quotient => "numerator",
+            Self::Size => "value",
+            Self::PerSubject => "case when subject is not null then numerator end",
+            Self::Subjects => "case when subject is not null then 0 end",
         }
+    }
+
+    pub(crate) fn denominator(self) -> &'static str {
+        if self == Self::Quotient { "denominator" } else { "1" }
     }
 }
