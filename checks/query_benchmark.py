@@ -82,7 +82,8 @@ def _first_page(headlines: list[Row]) -> list[list[str]]:
 
 def _questions(product: Product, tested: Tested) -> Iterator[Question]:
     headlines = [metric for metric in product.rows("metric") if metric["is_headline"]]
-    for name in (metric["name"] for metric in headlines):
+    # Cost is the one metric that is priced when it is asked for.
+    for name in dict.fromkeys([*(metric["name"] for metric in headlines), "cost_per_turn_usd"]):
         chart = f"metrics/{name}?by=week,model"
         yield Question(f"`{name}` by week and model", ["metric", name, "--by", "week,model"], [[chart]])
     page = _first_page(headlines)

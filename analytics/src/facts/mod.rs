@@ -18,7 +18,7 @@ use tracewheel_store::tables;
 use xxhash_rust::xxh3::xxh3_64;
 
 use self::slot::Slot;
-use crate::aggregate::ROLLUPS;
+use crate::aggregate::{ROLLUPS, input_band};
 use crate::{Result, Thresholds};
 
 /// A table in memory.
@@ -49,8 +49,10 @@ struct Plans<P> {
 
 impl Facts {
     pub fn new(thresholds: &Thresholds) -> Self {
-        let steps = tracewheel_queries::facts().into_iter().map(|step| (step.name, thresholds.fill(step.sql)));
-        let steps = steps.chain(ROLLUPS.iter().map(|rollup| (rollup.name, rollup.sql())));
+        let band = input_band();
+        let fill = |sql: &str| thresholds.fill(sql).replace("$input_band", &band);
+        let steps = tracewheel_queries::facts().into_iter().map(|step| (step.name, fill(step.sql)));
+        let steps = steps.chain(ROLLUPS.iter().map(|rollup| (rollup.name, rollup.sql(thresholds))));
         Self { steps: steps.collect(), planned: Arc::default() }
     }
 
