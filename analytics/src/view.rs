@@ -57,6 +57,11 @@ impl Parameters {
         Self(HashMap::from([(name.to_owned(), value.into())]))
     }
 
+    pub(crate) fn with(mut self, name: &str, value: impl Into<ScalarValue>) -> Self {
+        self.0.insert(name.to_owned(), value.into());
+        self
+    }
+
     /// Adds a value, and returns its name.
     pub(crate) fn bind(&mut self, value: impl Into<ScalarValue>) -> String {
         let name = format!("p{}", self.0.len());
@@ -109,6 +114,12 @@ impl View {
         let reaching = all.iter().filter(|segment| spans.iter().any(|span| segment.may_reach(span))).collect_vec();
         let is_narrower = self.can_be_narrowed() && (1..all.len()).contains(&reaching.len());
         is_narrower.then(|| self.of_segments(reaching.into_iter().cloned().collect())).transpose()
+    }
+
+    /// How many rows its queries pass on at a time.
+    pub(crate) fn set_batch_rows(&self, rows: usize) {
+        let config = self.context.copied_config().with_batch_size(rows);
+        *self.context.state_ref().write().config_mut() = config;
     }
 
     /// A query with the settings' values written in.

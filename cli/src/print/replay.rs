@@ -1,13 +1,16 @@
 //! The layouts of the list of sessions and of a replay.
 
 use anyhow::Result;
-use tracewheel_engine::{Answer, Record};
+use tracewheel_engine::{Answer, Notation, Pieces, Record, Steps};
 
 use super::cells::{count, counted, day, plain, raw};
-use super::{Column, Printer, field};
+use super::{Column, Page, Printer, field, with_warnings, write_out};
+use crate::flags::Format;
 
 const SHORT_LINES: usize = 4;
 const SHORT_WIDTH: usize = 160;
+/// A turn with more text than this goes on in another paragraph.
+const PARAGRAPH_BYTES: usize = 1 << 20;
 
 impl Printer {
     pub(crate) fn sessions(self, answer: &Answer) -> Result<()> {
@@ -32,20 +35,58 @@ impl Printer {
         })
     }
 
-    pub(crate) fn replay(self, answer: &Answer, is_full: bool) -> Result<()> {
-        let about = |name| plain(field(&answer.summary, name));
-        let found = field(&answer.summary, "found");
-        self.print(answer, |page| {
-            page.heading(&format!("Session {}", about("session_id")));
-            let facts = ["agent", "agent_version", "model", "project", "user_id", "started_at"];
-            page.lines(&facts.map(|name| format!("{name}: {}", about(name))).join("\n"));
-            for turn in answer.rows.chunk_by(|a, b| field(a, "turn_id") == field(b, "turn_id")) {
-                let pointer = |row, name| if field(row, name) == found { "  ◀" } else { "" };
-                page.heading(&format!("Turn {}{}", plain(field(&turn[0], "turn_id")), pointer(&turn[0], "turn_id")));
-                let steps: Vec<String> = turn.iter().map(|row| step(row, pointer(row, "call_id"), is_full)).collect();
-                page.lines(&steps.join("\n"));
+    /// Prints the steps as they are read, since a session can be far larger than memory.
+    pub(crate) async fn replay(self, mut steps: Steps, is_full: bool) -> Result<()> {
+        let (notation, ending) = match self.format {
+            Format::Json => (Notation::IndentedJson, "\n"),
+            Format::Csv => (Notation::Csv, ""),
+            Format::Table | Format::Markdown | Format::Html => return self.transcript(steps, is_full).await,
+        };
+        let mut pieces = Pieces::new(notation, &steps.about.columns);
+        while let Some(rows) = steps.more().await? {
+            if !write_out(pieces.rows(rows)?)? {
+                return Ok(());
             }
-        })
+        }
+        with_warnings(&(pieces.end(&steps.about)? + ending), &steps.about)
+    }
+
+    async fn transcript(self, mut steps: Steps, is_full: bool) -> Result<()> {
+        let summary = steps.about.summary.clone();
+        let about = |name: &str| plain(field(&summary, name));
+        let pointer =
+            |row: &Record, name: &str| if field(row, name) == field(&summary, "found") { "  ◀" } else { "" };
+        let mut page = Page::new(self.format);
+        page.heading(&format!("Session {}", about("session_id")));
+        let facts = ["agent", "agent_version", "model", "project", "user_id", "started_at"];
+        page.lines(&facts.map(|name| format!("{name}: {}", about(name))).join("\n"));
+
+        let (mut turn, mut paragraph) = (None, String::new());
+        while let Some(rows) = steps.more().await? {
+            for row in &rows {
+                let id = field(row, "turn_id");
+                if turn.as_ref() != Some(id) {
+                    end_paragraph(&mut page, &mut paragraph);
+                    page.heading(&format!("Turn {}{}", plain(id), pointer(row, "turn_id")));
+                    turn = Some(id.clone());
+                } else if paragraph.len() > PARAGRAPH_BYTES {
+                    end_paragraph(&mut page, &mut paragraph);
+                }
+                paragraph.extend([step(row, pointer(row, "call_id"), is_full).as_str(), "\n"]);
+            }
+            if !write_out(page.take())? {
+                return Ok(());
+            }
+        }
+        end_paragraph(&mut page, &mut paragraph);
+        with_warnings(&(page.finish() + "\n"), &steps.about)
+    }
+}
+
+/// Each of its lines ends in a line break.
+fn end_paragraph(page: &mut Page, paragraph: &mut String) {
+    if let Some(lines) = std::mem::take(paragraph).strip_suffix('\n') {
+        page.lines(lines);
     }
 }
 
