@@ -1,6 +1,7 @@
 //! What an edit does to a file's lines.
 
 use serde::{Deserialize, Serialize};
+use tracewheel_store::tables::LineHashes;
 
 use super::{expectations, resolve};
 use crate::HashMap;
@@ -48,7 +49,7 @@ impl Lines {
     fn add(&mut self, line: &str) {
         self.count += 1;
         if line.chars().filter(|character| character.is_alphanumeric()).nth(DISTINCT_LINE_CHARACTERS - 1).is_some() {
-            self.hashes.push(crate::hash(line.trim()) as u32);
+            self.hashes.push(LineHashes::hash(line));
         }
     }
 }
