@@ -28,7 +28,7 @@ pub(crate) enum Outcomes {
         #[arg(long)]
         strict: bool,
     },
-    /// Find which sessions' commits landed on the main branch, were reworked first, or were reverted later
+    /// Find which sessions' work landed on the main branch, was reworked first, was reverted later, or was abandoned
     Git {
         /// A clone's folder, which is only read
         #[arg(value_name = "REPO")]
@@ -36,6 +36,9 @@ pub(crate) enum Outcomes {
         /// The main branch [default: origin's default, else main, master or trunk]
         #[arg(long, value_name = "NAME")]
         branch: Option<String>,
+        /// How long work has to land, counted up to the main branch's newest commit
+        #[arg(long, value_name = "DAYS", default_value_t = 14, value_parser = clap::value_parser!(u32).range(1..=3650))]
+        abandoned_after: u32,
     },
     /// Have the model under `[judge]` in the settings score sessions, the newest first
     Judge {
@@ -80,8 +83,8 @@ pub(crate) async fn run(engine: &Engine, printer: Printer, command: Outcomes) ->
             printer.judged(&answer)?;
             answer.summary["error"].as_str().map_or(Ok(()), |cause| Err(anyhow!("the judge stopped: {cause}")))
         }
-        Outcomes::Git { repository, branch } => {
-            printer.landed(&engine.outcomes_from_git(&repository, branch.as_deref()).await?)
+        Outcomes::Git { repository, branch, abandoned_after } => {
+            printer.landed(&engine.outcomes_from_git(&repository, branch.as_deref(), abandoned_after).await?)
         }
     }
 }

@@ -4,9 +4,10 @@ with delivered as (
     select * from outcomes where source not in ('log', 'run', 'judge')
 ),
 
--- A source that is silent on rework could only ever add rejections to a first-pass rate.
+-- A source that is silent on rework could only ever add rejections to a first-pass rate. Git is silent
+-- on it only until some work lands.
 sources as (
-    select source, count(reworked) > 0 as records_rework from delivered group by source
+    select source, source = 'git' or count(reworked) > 0 as records_rework from delivered group by source
 ),
 
 verdicts as (

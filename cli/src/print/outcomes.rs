@@ -3,7 +3,7 @@
 use anyhow::Result;
 use tracewheel_engine::{Answer, Record};
 
-use super::cells::{count, counted, plain, raw};
+use super::cells::{count, counted, day, plain, raw};
 use super::{Column, Printer, field};
 
 const ROWS_LISTED: usize = 30;
@@ -30,25 +30,35 @@ impl Printer {
 
     pub(crate) fn landed(self, answer: &Answer) -> Result<()> {
         let about = |name| field(&answer.summary, name);
-        let [landed, reworked, reverted, open, unknown] =
-            ["landed", "reworked", "reverted", "open", "unknown"].map(|name| count(about(name)));
+        let [landed, reworked, reverted, abandoned, open, unknown] =
+            ["landed", "reworked", "reverted", "abandoned", "open", "unknown"].map(|name| count(about(name)));
         let hash = |name| Column::new(name, move |row| plain(field(row, name)).chars().take(HASH_DIGITS).collect());
         let columns = [
             Column::text("session_id"),
             Column::figure("commits", count),
+            Column::text("traced_by"),
             Column::text("state"),
             Column::text("landed_by"),
             hash("landed_as"),
             Column::text("reworked"),
             hash("reverted_by"),
+            Column::figure("lines_written", count),
+            Column::figure("lines_landed", count),
         ];
         let known: Vec<_> = answer.rows.iter().filter(|row| field(row, "state") != "unknown").collect();
         self.print(answer, |page| {
             page.lines(&format!(
-                "Of {} with commits, {landed} landed on {} ({reworked} reworked first, {reverted} reverted later), \
-                 {open} still open, and {unknown} with no commit in this repository.\n{}",
+                "Of {} with edits or commits, {landed} landed on {} ({reworked} reworked first, {reverted} reverted \
+                 later), {abandoned} abandoned, {open} still open, and {unknown} not traced to this repository.\n\
+                 Of {} whose fate is known, {} landed; {} more may yet.\n\
+                 Work is abandoned after {} days, counted up to {}.\n{}",
                 counted(about("sessions"), "session"),
                 plain(about("branch")),
+                counted(about("lines_written"), "written line"),
+                count(about("lines_landed")),
+                count(about("lines_open")),
+                count(about("abandoned_after_days")),
+                day(about("counted_to")),
                 changes(&answer.summary)
             ));
             if !known.is_empty() {

@@ -39,6 +39,10 @@ impl Shop {
         String::from_utf8(output.stdout).unwrap()
     }
 
+    pub(crate) fn wait(&self, hours: u64) {
+        self.now.set(self.now.get() + hours * 3600);
+    }
+
     pub(crate) fn stage(&self, file: &str, text: &str) {
         self.scratch.write(format!("shop/{file}"), format!("{text}\n"));
         self.git("add .");
@@ -76,7 +80,7 @@ impl Shop {
         self.git(&format!("branch -D {name}"));
     }
 
-    fn outcomes(&self) -> Value {
+    pub(crate) fn outcomes(&self) -> Value {
         let mut command = self.scratch.command("json", &["outcomes", "git", "shop"]);
         let output = command.envs(env::var_os("PATH").map(|path| ("PATH", path))).output().unwrap();
         assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use itertools::Itertools;
-use tracewheel_store::tables::{Event, Session};
+use tracewheel_store::tables::{Event, LineHashes, Session};
 use tracewheel_store::{EventKind, Time};
 
 const SHORTEST_ID_PREFIX: usize = 8;
@@ -23,6 +23,8 @@ pub(super) struct Root {
     pub(super) session: Session,
     /// Its sub-agents' too, in order.
     pub(super) commits: Vec<Made>,
+    /// Likewise.
+    pub(super) edits: Vec<LineHashes>,
 }
 
 /// Positions among the roots.
@@ -73,7 +75,7 @@ impl Sessions {
             if let Some(branch) = &session.branch {
                 add(&mut all.branches, &branch_name(branch), root);
             }
-            all.roots.push(Root { session, commits: Vec::new() });
+            all.roots.push(Root { session, commits: Vec::new(), edits: Vec::new() });
         }
         for session in others {
             if let Some(&root) = positions.get(&session.root_session_id) {
@@ -89,6 +91,20 @@ impl Sessions {
             }
         }
         all
+    }
+
+    pub fn with_edits(mut self, edits: Vec<LineHashes>) -> Self {
+        for edit in edits.into_iter().sorted_by_key(|edit| edit.seq) {
+            if let Ok(root) = self.roots.binary_search_by(|root| root.session.session_id.cmp(&edit.root_session_id)) {
+                self.roots[root].edits.push(edit);
+            }
+        }
+        self
+    }
+
+    /// The position of the only root that has a whole id, itself or in a sub-agent.
+    pub(super) fn position_of(&self, id: &str) -> Option<usize> {
+        self.ids.get(&id.to_lowercase()).filter(|roots| roots.len() == 1)?.first().copied()
     }
 
     pub(super) fn find(&self, keys: &Keys) -> Result<&str, Miss> {
@@ -177,7 +193,7 @@ fn is_hash(text: &str) -> bool {
 }
 
 /// The name that ends a path or an address.
-fn last_part(text: &str) -> String {
+pub(super) fn last_part(text: &str) -> String {
     text.trim_end_matches('/').trim_end_matches(".git").rsplit('/').next().unwrap_or(text).to_lowercase()
 }
 

@@ -179,7 +179,7 @@ impl<'a> Fates<'a> {
     }
 
     /// A revert that came in with the change is rework, and one that the session made is part of its work.
-    fn revert(&self, id: Id, carrier: Id, made: &[Id]) -> Option<Id> {
+    pub(super) fn revert(&self, id: Id, carrier: Id, made: &[Id]) -> Option<Id> {
         let entry = self.commits[carrier].entry?;
         let undone = [id, carrier, entry].map(|id| &self.commits[id]);
         let named = undone.iter().flat_map(|commit| self.mentioning(Mention::Reverts(&commit.hash)));

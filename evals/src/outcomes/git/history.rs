@@ -24,11 +24,14 @@ pub(super) struct Commit {
     pub(super) author: String,
     pub(super) authored: i64,
     pub(super) committed: i64,
+    /// Off the main branch: the latest time of it or a descendant. On it: its own.
+    pub(super) active: i64,
     pub(super) message: String,
     /// The commit of the main branch's own line that brought this one in: itself, or a merge.
     pub(super) entry: Option<Id>,
     /// Its latest ancestor on the main branch.
     base: Option<Id>,
+    /// Of a recent commit that is no merge.
     pub(super) files: BTreeSet<String>,
     pub(super) patch: Option<String>,
     /// On the main branch: the patch that this one undoes.
@@ -99,25 +102,24 @@ impl History {
             let inherited = commits[id].parents.iter().filter_map(|&parent| commits[parent].base).max();
             commits[id].base = commits[id].entry.map(|_| id).or(inherited);
         }
+        for id in (0..commits.len()).rev() {
+            let later = commits[id].children.iter().filter(|_| commits[id].entry.is_none());
+            let active = later.map(|&child| commits[child].active).fold(commits[id].committed, i64::max);
+            commits[id].active = active;
+        }
     }
 
-    /// Files are read for the commits since the first of `made`, and patches for those that share a file with one.
-    pub(super) fn read_changes(&mut self, git: &Repository, made: &[Id]) -> Result<()> {
-        let Some(first) = made.iter().map(|&id| self.commits[id].authored.min(self.commits[id].committed)).min() else {
-            return Ok(());
-        };
-        let recent = self.commits.iter().positions(|commit| commit.committed >= first - CLOCK_SLACK).collect_vec();
-        let mut current = None;
-        for line in git.run(&["diff-tree", "--stdin", "--root", "-r", "--name-only"], &self.lines(&recent))?.lines() {
-            match (self.ids.get(line), current) {
-                (Some(&id), _) => current = Some(id),
-                (None, Some(id)) => self.commits[id].files.extend([line.to_owned()]),
-                (None, None) => {}
-            }
-        }
+    /// The times of the first and the newest commit of the main branch's own line. A wrong clock can be ahead of now.
+    pub(super) fn main_span(&self, now: i64) -> (i64, i64) {
+        let line = self.commits.iter().enumerate().filter(|(id, commit)| commit.entry == Some(*id));
+        let times = line.map(|(_, commit)| commit.committed).collect_vec();
+        (times.first().copied().unwrap_or(0), times.into_iter().filter(|&at| at <= now).max().unwrap_or(0))
+    }
 
+    /// For the commits that share a file with one of `made`.
+    pub(super) fn read_patches(&mut self, git: &Repository, made: &[Id]) -> Result<()> {
         let files: HashSet<&String> = made.iter().flat_map(|&id| &self.commits[id].files).collect();
-        let related = recent.into_iter().filter(|&id| self.commits[id].files.iter().any(|file| files.contains(file)));
+        let related = self.commits.iter().positions(|commit| commit.files.iter().any(|file| files.contains(file)));
         let (on_main, off_main): (Vec<Id>, Vec<Id>) = related.partition(|&id| self.commits[id].entry.is_some());
         let tips = off_main.iter().flat_map(|&id| self.branch_from(id)).unique().map(|id| &self.commits[id]);
         let ranges: String =

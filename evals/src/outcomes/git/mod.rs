@@ -1,104 +1,133 @@
-//! Ties the commits that sessions made to a repository's main branch.
+//! Traces sessions' work to a repository's main branch, by printed hashes, trailers and the lines themselves.
 
+mod account;
+mod belonging;
 mod fate;
+mod files;
 mod history;
+mod lines;
+mod matching;
+mod places;
 mod repository;
+mod search;
+#[cfg(test)]
+mod tests;
+mod ties;
+mod trailers;
+mod verdict;
+mod versions;
+mod written;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
+use chrono::Utc;
 use itertools::Itertools;
-use tracewheel_analytics::{Answer, record};
-use tracewheel_store::Time;
-use tracewheel_store::tables::Outcome;
+use tracewheel_store::tables::TurnKept;
 
-use super::sessions::Made;
-use super::{Found, GIT_SOURCE, Sessions};
+use super::sessions::{Root, last_part};
+use super::{Found, Sessions};
 use crate::Result;
-use fate::{Fate, Fates};
-use history::{CLOCK_SLACK, History, Id};
+use account::{Entry, Terms, account};
+use fate::Fates;
+use files::Files;
+use history::{CLOCK_SLACK, History};
 pub(crate) use repository::{OTHER_REPOSITORY, Repository};
+use search::{Lead, Search};
+use verdict::{DAY, Trace, Verdicts};
+use versions::Versions;
 
-const COLUMNS: [&str; 9] =
-    ["session_id", "project", "commits", "state", "landed_by", "landed_as", "reworked", "reverted", "reverted_by"];
-/// The chance, which is still accepted, that a short hash from another repository names a commit here.
-const COINCIDENCE: f64 = 1e-5;
-
-/// The answer has a row for each session that made a commit. One with no commit in this repository
-/// gets no verdict, so what another repository said of it stands.
-pub fn from_git(folder: &Path, branch: Option<&str>, sessions: &Sessions) -> Result<Found> {
-    let git = Repository(folder);
-    let is_shallow = git.is_shallow()?;
-    let (branch, tip) = git.main_branch(branch)?;
-    let logged = sessions.roots.iter().flat_map(|root| &root.commits).map(|made| &*made.hash).unique().collect_vec();
-    let resolved = logged.iter().zip(git.resolve(logged.iter().copied())?);
-    let hashes: HashMap<&str, String> =
-        resolved.filter_map(|(&short, whole)| Some((short, whole.filter(|whole| whole.starts_with(short))?))).collect();
-
+/// The answer has a row for each session that edited a file or has a commit. One that did not work on this
+/// repository gets no verdict, so what another repository said of it stands.
+pub fn from_git(
+    folder: &Path,
+    branch: Option<&str>,
+    wait_days: u32,
+    sessions: &Sessions,
+) -> Result<(Found, Vec<TurnKept>)> {
+    let given = Repository(folder);
+    let is_shallow = given.is_shallow()?;
+    let (branch, tip) = given.main_branch(branch)?;
+    let top = given.top();
+    let git = Repository(&top);
+    let hashes = ties::resolve(&git, sessions)?;
     let mut history = History::read(&git, &tip, hashes.values().map(String::as_str).sorted())?;
-    let roots = sessions.roots.iter().filter(|root| !root.commits.is_empty());
-    let here = |made: &[Made]| made.iter().filter_map(|made| find(&history, &hashes, made)).unique().collect_vec();
-    let work = roots.map(|root| (&root.session, here(&root.commits))).collect_vec();
-    history.read_changes(&git, &work.iter().flat_map(|(_, made)| made).copied().collect_vec())?;
 
-    let fates = Fates::new(&history);
-    let mut answer = Answer::table(COLUMNS, []);
-    let mut outcomes = Vec::new();
-    for (session, made) in work {
-        let id = &session.session_id;
-        let mut outcome = Outcome {
-            session_id: id.clone(),
-            root_session_id: id.clone(),
-            source: GIT_SOURCE.to_owned(),
-            ..Outcome::default()
-        };
-        let (state, landing, revert) = match fates.of(&made) {
-            _ if made.is_empty() => ("unknown", None, None),
-            Fate::Open { has_partly_landed: false } => ("open", None, None),
-            Fate::Open { has_partly_landed: true } => ("partly_landed", None, None),
-            Fate::Landed { landing, revert } => {
-                let decided = history.commits[revert.unwrap_or(landing.carrier)].entry;
-                outcome.recorded_at = decided.map(|id| Time(history.commits[id].committed.saturating_mul(1000)));
-                outcome.passed = Some(true);
-                outcome.reworked = landing.is_reworked;
-                outcome.reverted = Some(revert.is_some());
-                ("landed", Some(landing), revert)
-            }
-        };
-        answer.rows.push(record! {
-            "session_id": id,
-            "project": session.project,
-            "commits": made.len(),
-            "state": state,
-            "landed_by": landing.map(|landing| <&str>::from(landing.way)),
-            "landed_as": landing.map(|landing| &history.commits[landing.carrier].hash),
-            "reworked": outcome.reworked,
-            "reverted": outcome.reverted,
-            "reverted_by": revert.map(|id| &history.commits[id].hash),
-        });
-        outcomes.extend((!made.is_empty()).then_some(outcome));
+    // Other branches do not count: their going on while the main one is stale says nothing of what has landed.
+    let (begins, horizon) = history.main_span(Utc::now().timestamp());
+    // Before the first commit a history can have been squashed, and before a shallow one's it is cut off.
+    let covered_from = if is_shallow { begins } else { begins.saturating_sub(CLOCK_SLACK) };
+    let is_covered = |root: &Root| root.session.started_at.is_none_or(|at| at.0 / 1000 >= covered_from);
+    // A trial's work is not meant to land.
+    let is_searched = |root: &Root| root.session.case_id.is_none() && (!is_shallow || is_covered(root));
+    let (files, leads) = read_leads(&git, &mut history, &tip, &hashes, sessions, is_searched)?;
+
+    let placed = leads.iter().flat_map(|lead| &lead.placement.edits);
+    let edited: HashSet<&str> = placed.clone().map(|placed| placed.path).collect();
+    let wanted: HashSet<u32> = placed.flat_map(|one| one.edit.added.iter().chain(&one.edit.removed)).copied().collect();
+    let versions = Versions::read(&git, &files, &edited, &wanted)?;
+    let mut pieces = written::pieces(&leads.iter().map(|lead| &lead.placement).collect_vec(), &versions);
+
+    let search = Search { files: &files, versions: &versions, leads: &leads };
+    let names = git.addresses().iter().map(|address| last_part(address)).collect_vec();
+    let work = search.commits(&history, &pieces, &names, horizon);
+    pieces.iter_mut().zip(&work).filter(|(_, work)| !work.is_here).for_each(|(pieces, _)| pieces.clear());
+    let landed = search.lines(&history, &pieces, &work);
+    let made = work.iter().flat_map(|work| work.made.iter().copied());
+    history
+        .read_patches(&git, &made.chain(landed.iter().flatten().map(|credit| credit.commit)).unique().collect_vec())?;
+
+    let wait = i64::from(wait_days) * DAY;
+    let verdicts = Verdicts { history: &history, fates: Fates::new(&history), versions: &versions, horizon, wait };
+    let entries = leads.iter().enumerate().map(|(at, Lead { root, printed, .. })| {
+        let (session, made, landed) = (&root.session, &work[at].made, &landed[at]);
+        let is_covered = is_covered(root) && session.case_id.is_none();
+        let trace = Trace { root: &session.session_id, pieces: &pieces[at], made, printed, landed, is_covered };
+        let traced_by = work[at].traced_by.or((!landed.is_empty()).then_some("content"));
+        Entry { session, commits: made.len(), traced_by, verdict: verdicts.of(&trace) }
+    });
+    let (mut found, turns) = account(entries.collect(), &history, &Terms { branch, horizon, wait_days });
+
+    let warnings = &mut found.answer.warnings;
+    if is_shallow {
+        warnings.push("The clone is shallow, so older work may be missed; run `git fetch --unshallow` in it.".into());
     }
-
-    let count = |is: fn(&Outcome) -> bool| outcomes.iter().filter(|outcome| is(outcome)).count();
-    answer.summary = record! {
-        "branch": branch,
-        "sessions": answer.rows.len(),
-        "landed": count(|outcome| outcome.passed.is_some()),
-        "reworked": count(|outcome| outcome.reworked == Some(true)),
-        "reverted": count(|outcome| outcome.reverted == Some(true)),
-        "open": count(|outcome| outcome.passed.is_none()),
-        "unknown": answer.rows.len() - outcomes.len(),
-    };
-    let warning = "The clone is shallow, so older work may be missed; run `git fetch --unshallow` in it.";
-    answer.warnings.extend(is_shallow.then(|| warning.to_owned()));
-    Ok(Found { outcomes, answer })
+    if let Some(path) = versions.unread.iter().min() {
+        let files = versions.unread.len();
+        warnings.push(format!(
+            "The clone lacks a version of {path}, or it is too large, so it is left out (files: {files})."
+        ));
+    }
+    Ok((found, turns))
 }
 
-/// In a large repository seven digits can match by chance, so there the time must agree too.
-fn find(history: &History, hashes: &HashMap<&str, String>, made: &Made) -> Option<Id> {
-    let id = *history.ids.get(hashes.get(&*made.hash)?)?;
-    let is_timely =
-        made.at.is_some_and(|at| (at.0 / 1000).abs_diff(history.commits[id].committed) <= CLOCK_SLACK as u64);
-    let chance = history.commits.len() as f64 / 16_f64.powi(made.hash.len() as i32);
-    (is_timely || chance < COINCIDENCE).then_some(id)
+/// The sessions that edited a file or have a commit, with the changes of the history since the first of them.
+fn read_leads<'a>(
+    git: &Repository,
+    history: &mut History,
+    tip: &str,
+    hashes: &HashMap<&str, String>,
+    sessions: &'a Sessions,
+    is_searched: impl Fn(&Root) -> bool,
+) -> Result<(Files, Vec<Lead<'a>>)> {
+    let roots = &sessions.roots;
+    let printed = roots.iter().map(|root| ties::printed(history, hashes, &root.commits)).collect_vec();
+    let searched = roots
+        .iter()
+        .map(|root| (&root.session, if is_searched(root) { &root.edits[..] } else { &[][..] }))
+        .collect_vec();
+    let starts = searched.iter().filter(|(_, edits)| !edits.is_empty()).filter_map(|(session, _)| session.started_at);
+    let commits = printed.iter().flatten().map(|&id| history.commits[id].authored.min(history.commits[id].committed));
+    let since = starts.map(|at| at.0 / 1000).chain(commits).min().unwrap_or(i64::MAX);
+    let files = Files::read(git, history, tip, since)?;
+
+    let mut namings = trailers::namings(history, sessions);
+    let placements = places::place(git, &files, &searched);
+    let leads = roots.iter().zip(printed).zip(placements).enumerate().map(|(at, ((root, printed), placement))| {
+        let namings = namings.remove(&at).filter(|_| is_searched(root)).unwrap_or_default();
+        Lead { root, named: ties::named(history, &namings, &placement), placement, printed }
+    });
+    let leads =
+        leads.filter(|lead| !(lead.root.edits.is_empty() && lead.root.commits.is_empty() && lead.named.is_empty()));
+    Ok((files, leads.collect()))
 }

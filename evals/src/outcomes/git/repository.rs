@@ -1,7 +1,8 @@
 //! Runs git. On a user's repository only plumbing that reads is used, and hashes reach it on standard input.
 
-use std::io::{self, Write};
-use std::path::Path;
+use std::collections::HashSet;
+use std::io::{self, BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::thread;
 
@@ -14,6 +15,8 @@ pub(crate) const OTHER_REPOSITORY: [&str; 5] =
 /// With no context a patch survives a rebase, and with no prefixes it equals its revert's reverse.
 const PATCHES: [&str; 9] =
     ["diff-tree", "--stdin", "--root", "-p", "-U0", "--no-prefix", "--full-index", "--no-ext-diff", "--no-textconv"];
+/// Nobody writes a larger file by hand.
+const LARGEST_BLOB: u64 = 16 << 20;
 
 pub(crate) struct Repository<'a>(pub(crate) &'a Path);
 
@@ -52,6 +55,41 @@ impl Repository<'_> {
 
     pub(super) fn is_shallow(&self) -> Result<bool> {
         Ok(self.run(&["rev-parse", "--is-shallow-repository"], "")?.trim() == "true")
+    }
+
+    /// The top of the working tree, where paths are as commits have them. A bare clone has only its own folder.
+    pub(super) fn top(&self) -> PathBuf {
+        let top = self.run(&["rev-parse", "--show-toplevel"], "").unwrap_or_default();
+        let top = Path::new(top.trim_end_matches(['\r', '\n']));
+        if top.is_dir() { top.to_owned() } else { self.0.canonicalize().unwrap_or_else(|_| self.0.to_owned()) }
+    }
+
+    /// Its folder, and the addresses of its remotes.
+    pub(super) fn addresses(&self) -> Vec<String> {
+        // Git fails where it has none.
+        let remotes = self.run(&["config", "--get-regexp", r"^remote\..*\.url$"], "").unwrap_or_default();
+        let remotes = remotes.lines().filter_map(|line| Some(line.split_once(' ')?.1.to_owned()));
+        remotes.chain([self.0.display().to_string()]).collect()
+    }
+
+    /// Those of some paths that the working tree's rules ignore.
+    pub(super) fn ignored<'a>(&self, paths: impl Iterator<Item = &'a str>) -> HashSet<String> {
+        let input: String = paths.flat_map(|path| [path, "\0"]).collect();
+        // Git fails where it ignores none of them, and in a bare clone.
+        let output = self.run(&["check-ignore", "--no-index", "--stdin", "-z"], &input).unwrap_or_default();
+        output.split_terminator('\0').map(str::to_owned).collect()
+    }
+
+    /// Hands over the name and text of each blob as it arrives, unless the clone lacks it or it is too large.
+    pub(super) fn read_blobs(&self, names: &[&str], take: impl FnMut(&str, &str)) -> Result<()> {
+        let input: String = names.iter().flat_map(|&name| [name, "\n"]).collect();
+        let mut git = self.start(&["cat-file", "--batch", "--buffer"], Stdio::piped())?;
+        let pipe = git.stdout.take().ok_or_else(|| self.failure(io::ErrorKind::BrokenPipe))?;
+        thread::scope(|scope| {
+            let written = scope.spawn(|| self.finish(git, &input));
+            let read = each_blob(BufReader::new(pipe), take).map_err(|error| self.failure(error));
+            written.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)).and(read)
+        })
     }
 
     /// The whole hash of each name that stands for one commit.
@@ -96,4 +134,24 @@ impl Repository<'_> {
         let pairs = output.lines().filter_map(|line| line.split_once(' '));
         Ok(pairs.map(|(id, commit)| (id.to_owned(), commit.to_owned())).collect())
     }
+}
+
+/// Reads what `git cat-file --batch` prints: a line with the name, type and size, then the content and a line end.
+fn each_blob(mut output: impl BufRead, mut take: impl FnMut(&str, &str)) -> io::Result<()> {
+    let (mut header, mut content) = (String::new(), Vec::new());
+    while output.read_line(&mut header)? > 0 {
+        let mut words = header.split_whitespace();
+        if let (Some(name), Some(Ok(size))) = (words.next(), words.nth(1).map(str::parse::<u64>)) {
+            let mut blob = output.by_ref().take(size.saturating_add(1));
+            if size > LARGEST_BLOB {
+                io::copy(&mut blob, &mut io::sink())?;
+            } else {
+                content.clear();
+                blob.read_to_end(&mut content)?;
+                take(name, &String::from_utf8_lossy(&content));
+            }
+        }
+        header.clear();
+    }
+    Ok(())
 }
