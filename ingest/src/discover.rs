@@ -9,7 +9,7 @@ use tracewheel_store::tables::Skip;
 use walkdir::WalkDir;
 
 use crate::read::{Reason, write_ahead_log};
-use crate::{LogFile, formats};
+use crate::{HashSet, LogFile, formats};
 
 /// Folders that hold thousands of files and never a log.
 const IGNORED_FOLDERS: [&str; 2] = [".git", "node_modules"];
@@ -62,10 +62,19 @@ pub fn discover(paths: &[PathBuf]) -> io::Result<Found> {
     }
     found.files.sort_unstable_by(|a, b| a.path.as_os_str().cmp(b.path.as_os_str()));
     found.files.dedup_by(|a, b| a.path.as_os_str() == b.path.as_os_str());
+    found.set_partners_aside();
     Ok(found)
 }
 
 impl Found {
+    /// A partner whose log was not found stays, and so is read alone or reported.
+    fn set_partners_aside(&mut self) {
+        let partners: HashSet<PathBuf> = self.files.iter().flat_map(|file| &file.partners).cloned().collect();
+        let all = self.files.len();
+        self.files.retain(|file| !file.partners.is_empty() || !partners.contains(&file.path));
+        self.companions += (all - self.files.len()) as u64;
+    }
+
     fn skip(&mut self, path: &Path, detail: &str) {
         self.skip_as(Reason::Unreadable, path, detail);
     }
@@ -94,6 +103,15 @@ impl LogFile {
         {
             version = format!("{version} {}", version_of(&log));
         }
-        Self { path, bytes: metadata.len(), version }
+        let (mut bytes, mut partners) = (metadata.len(), Vec::new());
+        let mut named = formats::partners_of(&path);
+        named.sort_unstable();
+        for partner in named.into_iter().filter(|partner| *partner != path) {
+            let Some(about) = partner.metadata().ok().filter(Metadata::is_file) else { continue };
+            version = format!("{:x}", crate::hash_all([version.as_str(), version_of(&about).as_str()]));
+            bytes += about.len();
+            partners.push(partner);
+        }
+        Self { path, bytes, partners, version }
     }
 }

@@ -5,7 +5,10 @@ use std::path::PathBuf;
 #[derive(Clone, Debug)]
 pub struct LogFile {
     pub path: PathBuf,
+    /// With those of its partners.
     pub bytes: u64,
-    /// Changes when the file does.
+    /// The files that are read with it, and not by themselves.
+    pub partners: Vec<PathBuf>,
+    /// Changes when the file or a partner does.
     pub(crate) version: String,
 }

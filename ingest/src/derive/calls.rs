@@ -10,7 +10,9 @@ use super::timeline::{Entry, Family};
 use super::tries::Tries;
 use super::waste::{Step, Walk};
 use crate::evidence::{Body, Call, Reply};
-use crate::meaning::{Change, Edit, Judgement, Shown, Signals, is_windows, judge, mcp_server, relative};
+use crate::meaning::{
+    Change, Edit, Judgement, Shown, Signals, is_windows, judge, judge_unlogged, mcp_server, relative,
+};
 use crate::{HashMap, HashSet};
 
 /// A session's id, and a key within it.
@@ -77,7 +79,7 @@ impl<'a> CallRows<'a> {
         let id = Id::of(head, "call", &record.key);
         let (replied, reply) = self.replies.get(&(&*head.id, &*record.key)).copied().unzip();
         let signals = reply.and_then(|reply| reply.signals.as_ref());
-        let judgement = judge(intent, reply);
+        let judgement = if call.omits_result { judge_unlogged(intent, reply) } else { judge(intent, reply) };
 
         let (calls, batches) = self.numbers.entry(&head.id).or_default();
         *calls += 1;
@@ -121,6 +123,7 @@ impl<'a> CallRows<'a> {
             has_sleep: intent.command.as_ref().is_some_and(|command| command.sleeps),
             mcp_server: mcp_server(&call.tool).map(str::to_owned),
             status: judgement.status,
+            omits_result: call.omits_result && judgement.status == Status::Unknown,
             error_class: judgement.error_class,
             exit_code: reply.and_then(|reply| reply.exit_code),
             check_result: judgement.check_result,
@@ -149,7 +152,7 @@ impl<'a> CallRows<'a> {
         if row.kind == Kind::Write && wrote_over(&rows.file_edits[first_edit..], judgement) {
             row.kind = Kind::Edit;
         }
-        if judgement.status == Status::Ok {
+        if judgement.status == Status::Ok || row.omits_result {
             self.existing.extend(named.into_iter().filter(|_| intent.kind == Kind::Read));
             let bytes = row.result_bytes;
             rows.events.extend(
@@ -160,7 +163,7 @@ impl<'a> CallRows<'a> {
             let commit = signals.and_then(|signals| signals.commit.clone());
             rows.events.extend(commit.map(|commit| self.family.event(entry, EventKind::Commit, Some(commit), None)));
         }
-        let step = Step { call: &row, intent, signals, has_edited: judgement.has_edited };
+        let step = Step { call: &row, intent, signals, has_edited: judgement.has_edited && !row.omits_result };
         row.waste = self.waste.judge(&head.id, step, &mut rows.tool_calls);
         self.tries.add(&head.id, &row, intent, &mut rows.tool_calls);
         rows.tool_calls.push(row);

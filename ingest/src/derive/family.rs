@@ -14,7 +14,7 @@ use super::rows::{model_call, outcome, session, turn};
 use super::spot::{Id, Spot};
 use super::timeline::{Entry, Family};
 use super::turns::{self, Start};
-use super::{output, pushback, subagents, waits};
+use super::{output, pushback, subagents, totals, waits};
 use crate::evidence::{Body, Head, PromptKind};
 use crate::{HashMap, Rules};
 
@@ -77,6 +77,7 @@ pub(super) fn add_rows(members: &mut [Member], rules: &Rules, rows: &mut Derived
     let calls = &mut rows.tool_calls[first_call..];
     waits::apply(&timeline, &family, calls, &mut rows.turns[first_turn..]);
     subagents::mark_absent(&timeline, &heads, calls);
+    totals::mark(&timeline, &mut rows.model_calls[first_response..]);
     output::estimate(&timeline, &mut rows.model_calls[first_response..]);
     pushback::mark(&starts, &timeline, &family, rows);
     let by_session = timeline.iter().into_group_map_by(|entry| &entry.head.id);
@@ -100,8 +101,9 @@ fn heads(members: &[Member]) -> BTreeMap<String, Head> {
     for member in members.iter().sorted_by_key(|member| (member.counted().next().is_none(), member.log.head.channel)) {
         let other = &member.log.head;
         let head = heads.entry(other.id.clone()).or_insert_with(|| other.clone());
-        head.hides_invalid_calls |= other.hides_invalid_calls
-            && member.counted().any(|(_, record)| matches!(record.body, Body::Response(_) | Body::Call(_)));
+        let has_work = || member.counted().any(|(_, record)| matches!(record.body, Body::Response(_) | Body::Call(_)));
+        head.hides_invalid_calls |= other.hides_invalid_calls && has_work();
+        head.omits_results |= other.omits_results && has_work();
         head.user = head.user.take().or_else(|| other.user.clone());
         head.labels.user = head.labels.user.take().or_else(|| other.labels.user.clone());
     }
@@ -130,6 +132,7 @@ fn assign_turns(timeline: &mut [Entry], starts: &[Start], family: &Family) {
         let head = entry.head;
         entry.seq = seq as i64;
         entry.turn = match head.role {
+            _ if entry.record.body.spans_turns() => None,
             _ if head.id == family.root => turn_at(seq),
             SessionRole::Warmup => None,
             _ => {

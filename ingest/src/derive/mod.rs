@@ -22,8 +22,11 @@ mod session_groups;
 mod spot;
 mod stitch;
 mod subagents;
+#[cfg(test)]
+mod tests;
 mod timeline;
 mod times;
+mod totals;
 mod trials;
 mod tries;
 mod turns;

@@ -40,7 +40,7 @@ pub(super) fn estimate(timeline: &[Entry], responses: &mut [ModelCall]) {
     for Entry { head, record, .. } in timeline {
         if let Body::Response(response) = &record.body {
             if let Some(before) = latest.insert(&head.id, all.len()) {
-                all[before].next_input = response.usage.input;
+                all[before].next_input = response.usage.input.filter(|_| response.covers.is_none());
             }
             all.push(Written { tokens: TOKENS_A_RESPONSE, ..Written::default() });
             continue;

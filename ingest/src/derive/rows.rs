@@ -35,6 +35,8 @@ pub(super) fn model_call(entry: &Entry, family: &Family) -> Option<ModelCall> {
         is_output_final: response.is_output_final,
         estimated_output_tokens: None,
         is_fast: response.is_fast,
+        is_total: response.covers.is_some(),
+        is_in_total: false,
     })
 }
 
@@ -102,6 +104,7 @@ pub(super) fn session(head: &Head, entries: &[&Entry], family: &Family, project:
         logs_compactions: shows.compactions,
         logs_interrupts: shows.interrupts,
         logs_skills: shows.skills,
+        omits_results: head.omits_results,
         user_id: main.owner().map(str::to_owned),
         project,
         repository: repository.map(str::to_owned),

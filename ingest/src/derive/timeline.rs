@@ -6,7 +6,7 @@ use tracewheel_store::tables::Event;
 use super::spot::Id;
 use crate::Rules;
 use crate::evidence::{Author, Head, Record};
-use crate::meaning::model_name;
+use crate::meaning::{model_name, names_no_model};
 
 /// A counted record, in the family's timeline.
 pub(super) struct Entry<'a> {
@@ -38,7 +38,8 @@ impl Family<'_> {
     }
 
     pub(super) fn model(&self, head: &Head, author: &Author) -> Option<String> {
-        Some(model_name(self.logged_model(head, author)?, self.rules))
+        let name = model_name(self.logged_model(head, author)?, self.rules);
+        Some(if names_no_model(&name) { model_name(head.labels.model.as_deref()?, self.rules) } else { name })
     }
 
     pub(super) fn version(&self, author: &Author) -> Option<String> {

@@ -36,6 +36,7 @@ pub(super) fn starts<'a>(main: impl Iterator<Item = (usize, &'a Record)>) -> Vec
                 waiting.take_if(|start| start.prompt.kind == PromptKind::Command);
                 false
             }
+            body if body.spans_turns() => false,
             Body::Response(_) | Body::Call(_) | Body::Message(MessageRole::Assistant | MessageRole::Reasoning) => true,
             Body::Event(event) => event.kind == EventKind::Interrupt,
             _ => false,

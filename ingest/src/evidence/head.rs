@@ -24,6 +24,9 @@ pub(crate) struct Head {
     pub(crate) role: SessionRole,
     /// The source leaves out the calls that the agent refused as invalid.
     pub(crate) hides_invalid_calls: bool,
+    /// The source never says how a call ended.
+    #[serde(skip_serializing_if = "super::is_default")]
+    pub(crate) omits_results: bool,
     pub(crate) parent: Option<String>,
     /// Only needed where it is not the parent, and the parent's log may be absent.
     pub(crate) root: Option<String>,
@@ -140,6 +143,7 @@ impl Head {
     pub(crate) fn merge(&mut self, newer: Self) {
         self.role = self.role.max(newer.role);
         self.hides_invalid_calls |= newer.hides_invalid_calls;
+        self.omits_results |= newer.omits_results;
         for (mine, theirs) in [
             (&mut self.native_id, newer.native_id),
             (&mut self.agent, newer.agent),

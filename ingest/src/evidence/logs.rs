@@ -69,7 +69,7 @@ impl Logs {
         self.by_session.is_empty()
     }
 
-    pub(crate) fn insert(&mut self, log: Log) -> u64 {
+    pub(crate) fn insert(&mut self, mut log: Log) -> u64 {
         match self.by_session.entry((log.head.id.clone(), log.head.channel)) {
             Entry::Vacant(place) => {
                 place.insert(log);
@@ -77,6 +77,8 @@ impl Logs {
             }
             Entry::Occupied(mut known) => {
                 let known = known.get_mut();
+                known.yield_to(&log);
+                log.yield_to(known);
                 known.head.merge(log.head);
                 known.records.extend(log.records);
                 known.settle()

@@ -21,7 +21,7 @@ pub use logs::Logs;
 pub(crate) use logs::{Log, Stored};
 pub(crate) use piece::{Part, Piece};
 pub(crate) use record::{
-    Author, Body, Call, Event, LOCAL_KEY, Mark, Prompt, PromptKind, Record, Reply, Response, Usage,
+    Author, Body, Call, Covers, Event, LOCAL_KEY, Mark, Prompt, PromptKind, Record, Reply, Response, Usage,
 };
 pub(crate) use text::{Spool, Text};
 pub(crate) use times::PossibleTimes;

@@ -114,6 +114,21 @@ pub(crate) struct Response {
     /// How long the agent says that it worked, without waits, from when it was last idle to this response.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) worked_ms: Option<u32>,
+    /// Set where this is no response, but the tokens of several that the log gives only as a sum.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) covers: Option<Covers>,
+}
+
+/// The responses that a total is of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Covers {
+    /// Its session's, in the turn where it stands.
+    Turn,
+    /// All of its session's, wherever it stands.
+    Session,
+    /// Those from this time up to where it stands, with the sub-agents'.
+    Since(Time),
 }
 
 /// A call as the model asked for it. The record's text is its arguments.
@@ -133,6 +148,9 @@ pub(crate) struct Call {
     /// The agent was set to run calls without asking a person.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) skips_approval: bool,
+    /// The format does not say how such a call ends, so the lack of a result is no sign that it never ran.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) omits_result: bool,
     /// Filled in by the collector.
     pub(crate) intent: Intent,
 }
@@ -193,6 +211,11 @@ impl Body {
             Self::Reply(_) => "reply",
             Self::Event(_) => "event",
         }
+    }
+
+    /// Whether it is a total that belongs to no one turn.
+    pub(crate) fn spans_turns(&self) -> bool {
+        matches!(self, Self::Response(response) if response.covers.is_some_and(|covers| covers != Covers::Turn))
     }
 
     pub(crate) fn is_written_by_model(&self) -> bool {

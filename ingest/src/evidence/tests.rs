@@ -91,6 +91,23 @@ fn an_otlp_record_that_a_newer_reader_keys_anew_counts_once() {
 }
 
 #[test]
+fn a_log_that_was_taken_for_another_agents_gives_way_and_keeps_its_labels() {
+    let log = |agent: &str, key: &str, user: Option<&str>| {
+        let labels = Labels { user: user.map(str::to_owned), ..Labels::default() };
+        let head = Head { id: "s".to_owned(), agent: Some(agent.to_owned()), labels, ..Head::default() };
+        Log { head, records: vec![record(key, 1, response(5), (1, 9))] }
+    };
+    let (mistaken, right) = (log("claude-code", "misread", Some("ada")), log("qwen-code", "read", None));
+    for order in [[mistaken.clone(), right.clone()], [right, mistaken]] {
+        let mut logs = Logs::default();
+        order.into_iter().for_each(|log| _ = logs.insert(log));
+        let Log { head, records } = logs.by_session.values().next().unwrap();
+        assert_eq!((head.agent.as_deref(), head.labels.user.as_deref()), (Some("qwen-code"), Some("ada")));
+        assert_eq!(records.iter().map(|record| &*record.key).collect::<Vec<_>>(), ["read"]);
+    }
+}
+
+#[test]
 fn stored_text_is_masked_again() {
     let mut logs = Logs::default();
     let secret = "aB3x9".repeat(4);

@@ -6,12 +6,14 @@ use std::collections::BTreeSet;
 use itertools::Itertools;
 use tracewheel_store::Channel;
 
-use super::{Body, Ending, Log, Record, Text};
+use super::{Body, Ending, Head, Log, Record, Text};
 use crate::HashSet;
 
 /// The reader's version stands above the length of the log in a record's revision.
 const VERSION_SHIFT: u32 = 48;
 const LONGEST_EXTENT: u64 = (1 << VERSION_SHIFT) - 1;
+/// An agent whose logs an earlier reader took for another's, and that other. A store may still hold those readings.
+const MISTAKES: [(&str, &str); 2] = [("qwen-code", "claude-code"), ("cursor", "claude-code")];
 
 pub(crate) fn revision(reader_version: u64, extent: u64) -> u64 {
     reader_version << VERSION_SHIFT | extent.min(LONGEST_EXTENT)
@@ -52,6 +54,15 @@ impl Record {
 }
 
 impl Log {
+    /// Forgets all but its labels, if the other log of the same session shows it to be such a mistake.
+    pub(super) fn yield_to(&mut self, other: &Self) {
+        let agents = other.head.agent.as_deref().zip(self.head.agent.as_deref());
+        if MISTAKES.iter().any(|mistake| Some(*mistake) == agents) {
+            let Head { id, channel, labels, .. } = std::mem::take(self).head;
+            self.head = Head { id, channel, labels, ..Head::default() };
+        }
+    }
+
     /// Merges the versions of each record, and returns how many prompts, responses and calls were repeats.
     pub(crate) fn settle(&mut self) -> u64 {
         self.drop_misread();

@@ -2,11 +2,13 @@
 
 use std::path::{Path, PathBuf};
 
+use rusqlite::Connection;
 use tracewheel_store::Channel;
 
+use super::holds::{Holds, Tokens};
 use super::json::Shape;
 use super::unreadable::Unreadable;
-use crate::read::{Collector, FormatLabel};
+use crate::read::{Archive, Collector, FormatLabel};
 
 /// An agent, or a family of formats that belongs to none.
 pub(crate) struct Agent {
@@ -14,6 +16,11 @@ pub(crate) struct Agent {
     pub(super) formats: &'static [&'static Format],
     /// Where it keeps its logs on this machine, whether the folders exist or not.
     pub(super) folders: fn() -> Vec<PathBuf>,
+    /// The same folders, as the manual names them.
+    pub(super) places: &'static [Whereabouts],
+    /// The other files that are read with this one, and not by themselves. They need not exist. It is given
+    /// what `is_side_entry` is, for every file of every agent, so it must look at the names before the disk.
+    pub(super) partners: fn(&Path, [&str; 4]) -> Vec<PathBuf>,
     /// Whether a file or a whole folder is its own and holds no log: credentials, caches, checkouts.
     /// It is given the absolute path, and that path's last four names from the end.
     pub(super) is_side_entry: fn(&Path, [&str; 4]) -> bool,
@@ -24,8 +31,23 @@ pub(crate) struct Agent {
 impl Agent {
     /// One with no files besides its logs, and no usual place for those.
     pub(super) const fn of(formats: &'static [&'static Format]) -> Self {
-        Self { formats, folders: Vec::new, is_side_entry: |_, _| false, is_companion: |_, _| false }
+        Self {
+            formats,
+            folders: Vec::new,
+            places: &[],
+            partners: |_, _| Vec::new(),
+            is_side_entry: |_, _| false,
+            is_companion: |_, _| false,
+        }
     }
+}
+
+/// Where one agent keeps its logs.
+pub(super) struct Whereabouts {
+    pub(super) agent: &'static str,
+    pub(super) folders: &'static str,
+    /// The environment variables that move them.
+    pub(super) variables: &'static [&'static str],
 }
 
 /// The folder that a variable names, or else each of the defaults below the home folder.
@@ -40,6 +62,7 @@ pub(crate) struct Format {
     pub(crate) name: &'static str,
     pub(crate) channel: Channel,
     pub(crate) shows: Shows,
+    pub(super) holds: Holds,
     /// Whether a line, or a whole document, is of this format.
     pub(super) recognises: fn(&Shape, &Path) -> bool,
     pub(crate) adapter: Adapter,
@@ -47,7 +70,14 @@ pub(crate) struct Format {
 
 impl From<&Format> for FormatLabel {
     fn from(format: &Format) -> Self {
-        Self { name: format.name, channel: format.channel }
+        let Holds { results, tokens, model, .. } = format.holds;
+        Self {
+            name: format.name,
+            channel: format.channel,
+            has_results: results,
+            has_tokens: tokens != Tokens::Never,
+            has_model: model,
+        }
     }
 }
 
@@ -69,8 +99,10 @@ impl Shows {
 pub(crate) enum Adapter {
     Lines(fn(&Path) -> Box<dyn LineAdapter>),
     Document(fn(&str, &Path, &mut Collector) -> Result<(), Unreadable>),
-    /// A SQLite file, which is told by its tables; see [`read_database`].
-    Database,
+    /// A SQLite file, which is told by its tables. The function starts its format and returns true if they are its own.
+    Database(fn(&Connection, &Path, &mut Collector) -> rusqlite::Result<bool>),
+    /// A zip file. The first function tells it by the names of its entries, and the second reads it.
+    Archive(fn(&Archive) -> bool, fn(&mut Archive, &Path, &mut Collector)),
     /// A file that is one document, or has one on each line.
     Documents(ReadDocument),
     /// Recognised, but not read, for this reason.

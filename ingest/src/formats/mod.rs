@@ -10,34 +10,45 @@ mod benchmark;
 mod chat;
 mod claude_code;
 mod codex;
+mod editors;
 mod events;
 mod field;
 mod gemini;
+mod holds;
 mod ids;
 mod injected;
 mod json;
+mod manual;
 mod opencode;
 pub(crate) mod otlp;
+mod qwen_code;
 mod reported;
 #[cfg(test)]
 mod scratch;
 #[cfg(test)]
 mod tally;
+#[cfg(test)]
+mod tests;
 mod unreadable;
 
 use std::path::{Path, PathBuf};
+
+use rusqlite::Connection;
 
 use self::agent::Agent;
 pub(crate) use self::agent::{Adapter, Format, LineAdapter, Shows};
 pub(crate) use self::benchmark::{is_side_file, is_unfinished_trial, tie_to_trial};
 pub(crate) use self::claude_code::PLAN_OPENING;
 use self::json::Shape;
-pub(crate) use self::opencode::{is_database, read_database};
+pub use self::manual::source_tables;
+pub(crate) use self::opencode::is_database;
 pub(crate) use self::unreadable::Unreadable;
+use crate::read::{Archive, Collector};
 
 /// A file is read by the first format that recognises it.
 static AGENTS: &[&Agent] = &[
     &codex::DECLARED,
+    &qwen_code::DECLARED,
     &claude_code::DECLARED,
     &benchmark::DECLARED,
     &gemini::DECLARED,
@@ -54,6 +65,32 @@ fn formats() -> impl Iterator<Item = &'static Format> {
 pub(crate) fn detect(json: &str, path: &Path) -> Option<&'static Format> {
     let shape = Shape::of(json)?;
     formats().find(|format| (format.recognises)(&shape, path))
+}
+
+/// Returns whether any format took the database for its own.
+pub(crate) fn read_database(database: &Connection, path: &Path, out: &mut Collector) -> rusqlite::Result<bool> {
+    for format in formats() {
+        if let Adapter::Database(read) = format.adapter
+            && read(database, path, out)?
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
+}
+
+/// Returns whether any format took the archive for its own.
+pub(crate) fn read_archive(archive: &mut Archive, path: &Path, out: &mut Collector) -> bool {
+    for format in formats() {
+        if let Adapter::Archive(recognises, read) = format.adapter
+            && recognises(archive)
+        {
+            out.start(format);
+            read(archive, path, out);
+            return true;
+        }
+    }
+    false
 }
 
 /// The formats that can be read.
@@ -73,9 +110,19 @@ pub fn local_agent_folders() -> Vec<PathBuf> {
 
 /// Whether a file or a whole folder is an agent's and holds no log. The path is absolute.
 pub(crate) fn is_side_entry(path: &Path) -> bool {
-    let mut names = path.iter().rev().map(|name| name.to_str().unwrap_or_default());
-    let names = std::array::from_fn(|_| names.next().unwrap_or_default());
+    let names = last_names(path);
     AGENTS.iter().any(|agent| (agent.is_side_entry)(path, names))
+}
+
+/// The files that are read with this one, whether they exist or not. The path is absolute.
+pub(crate) fn partners_of(path: &Path) -> Vec<PathBuf> {
+    let names = last_names(path);
+    AGENTS.iter().flat_map(|agent| (agent.partners)(path, names)).collect()
+}
+
+fn last_names(path: &Path) -> [&str; 4] {
+    let mut names = path.iter().rev().map(|name| name.to_str().unwrap_or_default());
+    std::array::from_fn(|_| names.next().unwrap_or_default())
 }
 
 /// Whether an agent keeps this file beside its logs. The path is below the folder that was given.

@@ -7,6 +7,17 @@ pub(crate) enum Unreadable {
     /// The cause, which must not quote the log's text.
     Bad(String),
     UnknownType(String),
+    /// The log's version of its format, and the latest that the adapter knows. No later line of the file is read.
+    Newer(u64, u64),
+    /// The name of a partner file or of an archive's entry, and what is wrong with it.
+    Within(String, Box<Self>),
+}
+
+impl Unreadable {
+    /// Refuses a version that the adapter does not know, since the same fields may mean something else in it.
+    pub(super) fn if_newer(version: Option<u64>, known: u64) -> Result<(), Self> {
+        version.filter(|version| *version > known).map_or(Ok(()), |version| Err(Self::Newer(version, known)))
+    }
 }
 
 impl From<serde_json::Error> for Unreadable {

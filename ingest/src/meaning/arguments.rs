@@ -1,5 +1,6 @@
 //! Reads a call's intent from its tool and arguments.
 
+use itertools::Itertools;
 use serde_json::Value;
 use tracewheel_store::Kind;
 
@@ -7,7 +8,7 @@ use super::edits::{self, Change, Edit};
 use super::intent::{Intent, Shown};
 use super::search::Search;
 use super::shell::gist::Gist;
-use super::{is_windows, resolve, shell, tools};
+use super::{edit_shapes, is_windows, resolve, shell, tools};
 use crate::Rules;
 use crate::mask::mask_in_place;
 
@@ -15,26 +16,46 @@ const TARGET_BYTES: usize = 512;
 const MOST_TARGETS: usize = 64;
 
 // The names that agents give to the same argument.
-const PATH: &[&str] =
-    &["file_path", "filePath", "notebook_path", "absolute_path", "path", "file", "filename", "target_file"];
-const FOLDER: &[&str] = &["path", "dir_path", "directory", "dir"];
-const WORKING_FOLDER: &[&str] = &["workdir", "working_directory", "cwd", "dir_path", "directory"];
+#[rustfmt::skip]
+const PATH: &[&str] = &[
+    "file_path", "filePath", "notebook_path", "absolute_path", "path", "file", "filename", "target_file",
+    "absolutePath", "targetFile", "target_notebook", "relativeWorkspacePath",
+];
+const FOLDER: &[&str] =
+    &["path", "dir_path", "directory", "dir", "target_directory", "targetDirectory", "directory_path"];
+const WORKING_FOLDER: &[&str] = &["workdir", "working_directory", "cwd", "dir_path", "directory", "workingDirectory"];
 const COMMAND: &[&str] = &["command", "cmd", "keystrokes"];
-const PATTERN: &[&str] = &["pattern", "query", "regex", "q"];
+const PATTERN: &[&str] =
+    &["pattern", "query", "regex", "q", "glob_pattern", "globPattern", "filePattern", "search_term"];
 const OLD_TEXT: &[&str] = &["old_string", "oldString", "old_str", "old_text", "oldText", "old"];
 const NEW_TEXT: &[&str] = &["new_string", "newString", "new_str", "new_text", "newText", "new"];
 const CONTENT: &[&str] = &["content", "contents", "file_text", "text"];
 const PATCH: &[&str] = &["input", "patch", "patchText"];
 /// Arguments that say why or how long, and so do not make a call another call.
-const INCIDENTAL: &[&str] = &["description", "justification", "yield_time_ms", "max_output_tokens"];
+#[rustfmt::skip]
+const INCIDENTAL: &[&str] = &[
+    "description", "justification", "yield_time_ms", "max_output_tokens", "explanation", "goal", "task_progress",
+    "requires_approval", "security_risk", "initial_wait", "block_until_ms", "yieldMs", "toolCallId",
+];
+const ADDRESS: &[&str] = &["url", "query", "prompt", "search_term", "searchTerm"];
 
 fn text<'a>(arguments: &'a Value, names: &[&str]) -> Option<&'a str> {
     names.iter().find_map(|name| arguments.get(name)?.as_str())
 }
 
+/// The items of an argument that is a list of strings, or of objects that each have a path.
+fn listed<'a>(arguments: &'a Value, name: &str) -> impl Iterator<Item = &'a str> + use<'a> {
+    arguments[name].as_array().into_iter().flatten().filter_map(|item| item.as_str().or_else(|| text(item, PATH)))
+}
+
+/// Cline's CLI takes several commands in one call.
+fn joined_commands(arguments: &Value) -> Option<Value> {
+    arguments.get("commands")?.is_array().then(|| listed(arguments, "commands").join("\n").into())
+}
+
 impl Intent {
     pub(crate) fn of(tool: &str, logged: Option<&str>, cwd: Option<&str>, rules: &Rules) -> Self {
-        let kind = tools::kind(tool, rules);
+        let kind = tools::kind(tool, logged, rules);
         // Only a plain tool's arguments go unread: they can be large, and their hash is enough.
         let is_read = !matches!(kind, Kind::Plan | Kind::Mcp | Kind::Other | Kind::Subagent);
         let parsed =
@@ -74,23 +95,28 @@ impl Intent {
         }
         match self.kind {
             Kind::Read => {
-                let several = arguments["paths"].as_array().into_iter().flatten().filter_map(Value::as_str);
+                let several = listed(arguments, "paths").chain(listed(arguments, "files"));
                 self.targets = path.into_iter().chain(several.map(|path| resolve(cwd, path))).collect();
                 self.shown = Shown::Numbered;
             }
             Kind::Search => {
-                let pattern = text(arguments, PATTERN);
+                let pattern = text(arguments, PATTERN).or_else(|| listed(arguments, "queries").next());
                 self.targets.extend(pattern.map(str::to_owned));
                 self.search = pattern.and_then(|pattern| Search::of(tool, pattern, arguments, cwd));
             }
             Kind::List => self.targets.push(resolve(cwd, text(arguments, FOLDER).unwrap_or("."))),
-            Kind::Web => self.targets.extend(text(arguments, &["url", "query", "prompt"]).map(str::to_owned)),
+            Kind::Web => {
+                let address = listed(arguments, "urls").next().or(text(arguments, ADDRESS));
+                self.targets.extend(address.map(str::to_owned));
+            }
             Kind::Skill => {
-                self.skill = text(arguments, &["skill", "name", "command"]).map(str::to_owned);
+                self.skill = text(arguments, &["skill", "name", "command", "skill_name"]).map(str::to_owned);
                 self.targets.extend(self.skill.clone());
             }
             Kind::Edit | Kind::Write => {
                 self.edits = match (path, arguments.as_str().or(text(arguments, PATCH))) {
+                    (Some(path), _) if tools::deletes(tool) => vec![Edit::unseen(path, Change::Delete)],
+                    _ if let Some(edits) = reshaped_edits(tool, arguments, cwd, self.kind) => edits,
                     (Some(path), _) => vec![file_edit(path, arguments, self.kind)],
                     (None, Some(patch)) => edits::of_patch(patch, cwd),
                     (None, None) => Vec::new(),
@@ -103,7 +129,9 @@ impl Intent {
             }
             Kind::Shell => {
                 let folder = text(arguments, WORKING_FOLDER).map(|folder| resolve(cwd, folder));
-                let command = COMMAND.iter().find_map(|name| arguments.get(name)).unwrap_or(arguments);
+                let joined = joined_commands(arguments);
+                let command =
+                    COMMAND.iter().find_map(|name| arguments.get(name)).or(joined.as_ref()).unwrap_or(arguments);
                 // On Windows, Claude Code's `Bash` is Git Bash, and the other agents' shell is PowerShell.
                 let is_powershell =
                     tool == "PowerShell" || (!tool.eq_ignore_ascii_case("bash") && cwd.is_some_and(is_windows));
@@ -133,7 +161,8 @@ impl Intent {
 /// The test, build or lint in a shell call's arguments, as a command whose exit code is the result.
 pub fn check_command(logged: &str, rules: &Rules) -> Option<String> {
     let arguments: Value = serde_json::from_str(logged).unwrap_or_else(|_| logged.into());
-    let script = match COMMAND.iter().find_map(|name| arguments.get(name)).unwrap_or(&arguments) {
+    let joined = joined_commands(&arguments);
+    let script = match COMMAND.iter().find_map(|name| arguments.get(name)).or(joined.as_ref()).unwrap_or(&arguments) {
         Value::Array(words) => shlex::try_join(words.iter().filter_map(Value::as_str)).ok()?,
         script => script.as_str()?.to_owned(),
     };
@@ -142,6 +171,16 @@ pub fn check_command(logged: &str, rules: &Rules) -> Option<String> {
         Some(folder) => Some(format!("cd {} && {check}", shlex::try_quote(&resolve(None, folder)).ok()?)),
         None => Some(check),
     }
+}
+
+/// None for arguments that name one file and give its old and new text in the usual way.
+fn reshaped_edits(tool: &str, arguments: &Value, cwd: Option<&str>, kind: Kind) -> Option<Vec<Edit>> {
+    let mut all = Vec::new();
+    for (part, reshaped) in edit_shapes::parts(tool, arguments)? {
+        let Some(path) = text(part, PATH).or(text(arguments, PATH)) else { continue };
+        edits::add(&mut all, file_edit(resolve(cwd, path), reshaped.as_ref().unwrap_or(part), kind));
+    }
+    Some(all)
 }
 
 fn file_edit(path: String, arguments: &Value, kind: Kind) -> Edit {

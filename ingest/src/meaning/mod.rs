@@ -5,11 +5,13 @@
 
 mod arguments;
 mod checkouts;
+mod edit_shapes;
 mod edits;
 mod errors;
 mod expectations;
 mod intent;
 mod listing;
+mod more_errors;
 mod names;
 mod paths;
 mod people;
@@ -30,7 +32,7 @@ pub use arguments::check_command;
 pub(crate) use edits::{Change, Edit};
 pub(crate) use errors::Fault;
 pub(crate) use intent::{Intent, Shown};
-pub(crate) use names::{home_user, model_name};
+pub(crate) use names::{home_user, model_name, names_no_model};
 pub(crate) use paths::{is_windows, relative, resolve};
 pub(crate) use people::{asks_for_approval, asks_person, submits_plan};
 pub(crate) use projects::{Whereabouts, project_name};
@@ -39,8 +41,8 @@ pub use prompt::{is_correction, task_type};
 pub use shell::command_outline;
 pub(crate) use signals::Signals;
 pub(crate) use tools::mcp_server;
-pub(crate) use unflagged::reads_as_error;
-pub(crate) use verdict::{Judgement, judge};
+pub(crate) use unflagged::{is_known_error, reads_as_error};
+pub(crate) use verdict::{Judgement, judge, judge_unlogged};
 
 use crate::Rules;
 use crate::evidence::{Body, Prompt, PromptKind, Record};

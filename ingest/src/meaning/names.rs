@@ -1,5 +1,7 @@
 //! One name for each model and user, however a log spells it.
 
+use itertools::Itertools;
+
 use crate::Rules;
 
 /// What Bedrock puts before a model's name, after an optional region.
@@ -9,6 +11,16 @@ const VENDORS: &[&str] = &[
 ];
 /// What other resellers put before it.
 const RESELLER_PREFIXES: [&str; 2] = ["anthropic--", "databricks-"];
+/// What an agent logs where it let a router choose, or where no model answered.
+const NO_MODELS: [&str; 5] = ["auto", "default", "unknown", "gateway-injected", "delivery-mirror"];
+const CLAUDE_FAMILIES: [&str; 3] = ["opus", "sonnet", "haiku"];
+/// What Cursor adds to a model's name for a setting of it.
+const SETTINGS: [&str; 6] = ["thinking", "low", "medium", "high", "xhigh", "max"];
+
+/// Takes a name that [`model_name`] gave.
+pub(crate) fn names_no_model(name: &str) -> bool {
+    NO_MODELS.contains(&name)
+}
 
 /// Takes off what providers and gateways add. A date stays, since it can name another version.
 pub(crate) fn model_name(logged: &str, rules: &Rules) -> String {
@@ -24,9 +36,20 @@ pub(crate) fn model_name(logged: &str, rules: &Rules) -> String {
         Some((name, version)) => format!("{name}-{version}"),
         None => name.to_owned(),
     };
+    let name = with_family_first(&name).unwrap_or(name);
     // Some gateways write Anthropic's `4-5` as `4.5`.
     let name = if name.starts_with("claude-") { name.replace('.', "-") } else { name };
     rules.models.get(logged).or(rules.models.get(&name)).cloned().unwrap_or(name)
+}
+
+/// Cursor's `claude-4.5-sonnet-thinking` in Anthropic's order, which has been the other one since version 4.
+fn with_family_first(name: &str) -> Option<String> {
+    let mut parts = name.strip_prefix("claude-")?.split('-');
+    let (version, family) = (parts.next()?, parts.next()?);
+    let major: u32 = version.split('.').next()?.parse().ok()?;
+    let rest = parts.filter(|part| !SETTINGS.contains(part));
+    (major >= 4 && CLAUDE_FAMILIES.contains(&family))
+        .then(|| ["claude", family, version].into_iter().chain(rest).join("-"))
 }
 
 /// The model in `us.anthropic.<model>-v1:0:200k`, less Bedrock's own revision and size of context.

@@ -3,9 +3,16 @@
 use super::tools::plain_name;
 
 const PLAN_SUBMISSIONS: [&str; 2] = ["exitplanmode", "planexit"];
-const QUESTIONS: [&str; 7] =
-    ["askuserquestion", "askuser", "askfollowupquestion", "question", "requestuserinput", "enterplanmode", "planenter"];
-const ASKING_AGENTS: [&str; 4] = ["claude-code", "codex", "gemini-cli", "opencode"];
+#[rustfmt::skip]
+const QUESTIONS: &[&str] = &[
+    "askuserquestion", "askuser", "askfollowupquestion", "question", "requestuserinput", "enterplanmode", "planenter",
+    "askquestion", "askquestions", "vscodeaskquestions", "planmoderespond", "attemptcompletion",
+];
+#[rustfmt::skip]
+const ASKING_AGENTS: &[&str] = &[
+    "claude-code", "codex", "gemini-cli", "opencode", "qwen-code", "copilot-cli", "cline", "roo-code", "kilo-code",
+    "kimi-cli", "kimi-code", "droid",
+];
 
 pub(crate) fn submits_plan(tool: &str) -> bool {
     PLAN_SUBMISSIONS.contains(&&*plain_name(tool))

@@ -10,8 +10,8 @@ use crate::evidence::is_default;
 const TEXT_SEARCHES: [&str; 4] = ["grep", "grepsearch", "grepfiles", "searchfilecontent"];
 const PLACE: [&str; 2] = ["path", "dir_path"];
 /// Arguments that say what to find or how to show it, and not where to look.
-const NOT_SCOPE: [&str; 10] =
-    ["pattern", "query", "output_mode", "-A", "-B", "-C", "-n", "context", "head_limit", "description"];
+const NOT_SCOPE: [&str; 11] =
+    ["pattern", "query", "output_mode", "-A", "-B", "-C", "-n", "context", "head_limit", "description", "explanation"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default)]

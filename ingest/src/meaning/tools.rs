@@ -1,8 +1,9 @@
 //! The kind of each tool that an agent is known to have.
 
+use serde::de::IgnoredAny;
 use tracewheel_store::Kind;
 
-use crate::Rules;
+use crate::{HashMap, Rules};
 
 /// Names in lower case, without `_` and `-`, so that `ReadFile` and `read_file` are one entry.
 const KINDS: &[(Kind, &[&str])] = &[
@@ -97,6 +98,49 @@ const KINDS: &[(Kind, &[&str])] = &[
     ),
 ];
 
+/// The same for the agents in editors, the other command-line agents and the benchmark harnesses.
+#[rustfmt::skip]
+const MORE_KINDS: &[(Kind, &[&str])] = &[
+    (Kind::Read, &["readfiles", "readfilev2", "readimage", "readmediafile"]),
+    (Kind::Search, &[
+        "rg", "ripgrep", "ripgreprawsearch", "greptool", "globfilesearch", "findfile", "searchfile", "searchdir",
+        "searchcodebase", "semanticsearch", "semanticsearchfull", "semsearch",
+    ]),
+    (Kind::List, &["listdirv2"]),
+    (Kind::Edit, &[
+        "replacestringinfile", "multireplacestringinfile", "inserteditintofile", "editnotebook", "editnotebookfile",
+        "editfilev2", "applydiff", "searchreplace", "searchandreplace", "insertcontent", "strreplacefile", "fileeditor",
+        "texteditor", "developertexteditor", "undoedit", "deletefile",
+    ]),
+    (Kind::Shell, &["runinterminal", "runcommands", "runterminalcommandv2", "developershell"]),
+    (Kind::Web, &["fetchurl", "fetchwebpage", "fetchwebcontent", "readwebpage", "searchweb", "webbrowsergo"]),
+    (Kind::Mcp, &["usemcptool", "callmcptool", "accessmcpresource", "fetchmcpresource"]),
+    (Kind::Skill, &["useskill", "loadskill"]),
+    (Kind::Subagent, &[
+        "newtask", "taskv2", "runsubagent", "executionsubagent", "searchsubagent", "usesubagents", "sessionsspawn",
+    ]),
+    (Kind::Plan, &[
+        "todolist", "managetodolist", "settodolist", "updatetodolist", "updatetodo", "updatetodos", "todotodowrite",
+        "tasktracker", "createplan", "planmoderespond",
+    ]),
+];
+
+/// Names so common that they count only with this argument. Codex's `exec` runs a script, and OpenClaw's a command.
+const KINDS_BY_ARGUMENT: [(&str, &str, Kind); 11] = [
+    ("exec", "command", Kind::Shell),
+    ("execute", "command", Kind::Shell),
+    ("open", "path", Kind::Read),
+    ("create", "path", Kind::Write),
+    ("editor", "path", Kind::Edit),
+    ("insert", "path", Kind::Edit),
+    ("delete", "path", Kind::Edit),
+    ("tree", "path", Kind::List),
+    ("find", "pattern", Kind::Search),
+    ("search", "path", Kind::Search),
+    ("delegate", "instructions", Kind::Subagent),
+];
+const DELETIONS: [&str; 2] = ["delete", "deletefile"];
+
 pub(super) fn plain_name(tool: &str) -> String {
     tool.chars()
         .filter(|character| !matches!(character, '_' | '-'))
@@ -104,7 +148,7 @@ pub(super) fn plain_name(tool: &str) -> String {
         .collect()
 }
 
-pub(super) fn kind(tool: &str, rules: &Rules) -> Kind {
+pub(super) fn kind(tool: &str, arguments: Option<&str>, rules: &Rules) -> Kind {
     if let Some(kind) = rules.tools.get(tool) {
         return *kind;
     }
@@ -112,7 +156,18 @@ pub(super) fn kind(tool: &str, rules: &Rules) -> Kind {
         return Kind::Mcp;
     }
     let name = plain_name(tool);
-    KINDS.iter().find(|(_, names)| names.contains(&&*name)).map_or(Kind::Other, |(kind, _)| *kind)
+    let named = KINDS.iter().chain(MORE_KINDS).find(|(_, names)| names.contains(&&*name)).map(|(kind, _)| *kind);
+    named.or_else(|| kind_by_argument(&name, arguments?)).unwrap_or(Kind::Other)
+}
+
+fn kind_by_argument(name: &str, arguments: &str) -> Option<Kind> {
+    let (_, argument, kind) = KINDS_BY_ARGUMENT.into_iter().find(|(known, ..)| *known == name)?;
+    let fields: HashMap<String, IgnoredAny> = serde_json::from_str(arguments).ok()?;
+    fields.contains_key(argument).then_some(kind)
+}
+
+pub(super) fn deletes(tool: &str) -> bool {
+    DELETIONS.contains(&&*plain_name(tool))
 }
 
 /// The server of `mcp__<server>__<tool>`. Its name can hold `-` and single `_`.

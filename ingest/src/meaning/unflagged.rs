@@ -51,6 +51,11 @@ pub(crate) fn reads_as_error(output: &str) -> bool {
     is_label || OPENINGS.iter().any(|opening| start.starts_with(opening))
 }
 
+/// Whether the rules have a class for this text of an error.
+pub(crate) fn is_known_error(text: &str) -> bool {
+    errors::by_agent_words(text).or_else(|| errors::by_common_words(text)).is_some()
+}
+
 /// What a short result would mean that was reported as a success. Whether to believe it depends on the tool.
 pub(super) fn fault(output: &str) -> Option<Fault> {
     if errors::is_refusal(output) {

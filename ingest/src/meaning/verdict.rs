@@ -81,6 +81,13 @@ pub(crate) fn judge(intent: &Intent, reply: Option<&Reply>) -> Judgement {
     }
 }
 
+/// For a call whose format does not say how it ended. Its status stays unknown, but its edits are taken as made.
+pub(crate) fn judge_unlogged(intent: &Intent, reply: Option<&Reply>) -> Judgement {
+    let silence = Reply::default();
+    let found = judge(intent, Some(reply.unwrap_or(&silence)));
+    Judgement { has_edited: found.has_edited || found.status == Status::Unknown, ..found }
+}
+
 /// Whether the output is nothing but the error of one of the command's programs, and so no text that it shows.
 fn has_only_erred(command: &Command, signals: &Signals) -> bool {
     let Some(failed) = signals.failed_program else { return false };

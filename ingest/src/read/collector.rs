@@ -11,8 +11,8 @@ use tracewheel_store::{Channel, EventKind, MessageRole, Time};
 use super::reader::{FileRead, READER_VERSION, Reader, TextMode};
 use super::skips::{Reason, Skips, describe};
 use crate::evidence::{
-    Author, Body, Call, Event, Head, Log, Mark, NAME_BYTES, PossibleTimes, PromptKind, Record, Reply, Response, Spool,
-    revision,
+    Author, Body, Call, Covers, Event, Head, Log, Mark, NAME_BYTES, PossibleTimes, PromptKind, Record, Reply, Response,
+    Spool, Usage, revision,
 };
 use crate::formats::Unreadable;
 use crate::mask::{mask, mask_in_place};
@@ -28,6 +28,9 @@ pub(crate) struct Thread(usize);
 pub(crate) struct FormatLabel {
     pub(crate) name: &'static str,
     pub(crate) channel: Channel,
+    pub(crate) has_results: bool,
+    pub(crate) has_tokens: bool,
+    pub(crate) has_model: bool,
 }
 
 pub(crate) struct Collector<'a> {
@@ -51,6 +54,8 @@ pub(super) struct Collected {
     /// The line and the value of the last impossible time, which all records of that line share.
     last_impossible: Option<(u64, Time)>,
     extent: Option<u64>,
+    /// The log turned out to be of a version that the adapter does not know.
+    is_refused: bool,
     skips: Skips,
     source: Source,
 }
@@ -67,6 +72,11 @@ impl Collector<'_> {
 
     pub(crate) fn head(&mut self, thread: Thread) -> &mut Head {
         &mut self.so_far.logs[thread.0].head
+    }
+
+    /// Those of all the sessions so far, for a log that another agent's adapter has read.
+    pub(crate) fn heads(&mut self) -> impl Iterator<Item = &mut Head> {
+        self.so_far.logs.iter_mut().map(|log| &mut log.head)
     }
 
     /// The place of the next record. Records are ordered by their marks, not by when they are stated.
@@ -88,6 +98,7 @@ impl Collector<'_> {
         effort: Option<&str>,
         agent_version: Option<&str>,
     ) -> Arc<Author> {
+        let model = model.filter(|_| self.so_far.format.is_none_or(|format| format.has_model));
         let known = &self.so_far.author;
         if (known.model.as_deref(), known.effort.as_deref(), known.agent_version.as_deref())
             != (model, effort, agent_version)
@@ -105,8 +116,28 @@ impl Collector<'_> {
     }
 
     /// A response can be stated several times under one key. The largest usage wins.
-    pub(crate) fn response(&mut self, thread: Thread, mark: Mark, key: String, response: Response) {
+    pub(crate) fn response(&mut self, thread: Thread, mark: Mark, key: String, mut response: Response) {
+        // Such a format can have fields for counts, and leave them at zero.
+        if self.so_far.format.is_some_and(|format| !format.has_tokens) {
+            (response.usage, response.is_output_final) = (Usage::default(), false);
+        }
         self.push(thread, mark, key, Body::Response(Box::new(response)), None);
+    }
+
+    /// Tokens that the log gives only as a sum, for one model. `usage` leaves out what the responses themselves
+    /// state, so a count that they all have is zero here. A count that is None stays unknown for them all.
+    pub(crate) fn total(
+        &mut self,
+        thread: Thread,
+        mark: Mark,
+        key: String,
+        covers: Covers,
+        usage: Usage,
+        author: Arc<Author>,
+    ) {
+        let is_output_final = usage.output.is_some();
+        let total = Response { usage, is_output_final, author, covers: Some(covers), ..Response::default() };
+        self.response(thread, mark, key, total);
     }
 
     pub(crate) fn message(&mut self, thread: Thread, mark: Mark, key: String, role: MessageRole, text: &str) {
@@ -127,6 +158,7 @@ impl Collector<'_> {
 
     /// `arguments` is a JSON object's text, or free text such as a patch; None where the log does not have them.
     pub(crate) fn call(&mut self, thread: Thread, mark: Mark, key: String, mut call: Call, arguments: Option<&str>) {
+        call.omits_result |= self.so_far.format.is_some_and(|format| !format.has_results);
         let rules = &self.reader.rules;
         call.intent = Intent::of(&call.tool, arguments, call.cwd.as_deref(), rules);
         // A command is cut into names, and a piece of a secret no longer looks like one.
@@ -174,6 +206,7 @@ impl Collector<'_> {
 
     pub(crate) fn skip_unreadable(&mut self, unreadable: &Unreadable) {
         let (reason, detail) = explain(unreadable);
+        self.so_far.is_refused |= matches!(unreadable, Unreadable::Newer(..));
         self.skip(reason, detail);
     }
 
@@ -204,6 +237,17 @@ fn explain(unreadable: &Unreadable) -> (Reason, String) {
         Unreadable::Json(error) => (Reason::Broken, format!("not valid JSON: {}", describe(error))),
         Unreadable::Bad(cause) => (Reason::BadRecord, cause.clone()),
         Unreadable::UnknownType(name) => (Reason::UnknownRecord, format!("unknown record type `{name:.60}`")),
+        Unreadable::Newer(version, known) => (
+            Reason::NewerFormat,
+            format!("its format has version {version}, and Tracewheel knows those up to {known}; upgrade Tracewheel"),
+        ),
+        Unreadable::Within(name, inner) => {
+            let (reason, detail) = explain(inner);
+            match &**inner {
+                Unreadable::Json(error) => (reason, format!("in `{name:.120}`, line {}: {detail}", error.line())),
+                _ => (reason, format!("in `{name:.120}`: {detail}")),
+            }
+        }
     }
 }
 
@@ -224,6 +268,15 @@ impl<'a> Collector<'a> {
         let paused = Collected { logs: heads, ..self.so_far.clone() };
         self.so_far.logs = logs;
         paused
+    }
+
+    /// Forgets all that was stated, since the file changed while it was read.
+    pub(super) fn discard(&mut self) {
+        self.so_far = Collected::default();
+    }
+
+    pub(super) fn is_refused(&self) -> bool {
+        self.so_far.is_refused
     }
 
     pub(crate) fn start(&mut self, format: impl Into<FormatLabel>) {
@@ -255,6 +308,9 @@ impl<'a> Collector<'a> {
             let head = &mut log.head;
             head.format = head.format.take().or_else(|| format.clone());
             head.channel = self.so_far.format.map_or(head.channel, |format| format.channel);
+            head.omits_results |= self.so_far.format.is_some_and(|format| !format.has_results);
+            // Without results, the calls that were refused cannot be told from the others.
+            head.hides_invalid_calls |= head.omits_results;
             head.labels = self.reader.labels.clone();
             head.cwd = head.cwd.as_deref().filter(|cwd| !cwd.is_empty()).map(|cwd| meaning::resolve(None, cwd));
             if head.repository.is_none() && head.parent.is_none() {

@@ -21,6 +21,9 @@ pub(super) fn all(
 
 /// With `unpacks_arrays`, a line that is an array holds several records, and is not itself one.
 pub(super) fn one(adapter: &mut dyn LineAdapter, unpacks_arrays: bool, text: &Line<&str>, out: &mut Collector) {
+    if out.is_refused() {
+        return;
+    }
     match text.text.filter(|_| unpacks_arrays).and_then(records::of_array) {
         Some(records) => items(adapter, text, records, out),
         None => line(adapter, text, out),
@@ -47,6 +50,9 @@ fn line(adapter: &mut dyn LineAdapter, line: &Line<&str>, out: &mut Collector) {
 /// The items of an array, each with the number of lines by which it lies below the array's start.
 pub(super) fn items(adapter: &mut dyn LineAdapter, array: &Line<&str>, items: Vec<(u64, &str)>, out: &mut Collector) {
     for (index, (below, item)) in items.into_iter().enumerate() {
+        if out.is_refused() {
+            return;
+        }
         out.next_line(array.number + below, array.is_repaired && index == 0);
         if let Err(unreadable) = adapter.line(item, out) {
             out.skip_unreadable(&unreadable);

@@ -1,10 +1,14 @@
 //! Reads one file into evidence. Whatever is wrong with it costs only itself, and is reported.
 
 mod account;
+mod archive;
 mod collector;
+#[cfg(test)]
+mod container_tests;
 mod detect;
 mod feed;
 mod lines;
+mod partner;
 mod reader;
 mod receive;
 mod records;
@@ -22,17 +26,20 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+pub(crate) use archive::Archive;
 pub(crate) use collector::{Collector, FormatLabel, Thread};
 use detect::{DETECT_BYTES, DETECT_LINES, detect_in_line};
 pub use lines::read_text;
 pub(crate) use lines::{LIMIT_BYTES, open, repair};
 use lines::{Line, Lines};
+pub(crate) use partner::read_partner;
 use reader::LiveLogs;
 pub use reader::{FileRead, Reader, TextMode};
 pub use signal::{Encoding, Signal};
 pub(crate) use skips::{Reason, describe};
 pub(crate) use sqlite::write_ahead_log;
 pub use tail::Tails;
+use zip::result::ZipError;
 
 use crate::LogFile;
 use crate::formats::{self, Adapter, Format, LineAdapter, Unreadable, otlp};
@@ -65,6 +72,9 @@ impl LiveLogs for Tails {
 fn read_into(path: &Path, out: &mut Collector) -> io::Result<()> {
     let (mut input, mut start) = (open(path)?, Vec::new());
     input.by_ref().take(otlp::SNIFF_BYTES).read_to_end(&mut start)?;
+    if start.starts_with(archive::MAGIC) {
+        return read_archive(path, out);
+    }
     let input = start.as_slice().chain(input);
     if let Some(framing) = otlp::Framing::of(&start) {
         return framing.read(input, out);
@@ -108,6 +118,22 @@ fn read_into(path: &Path, out: &mut Collector) -> io::Result<()> {
         Some(Line { text: None, .. }) => out.skip_file(Reason::TooLarge, lines::TOO_LARGE),
         Some(Line { text: Some(text), .. }) if text.starts_with(['{', '[']) => read_document(path, out)?,
         Some(_) => out.skip_file(Reason::NotALog, "it is not JSON"),
+    }
+    Ok(())
+}
+
+fn read_archive(path: &Path, out: &mut Collector) -> io::Result<()> {
+    let mut archive = match Archive::open(path) {
+        Ok(archive) => archive,
+        // The list of entries comes last, so an archive that is being written has none.
+        Err(ZipError::InvalidArchive(_)) => {
+            out.skip_file(Reason::HalfWritten, "it is a zip file that is unfinished or damaged");
+            return Ok(());
+        }
+        Err(error) => return Err(error.into()),
+    };
+    if !formats::read_archive(&mut archive, path, out) {
+        out.skip_file(Reason::NotALog, "it is a zip file, but in no format that Tracewheel reads");
     }
     Ok(())
 }

@@ -23,6 +23,7 @@ pub(crate) enum Reason {
     /// Valid JSON that lacks what its format needs.
     BadRecord,
     UnknownRecord,
+    NewerFormat,
 }
 
 #[derive(Clone, Default)]

@@ -10,6 +10,7 @@ use tracewheel_store::Channel;
 use super::paths::{folder, name, stem};
 use crate::evidence::{Head, Trial, Verdict};
 use crate::formats::Shows;
+use crate::formats::holds::{Holds, Times, Tokens};
 use crate::formats::json::rfc3339;
 use crate::formats::{Adapter, Format, Unreadable};
 use crate::read::Collector;
@@ -18,6 +19,11 @@ pub(crate) static HARBOR_RESULT: Format = Format {
     name: "Harbor trial result",
     channel: Channel::File,
     shows: Shows::CALLS,
+    holds: Holds {
+        tokens: Tokens::Never,
+        times: Times::Partly,
+        ..Holds::real("Anything but the trial and its outcome; the rest is in its trajectory")
+    },
     recognises: |shape, _| !shape.is_array && shape.has("trial_name") && shape.has("task_name"),
     adapter: Adapter::Document(read),
 };

@@ -15,6 +15,7 @@ use super::paths::{folder, name, stem};
 use super::swe_bench::instance_head;
 use crate::evidence::{Call, Ending, Head, LOCAL_KEY, Mark, PromptKind, Reply, Response, Usage};
 use crate::formats::Shows;
+use crate::formats::holds::{Holds, Times};
 use crate::formats::json::{Count, Parts, Shape, Str, between, count};
 use crate::formats::{Adapter, Format, Unreadable};
 use crate::meaning::Fault;
@@ -26,6 +27,7 @@ pub(crate) static MINI_SWE_AGENT: Format = Format {
     name: "mini-swe-agent trajectory",
     channel: Channel::File,
     shows: Shows::CALLS,
+    holds: Holds { times: Times::Partly, ..Holds::real("The outcome, which is in the SWE-bench report") },
     recognises: |shape, _| {
         !shape.is_array && shape.get::<Str>("trajectory_format").is_some_and(|format| format.starts_with(AGENT))
     },

@@ -13,6 +13,7 @@ use tracewheel_store::Channel;
 use super::paths::{folder, name, stem};
 use crate::evidence::{Head, Trial, Verdict};
 use crate::formats::Shows;
+use crate::formats::holds::{Holds, Times, Tokens};
 use crate::formats::json::Shape;
 use crate::formats::{Adapter, Format, Unreadable};
 use crate::read::Collector;
@@ -21,6 +22,12 @@ pub(crate) static SWE_BENCH_REPORT: Format = Format {
     name: "SWE-bench report",
     channel: Channel::File,
     shows: Shows::CALLS,
+    holds: Holds {
+        tokens: Tokens::Never,
+        model: false,
+        times: Times::Never,
+        ..Holds::real("Anything but the trial and its outcome; the rest is in its trajectory")
+    },
     recognises: |shape, path| resolved(shape, path).is_some(),
     adapter: Adapter::Document(read),
 };

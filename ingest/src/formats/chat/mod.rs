@@ -16,6 +16,7 @@ use super::agent::Agent;
 use super::json::Shape;
 use super::{Adapter, Format, Unreadable};
 use crate::formats::Shows;
+use crate::formats::holds::{Holds, Times};
 use crate::read::Collector;
 
 pub(super) static DECLARED: Agent = Agent::of(&[&CHAT]);
@@ -25,6 +26,13 @@ static CHAT: Format = Format {
     name: "chat messages",
     channel: Channel::File,
     shows: Shows::CALLS,
+    holds: Holds {
+        times: Times::Partly,
+        ..Holds::real(
+            "Interrupts, sub-agents, and the tokens, model or times that a file leaves out: tau-bench has none of \
+            them. Without an error flag, the failure rate is a lower bound",
+        )
+    },
     recognises: |shape, _| {
         let list = |name: &&str| Shape::of(shape.get::<&RawValue>(name)?.get());
         (shape.is_array && is_message(shape))

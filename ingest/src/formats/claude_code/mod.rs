@@ -23,11 +23,12 @@ use self::place::Place;
 use self::transcript::Transcript;
 use self::user_text::{UserText, classify};
 use self::wire::{Attachment, Detail, IGNORED_TYPES, READ_TYPES, Row, Typed};
-use super::agent::{Agent, roots};
+use super::agent::{Agent, Whereabouts, roots};
 use super::json::{Shape, Str, parse, rfc3339};
 use super::{Adapter, Format, LineAdapter, Unreadable};
 use crate::evidence::{Head, PromptKind, session_id};
 use crate::formats::Shows;
+use crate::formats::holds::{Holds, Times};
 use crate::meaning::mcp_server;
 use crate::read::{Collector, Thread};
 
@@ -37,6 +38,11 @@ pub(super) static DECLARED: Agent = Agent {
     folders: || {
         roots("CLAUDE_CONFIG_DIR", &[".claude", ".config/claude"]).iter().map(|root| root.join("projects")).collect()
     },
+    places: &[Whereabouts {
+        agent: "Claude Code",
+        folders: "`~/.claude/projects`, `~/.config/claude/projects`",
+        variables: &["CLAUDE_CONFIG_DIR"],
+    }],
     is_companion: |name, folder| {
         [".meta.json", ".jsonl.record", "sessions-index.json"].iter().any(|ending| name.ends_with(ending))
             || folder == "tool-results"
@@ -49,11 +55,15 @@ static TRANSCRIPT: Format = Format {
     name: "Claude Code transcript",
     channel: Channel::File,
     shows: Shows::ALL,
+    holds: Holds::real(
+        "Final output counts and exit codes in older versions; a refusal in the user's own words in 2.0.5",
+    ),
     recognises: |shape, _| {
         let has_id = ["sessionId", "leafUuid", "messageId"].iter().any(|field| shape.has(field));
         // Qwen Code has the same envelope around another body.
         let has_parts = shape.get::<Shape>("message").is_some_and(|message| message.has("parts"));
-        has_id && !has_parts && (shape.is("type", READ_TYPES) || shape.is("type", IGNORED_TYPES))
+        let is_qwens = has_parts || shape.has("systemPayload");
+        has_id && !is_qwens && (shape.is("type", READ_TYPES) || shape.is("type", IGNORED_TYPES))
     },
     adapter: Adapter::Lines(|path| Box::new(Transcript::new(path, false))),
 };
@@ -62,11 +72,15 @@ static STREAM: Format = Format {
     name: "Claude Code stream-json",
     channel: Channel::Stdout,
     shows: Shows { compactions: true, ..Shows::CALLS },
+    holds: Holds { times: Times::Partly, ..Holds::real("Final output counts; prompts that the stream does not echo") },
     recognises: |shape, _| {
         let is_row =
             shape.is("type", &["user", "assistant"]) && shape.has("message") && shape.has("parent_tool_use_id");
+        // Cursor's stream opens with the same record, less the tools.
+        let is_cursors = shape.has("apiKeySource") && !shape.has("tools");
         shape.has("session_id")
             && !shape.has("sessionId")
+            && !is_cursors
             && (is_row || (shape.is("type", &["system"]) && shape.has("subtype")))
     },
     adapter: Adapter::Lines(|path| Box::new(Transcript::new(path, true))),

@@ -20,12 +20,13 @@ use tracewheel_store::{Channel, EventKind, MessageRole, SessionRole};
 pub(super) use self::calls::Calls;
 use self::responses::Responses;
 use self::wire::{IGNORED_ITEMS, IGNORED_TYPES, Line, Payload};
-use super::agent::{Agent, roots};
+use super::agent::{Agent, Whereabouts, roots};
 use super::ids::Ids;
 use super::json::{Parts, Shape, Str, parse, rfc3339};
 use super::{Adapter, Format, LineAdapter, Unreadable};
 use crate::evidence::{Author, Call, Head, LOCAL_KEY, Mark, Response, session_id};
 use crate::formats::Shows;
+use crate::formats::holds::Holds;
 use crate::read::{Collector, Thread};
 
 pub(super) const AGENT: &str = "codex";
@@ -37,6 +38,11 @@ pub(super) static DECLARED: Agent = Agent {
             .flat_map(|root| [root.join("sessions"), root.join("archived_sessions")])
             .collect()
     },
+    places: &[Whereabouts {
+        agent: "Codex",
+        folders: "`~/.codex/sessions`, `~/.codex/archived_sessions`",
+        variables: &["CODEX_HOME"],
+    }],
     ..Agent::of(&[&ROLLOUT, &EXEC_JSON])
 };
 
@@ -44,6 +50,10 @@ static ROLLOUT: Format = Format {
     name: "Codex rollout",
     channel: Channel::File,
     shows: Shows::ALL,
+    holds: Holds::real(
+        "In early code mode, a command's exit code; a patch failure that a script catches; a sandbox refusal that \
+        looks like exit 1. The first generation has no model, tokens or times",
+    ),
     recognises: |shape, _| {
         let types = ["session_meta", "turn_context", "response_item", "event_msg"];
         let is_bare_header = !shape.is_array
@@ -65,6 +75,7 @@ static EXEC_JSON: Format = Format {
     name: "codex exec --json",
     channel: Channel::Stdout,
     shows: Shows::CALLS,
+    holds: Holds::UNREAD,
     recognises: |shape, _| shape.is("type", &["thread.started", "turn.started", "turn.completed", "item.completed"]),
     adapter: Adapter::Refused(
         "it omits failed patches, invalid calls, models and times; ingest the same run's rollout from ~/.codex/sessions",

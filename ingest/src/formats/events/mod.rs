@@ -15,6 +15,7 @@ use super::json::Str;
 use super::{Adapter, Format, LineAdapter, Unreadable};
 use crate::evidence::{Call, Mark, PromptKind, Response, Verdict};
 use crate::formats::Shows;
+use crate::formats::holds::Holds;
 use crate::read::Collector;
 
 /// A call, and the result that its line may hold.
@@ -26,6 +27,7 @@ static EVENTS: Format = Format {
     name: "Tracewheel events",
     channel: Channel::File,
     shows: Shows::ALL,
+    holds: Holds::sampled("Whatever [your own agent](own-agent.md) does not send"),
     // Less than a valid line is enough, so that an emitter's mistake is named.
     recognises: |shape, _| {
         let names_kind = |field| shape.get::<Str>(field).is_some_and(|kind| choose("kind", &kind, KINDS).is_ok());

@@ -69,7 +69,7 @@ fn text(call: &ToolCall) -> Option<String> {
 }
 
 /// Takes apart the shell tool's report, which is the only place that has the exit code.
-fn command_output<'a>(report: &'a str, reply: &mut Reply) -> &'a str {
+pub(crate) fn command_output<'a>(report: &'a str, reply: &mut Reply) -> &'a str {
     if let Some((_, ending)) = UNFINISHED.iter().find(|(words, _)| report.starts_with(words)) {
         reply.ending = *ending;
         return report;

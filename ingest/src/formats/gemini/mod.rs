@@ -14,13 +14,15 @@ use std::path::{Path, PathBuf};
 
 use tracewheel_store::{Channel, SessionRole};
 
+pub(super) use self::calls::command_output;
 use self::conversation::Conversation;
 use self::wire::{AGENT, Header};
-use super::agent::{Agent, roots};
+use super::agent::{Agent, Whereabouts, roots};
 use super::json::{Shape, Str, rfc3339};
 use super::{Adapter, Format, LineAdapter, Unreadable};
 use crate::evidence::{Head, session_id};
 use crate::formats::Shows;
+use crate::formats::holds::Holds;
 use crate::read::{Collector, open};
 
 const PATH_BYTES: u64 = 4 << 10;
@@ -51,6 +53,11 @@ pub(super) static DECLARED: Agent = Agent {
             .flat_map(|root| [root.join(".gemini/tmp"), root.join(".cache/.gemini/tmp")])
             .collect()
     },
+    places: &[Whereabouts {
+        agent: "Gemini CLI",
+        folders: "`~/.gemini/tmp`, `~/.cache/.gemini/tmp`",
+        variables: &["GEMINI_CLI_HOME"],
+    }],
     is_side_entry: |_, names| match names {
         [".project_root", ..] => true,
         [name, ".gemini", ..] => OWN_FILES.contains(&name),
@@ -64,6 +71,7 @@ static DOCUMENT: Format = Format {
     name: "Gemini CLI session (JSON)",
     channel: Channel::File,
     shows: Shows::ALL,
+    holds: Holds::real("Version, effort, cache writes; the project, in old documents"),
     recognises: |shape, _| is_header(shape) && shape.has("messages"),
     adapter: Adapter::Document(read_document),
 };
@@ -72,6 +80,7 @@ static LINES: Format = Format {
     name: "Gemini CLI session (JSONL)",
     channel: Channel::File,
     shows: Shows::ALL,
+    holds: Holds::real("Version, effort, cache writes"),
     recognises: |shape, _| is_header(shape) && !shape.has("messages"),
     adapter: Adapter::Lines(|path| Box::new(Session { path: path.to_owned(), conversation: None })),
 };
@@ -80,6 +89,7 @@ static STDOUT: Format = Format {
     name: "gemini --output-format",
     channel: Channel::Stdout,
     shows: Shows::CALLS,
+    holds: Holds::UNREAD,
     recognises: |shape, _| {
         let is_summary = shape.has("response") && shape.get::<Shape>("stats").is_some_and(|stats| stats.has("models"));
         is_summary

@@ -13,6 +13,7 @@ use super::parse::parse_or_skip;
 use super::whole;
 use super::wire::{Message, Millis, Part, Session, Span};
 use crate::HashSet;
+use crate::formats::holds::Holds;
 use crate::formats::{Adapter, Format, Shows};
 use crate::read::{Collector, Reason, repair};
 
@@ -20,8 +21,11 @@ pub(super) static DATABASE: Format = Format {
     name: "OpenCode database",
     channel: Channel::File,
     shows: Shows::ALL,
+    holds: Holds::real(
+        "Branch; which tools are MCP, so an unknown name with `_` is taken as one. Version 2 was tried on samples only",
+    ),
     recognises: |_, _| false,
-    adapter: Adapter::Database,
+    adapter: Adapter::Database(|database, _, out| read(database, out)),
 };
 
 const RESPONSES_IN_PARTS: &str = "select count(*) from message where session_id = ?

@@ -18,13 +18,14 @@ use tracewheel_store::Channel;
 
 use self::conversation::Conversation;
 use self::database::DATABASE;
-pub(crate) use self::database::read as read_database;
+pub(super) use self::database::read as read_database;
 use self::parse::parse_or_skip;
 use self::wire::{Message, Session};
-use super::agent::{Agent, roots};
+use super::agent::{Agent, Whereabouts, roots};
 use super::json::{Shape, Str};
 use super::{Adapter, Format, Unreadable};
 use crate::formats::Shows;
+use crate::formats::holds::Holds;
 use crate::read::Collector;
 
 const SQLITE_ENDINGS: [&str; 3] = ["-wal", "-shm", "-journal"];
@@ -35,6 +36,7 @@ const OWN_FILES: [&str; 9] =
 pub(super) static DECLARED: Agent = Agent {
     // It uses this folder on every system.
     folders: || roots("XDG_DATA_HOME", &[".local/share"]).iter().map(|root| root.join("opencode")).collect(),
+    places: &[Whereabouts { agent: "OpenCode", folders: "`~/.local/share/opencode`", variables: &["XDG_DATA_HOME"] }],
     is_side_entry: |path, names| match names {
         // Its sessions are reported, and stand for their messages and parts.
         [name, "storage", "opencode", _] => name != "session",
@@ -47,13 +49,14 @@ pub(super) static DECLARED: Agent = Agent {
 };
 
 pub(crate) fn is_database(name: &str) -> bool {
-    [".db", ".sqlite", ".sqlite3"].iter().any(|ending| name.ends_with(ending))
+    [".db", ".sqlite", ".sqlite3", ".vscdb"].iter().any(|ending| name.ends_with(ending))
 }
 
 static EXPORT: Format = Format {
     name: "OpenCode export",
     channel: Channel::File,
     shows: Shows::ALL,
+    holds: Holds::real("As for the database"),
     recognises: |shape, _| shape.has("messages") && shape.get::<Shape>("info").is_some_and(|info| is_session(&info)),
     adapter: Adapter::Document(read_export),
 };
@@ -62,6 +65,7 @@ static RUN_JSON: Format = Format {
     name: "opencode run --format json",
     channel: Channel::Stdout,
     shows: Shows::CALLS,
+    holds: Holds::UNREAD,
     recognises: |shape, _| {
         let is_part =
             shape.is("type", &["step_start", "step_finish", "tool_use", "text", "reasoning"]) && shape.has("part");
@@ -76,6 +80,7 @@ static OLD_STORAGE: Format = Format {
     name: "OpenCode storage folder",
     channel: Channel::File,
     shows: Shows::ALL,
+    holds: Holds::UNREAD,
     recognises: |shape, _| is_session(shape) && shape.has("projectID"),
     adapter: Adapter::Refused(
         "a session file has no messages; ingest the opencode.db beside `storage`, or what `opencode export` prints",

@@ -4,6 +4,7 @@ use tracewheel_store::Channel;
 
 use super::dialects::state;
 use super::{protobuf, wire_json};
+use crate::formats::holds::Holds;
 use crate::formats::{Adapter, Format, Shows, Unreadable};
 use crate::read::{Collector, Signal};
 
@@ -14,6 +15,10 @@ pub(crate) static FORMAT: Format = Format {
     name: "OTLP",
     channel: Channel::Otlp,
     shows: Shows::NOTHING,
+    holds: Holds::real(
+        "Cache counts in some [dialects](otlp.md); arguments and results unless content is captured. From Claude Code, \
+        failed edits and malformed calls, so such a session stays out of the failure, retry and invalid-call metrics",
+    ),
     recognises: |shape, _| !shape.is_array && REQUEST_FIELDS.iter().any(|field| shape.has(field)),
     adapter: Adapter::Documents(read_request),
 };

@@ -1,5 +1,6 @@
 //! Invented calls and results, each with what a reader would make of it.
 
+mod agents;
 mod checks;
 mod failures;
 mod names;

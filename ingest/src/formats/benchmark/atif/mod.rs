@@ -16,6 +16,7 @@ use self::wire::{Agent, Step, Trajectory};
 use super::paths::folder;
 use crate::evidence::Head;
 use crate::formats::Shows;
+use crate::formats::holds::{Holds, Times};
 use crate::formats::json::Str;
 use crate::formats::{Adapter, Format, Unreadable};
 use crate::read::{Collector, Reason, Thread};
@@ -24,6 +25,10 @@ pub(crate) static ATIF: Format = Format {
     name: "ATIF trajectory",
     channel: Channel::File,
     shows: Shows::CALLS,
+    holds: Holds {
+        times: Times::Partly,
+        ..Holds::real("Durations; sub-agents that Harbor omits; any status for Terminus")
+    },
     recognises: |shape, _| {
         let is_atif = shape.get::<Str>("schema_version").is_some_and(|version| version.starts_with("ATIF"));
         is_atif && !shape.is_array && shape.has("steps")
