@@ -46,6 +46,7 @@ select
     calls.commands,
     calls.is_empty_result,
     calls.logs_invalid_calls,
+    calls.omits_result,
     sources.logs_arguments,
     sources.logs_results,
     marks.retry_call_id,

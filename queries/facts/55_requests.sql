@@ -1,8 +1,10 @@
 -- The responses whose input is known, numbered within their session. A `stretch` is a run of them over
 -- which the context is kept: it ends at a compaction, or where the input falls by over a fifth without one.
+-- A session with tokens in a total has none, since what it does state is not all of its requests.
 with timeline as (
-    select session_id, seq, model_call_id, input_tokens, 0 as is_compaction
-    from model_calls
+    select responses.session_id, seq, model_call_id, input_tokens, 0 as is_compaction
+    from (select distinct session_id from model_calls where is_total or is_in_total) as summed
+    right anti join model_calls as responses on responses.session_id = summed.session_id
     where input_tokens is not null
     union all
     select session_id, seq, null, null, 1 from events where kind = 'compaction'

@@ -1,6 +1,6 @@
 -- One response whose input is known, with `input_tokens`, `cache_read_tokens`, and two parts of the input:
 -- `rebuilt_tokens`, paid for again after a compaction or a cache miss; `dead_tokens`, an estimate of the
--- results of invalid calls that it carried.
+-- results of invalid calls that it carried. A total of several responses has a row too, and neither part.
 with dead as (
     select session_id, request_number, sum(tokens) as tokens
     from context_items
@@ -44,7 +44,7 @@ select
     responses.input_tokens,
     responses.cache_read_tokens,
     case
-        when responses.cache_read_tokens is null then null
+        when responses.cache_read_tokens is null or loads.model_call_id is null then null
         when loads.previous_tokens is null then 0
         when loads.follows_compaction then greatest(responses.input_tokens - responses.cache_read_tokens, 0)
         -- Caches work in blocks, so even a hit leaves a short tail unread.
@@ -52,12 +52,13 @@ select
         else least(loads.previous_tokens, responses.input_tokens) - responses.cache_read_tokens
     end as rebuilt_tokens,
     case
-        when sessions.logs_invalid_calls and results.has_sizes is not false
+        when sessions.logs_invalid_calls and results.has_sizes is not false and loads.model_call_id is not null
             then least(cast(round(loads.dead_tokens) as bigint), responses.input_tokens)
     end as dead_tokens
 from turns
 right join (
     (sessions left join results on results.session_id = sessions.session_id)
-    inner join (loads inner join model_calls as responses on responses.model_call_id = loads.model_call_id)
+    inner join (loads right join model_calls as responses on responses.model_call_id = loads.model_call_id)
         on responses.session_id = sessions.session_id
 ) on responses.turn_id = turns.turn_id
+where responses.input_tokens is not null

@@ -1,14 +1,22 @@
 -- One turn with its sub-agents: `model_calls`, `input_tokens`, `output_tokens`, `is_output_final`,
--- `absent_subagents`, `tool_calls` and `failed_calls`. Tokens are null unless every response gives them
--- and no sub-agent is absent, and calls where the source leaves some out; a sub-agent's own count of its calls
--- is taken. Also `duration_ms` (working time), `approval_wait_ms`, `skill_loads`, `interventions`,
--- `has_prompt_text`, `drew_pushback`, and `is_trial` for a benchmark's turn.
+-- `absent_subagents`, `tool_calls` and `failed_calls`. Tokens are null unless every response, or a total for
+-- this very turn, gives them and no sub-agent is absent. Calls are null where the source leaves some out; a
+-- sub-agent's own count of its calls is taken. Also `duration_ms` (working time), `approval_wait_ms`, `skill_loads`,
+-- `interventions`, `has_prompt_text`, `drew_pushback`, `omits_results`, and `is_trial` for a benchmark's turn.
 with usage as (
     select
         turn_id,
-        count(*) as model_calls,
-        case when count(input_tokens) = count(*) then sum(input_tokens) end as input_tokens,
-        case when count(output_tokens) = count(*) then sum(output_tokens) end as output_tokens,
+        count(*) - count(case when is_total then 1 end) as model_calls,
+        case
+            when count(input_tokens) = count(*)
+                or (bool_or(is_total) and count(case when is_in_total then 0 else input_tokens end) = count(*))
+                then sum(input_tokens)
+        end as input_tokens,
+        case
+            when count(output_tokens) = count(*)
+                or (bool_or(is_total) and count(case when is_in_total then 0 else output_tokens end) = count(*))
+                then sum(output_tokens)
+        end as output_tokens,
         bool_and(is_output_final) as is_output_final
     from model_calls
     group by turn_id
@@ -74,6 +82,7 @@ select
     end as interventions,
     turns.drew_pushback,
     turns.is_correction is not null as has_prompt_text,
+    coalesce(sessions.omits_results, false) as omits_results,
     sessions.case_id is not null as is_trial
 from turns
 inner join sessions on sessions.session_id = turns.session_id

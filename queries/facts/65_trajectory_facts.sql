@@ -108,6 +108,7 @@ select
     turns.run_id,
     calls.logs_invalid_calls,
     calls.logs_contents,
+    turns.omits_results,
     calls.calls,
     calls.finished_calls,
     calls.failed_calls,

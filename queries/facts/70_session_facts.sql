@@ -1,11 +1,13 @@
 -- One main session with its sub-agents and helpers, under the task type and effort of its first turn:
--- `turns`, and the sums of `turn_facts`, which here include what came before the first prompt. Of the
--- main session alone: `requests`, `opening_tokens` (the input of the first) and `compactions`.
+-- `turns`, and the sums of `turn_facts`, which here include what came before the first prompt and the totals that
+-- belong to no turn. Of the main session alone: `requests`, `opening_tokens` (the input of the first) and `compactions`.
 with usage as (
     select
         root_session_id,
-        case when count(input_tokens) = count(*) then sum(input_tokens) end as input_tokens,
-        case when count(output_tokens) = count(*) then sum(output_tokens) end as output_tokens,
+        case when count(case when is_in_total then 0 else input_tokens end) = count(*) then sum(input_tokens) end
+            as input_tokens,
+        case when count(case when is_in_total then 0 else output_tokens end) = count(*) then sum(output_tokens) end
+            as output_tokens,
         bool_and(is_output_final) as is_output_final
     from model_calls
     group by root_session_id
@@ -14,6 +16,7 @@ with usage as (
 own_usage as (
     select session_id, count(*) as requests, first_value(input_tokens order by seq) as opening_tokens
     from model_calls
+    where not coalesce(is_total, false)
     group by session_id
 ),
 

@@ -9,6 +9,7 @@ with responses as (
         count(case when is_output_final then output_tokens end) as output_tokens,
         count(started_at) as started_at
     from model_calls
+    where not coalesce(is_total, false)
     group by session_id
 ),
 
@@ -33,6 +34,7 @@ select
     sessions.agent_version,
     sessions.started_at,
     sessions.logs_invalid_calls,
+    sessions.omits_results,
     responses.model_calls,
     calls.tool_calls,
     calls.failed_calls,

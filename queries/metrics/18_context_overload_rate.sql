@@ -5,7 +5,7 @@
 -- across_agents: no
 -- counts: turns with edits
 -- limits: Only reads by the session that makes the edit count: not a sub-agent's, nor search results,
---   compound commands or earlier turns.
-select *, lines_before_edit > $overload_lines as numerator, 1 as denominator
+--   compound commands or earlier turns. Logs without results are left out.
+select *, case when not omits_results then lines_before_edit > $overload_lines end as numerator, 1 as denominator
 from trajectory_facts
 where changed_files > 0
