@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from expectations import otlp, recorded, runs, totals, unclassified
+from expectations import more_agents, otlp, recorded, runs, totals, unclassified
+from expectations.more_agents_values import COUNTED
 from expectations.stores import Stores
 from support.findings import Findings
 from support.product import executable, existing_folder
@@ -34,6 +35,10 @@ def checks(corpus: Path) -> Iterator[tuple[str, Check]]:
         yield f"runs/{folder}", partial(runs.check_run, folder)
     yield "runs/harbor/two-models", runs.check_two_models
     yield "runs/harbor/repeated-run", runs.check_repeated_run
+    for folder in COUNTED:
+        yield f"more-agents/{folder}", partial(more_agents.check_counts, folder)
+    yield "more-agents/all-at-once", more_agents.check_all_at_once
+    yield "unclassified/more-agents", more_agents.check_classes
 
     # Benchmark runs have most of the failures, and could hide poor rules for the two main agents.
     yield "unclassified/main-agents", partial(unclassified.check_share, MAIN_AGENTS)

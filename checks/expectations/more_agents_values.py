@@ -1,0 +1,75 @@
+"""What an independent script counted in the corpus's `more-agents`, and where the product's definitions differ."""
+
+from typing import NamedTuple
+
+
+class Counts(NamedTuple):
+    """None where the files cannot give the value. Tokens must then be unknown in the product too."""
+
+    # With sub-agents, where the corpus counts those.
+    sessions: int
+    prompts: int
+    model_calls: int | None
+    tool_calls: int | None
+    # The agent's own errors and the commands that exited with another code than 0.
+    failed: int | None
+    input: int | None
+    output: int | None
+    passed: int | None = None
+
+
+COUNTED = {
+    "copilot-cli/ingo-eichhorst__Irrlicht": Counts(11, 16, 32, 17, 3, 372_226, 10_965),
+    "copilot-cli/WildChildForLife__lantern": Counts(2, 2, 4, 3, 2, 8_200, 1_409),
+    "vscode-chat/git-ai-project__git-ai": Counts(2, 5, 9, 4, 0, None, None),
+    "vscode-chat/siropkin__budi": Counts(1, 9, None, None, None, None, 1_005),
+    "vscode-chat/peckjon__copilot-chat-to-markdown": Counts(1, 7, 22, 14, 0, None, None),
+    "vscode-chat/martha-ketsela-mengistu__automation-auditor": Counts(1, 3, 49, 46, 9, None, None),
+    "vscode-chat/tvonment__snaq-task": Counts(1, 5, 39, 42, 5, None, 29_938),
+    "vscode-transcript/git-ai-project__git-ai": Counts(1, 1, 2, 2, 0, None, None),
+    "cursor/git-ai-project__git-ai": Counts(1, 1, 10, 10, None, None, None),
+    "cursor/zia-khan-dev__react-native-campaign-list": Counts(2, 6, 72, 121, None, None, None),
+    "cursor-stream-json/multica-ai__multica": Counts(1, 1, 3, 3, 0, 53_630, 185),
+    "cursor-vscdb/S2thend__cursor-history": Counts(1, 2, None, 2, 0, None, None),
+    "cline/gmfstu__Online-Card-Architecture": Counts(2, 2, 83, 85, 0, 2_990_917, 53_558),
+    "cline/Jeehunter__mcp-vscode-server": Counts(1, 4, 61, 55, 3, 3_322_890, 23_260),
+    "cline-cli/cline__cline": Counts(1, 5, 16, 11, 0, 630_254, 4_395),
+    "roo-code/Rosewood1985__ai-sports-edge": Counts(6, 10, 30, 30, 4, 678_694, 13_007),
+    "pi/badlogic__pi-mono": Counts(1, 88, 453, 391, 19, 47_526_750, 83_156),
+    "pi/codyborders__yinshi": Counts(2, 2, 145, 202, 32, 13_869_485, 40_757),
+    "pi/ingo-eichhorst__Irrlicht": Counts(14, 27, 34, 7, 1, 233_358, 1_637),
+    "openclaw/meridianlabs-ai__inspect_scout": Counts(2 + 22, 21, 151, 147, 3, 4_262_663, 68_430),
+    "qwen-code/Haniaimraxn__TODO-LIST": Counts(3, 10, 127, 115, 4 + 7, 8_472_837, 51_895),
+    "qwen-code/WildChildForLife__lantern": Counts(4, 4, 13, 9, 7, 26_650, 5_653),
+    "kimi-cli/MoonshotAI__kimi-cli": Counts(1 + 1, 1, 67, 65, 0, 1_245_264, 11_094),
+    "kimi-cli/MoonshotAI__kimi-code": Counts(4 + 1, 5, 17, 32, 1, 568_513, 4_849),
+    "kimi-code/jazzyalex__agent-sessions": Counts(1 + 1, 8, 26, 21, 1, 732_999, 5_845),
+    "openhands/OpenHands__benchmarks": Counts(3, 3, 68, 68, 1 + 21, None, None),
+    "openhands/OpenHands__OpenHands": Counts(4, 4, 108, 108, 24 + 19, 1_933_646, 13_643),
+    "openhands/OpenHands__OpenHands-CLI": Counts(3, 5, 11, 5, 0, None, None),
+    "openhands/OpenHands__software-agent-sdk": Counts(1, 2, 3, 2, 0, 11_583, 94),
+    "swe-agent/lgetter__swe-agent-trajectory-analysis": Counts(2, 2, 19, 19, None, 72_963, 2_992, passed=1),
+    "swe-agent/SWE-agent__SWE-agent": Counts(3, 3, 22, 22, None, 182_614, 1_938),
+    "swe-agent/UKGovernmentBEIS__inspect_ai": Counts(4, 4, 42, 42, None, 419_018, 4_484, passed=2),
+    "inspect/starsimhub__scipy2026_starsim_ai": Counts(23, 23, 23, 0, 0, 10_836, 11_480, passed=11),
+    "inspect/TransluceAI__docent": Counts(15, 15, 147, 121, 6, 395_844, 30_038, passed=9),
+    "inspect/UKGovernmentBEIS__inspect_ai": Counts(3, 3, 8, 4, 0, 15_522, 483, passed=2),
+    "goose/WildChildForLife__lantern": Counts(4, 4, 9, 8, 6, 18_450, 3_640),
+    "amp/git-ai-project__git-ai": Counts(2, 2, 6, 6, 0, 92_788, 825),
+    "droid/git-ai-project__git-ai": Counts(1, 1, 5, 5, 0, 49_239, 1_450),
+}
+
+# The agent of each folder, where that is not the folder's name.
+AGENTS = {
+    "vscode-chat": "copilot-chat",
+    "vscode-transcript": "copilot-chat",
+    "cursor-stream-json": "cursor",
+    "cursor-vscdb": "cursor",
+    "cline-cli": "cline",
+}
+
+# A folder, a field of `Counts`, what the product has more than was counted, and the definition that says why.
+DIFFERENCES: list[tuple[str, str, int, str]] = [
+    ("qwen-code/Haniaimraxn__TODO-LIST", "sessions", -1, "a log of only slash commands is no session"),
+    ("qwen-code/WildChildForLife__lantern", "sessions", 1, "the memory agent is a sub-agent, with its own session"),
+]
