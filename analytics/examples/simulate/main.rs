@@ -3,6 +3,7 @@
 //! `cargo run --release -p tracewheel-analytics --example simulate -- [RUNS]` exits with 1 if a
 //! requirement is missed. Each run has its own seed, so the number of cores does not change the table.
 
+mod deal;
 mod score;
 mod team;
 
@@ -17,14 +18,16 @@ use team::Story;
 
 const RUNS: u64 = 1000;
 const COVERAGE: RangeInclusive<f64> = 0.93..=0.97;
-const STORIES: [(Story, &str); 7] = [
+const STORIES: [(Story, &str); 9] = [
     (Story::Quiet, "nothing changed"),
+    (Story::LongQuiet, "nothing changed, in the twelfth week"),
     (Story::HarderWork, "one model's share of hard projects goes from 20% to 70%"),
     (Story::Runaway, "one session loops for 400 failed calls"),
     (Story::EditFailures, "one model's edit failures double"),
     (Story::LongerOutput, "one model's output tokens rise by half"),
     (Story::FourthWeek, "doubled edit failures, in their fourth week"),
     (Story::AgentVersion, "an agent version, in half of all sessions, doubles edit failures"),
+    (Story::SlowDrift, "one model's failures have risen by 8% a week, for six weeks"),
 ];
 
 struct Requirement {
@@ -40,12 +43,13 @@ impl Requirement {
         let at_least = |what, count, of, least| Self { what, count, of, allowed: least..=1.0 };
         let false_alarms = Self { what: "any false alarm", count: flagged, of: runs, allowed: 0.0..=0.05 };
         match story {
-            Story::Quiet | Story::Runaway => vec![false_alarms],
+            Story::Quiet | Story::LongQuiet | Story::Runaway => vec![false_alarms],
             Story::HarderWork => vec![false_alarms, at_least("named `mix_shift`", explained, runs, 0.8)],
             Story::EditFailures => {
                 vec![at_least("found", flagged, runs, 0.9), at_least("edits as first cause", explained, flagged, 0.9)]
             }
             Story::LongerOutput => vec![at_least("found", flagged, runs, 0.85)],
+            Story::SlowDrift => vec![at_least("found", flagged, runs, 0.8)],
             Story::FourthWeek => vec![at_least("still reported", flagged, runs, 0.9)],
             Story::AgentVersion => vec![at_least("found and attributed to the version", explained, runs, 0.8)],
         }

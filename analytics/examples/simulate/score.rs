@@ -39,10 +39,11 @@ impl Score {
         let team = Team::draw(story, run);
         let tests = scan(&team.series, team.last_week, None);
         let is_target = |test: &&Test| match story {
-            Story::Quiet | Story::HarderWork | Story::Runaway => true,
+            Story::Quiet | Story::LongQuiet | Story::HarderWork | Story::Runaway => true,
             Story::EditFailures | Story::FourthWeek => test.series <= EDITS && test.model == Some(AFFECTED),
             Story::LongerOutput => test.series == OUTPUT_TOKENS && test.model == Some(AFFECTED),
             Story::AgentVersion => test.series <= EDITS,
+            Story::SlowDrift => test.series < BY_KIND.end && test.model == Some(AFFECTED),
         };
         let found =
             tests.iter().filter(is_target).filter(|test| test.outcome.verdict == Verdict::Regressed).collect_vec();
@@ -75,7 +76,7 @@ fn first_cause(team: &Team, test: &Test) -> Option<usize> {
         let all = || team.series[*series].observations.iter();
         excess(
             totals(all().filter(|one| test.is_before(one))),
-            totals(all().filter(|one| test.is_in(team.last_week, one))),
+            totals(all().filter(|one| test.is_after(one))),
         )
     };
     BY_KIND.max_by(|a, b| excess(a).total_cmp(&excess(b)))
@@ -83,7 +84,7 @@ fn first_cause(team: &Team, test: &Test) -> Option<usize> {
 
 fn blames_version(team: &Team, test: &Test) -> bool {
     let series = &team.series[test.series];
-    let week = series.observations.iter().filter(|one| test.is_in(test.since, one));
+    let week = series.observations.iter().filter(|one| test.is_at_onset(one));
     let (new, old) = week.partition(|one| team.has_new_version[one.session as usize]);
     blame(series.measure, old, new) == Blame::Blamed
 }
@@ -91,9 +92,10 @@ fn blames_version(team: &Team, test: &Test) -> bool {
 fn covers(team: &Team, test: &Test) -> Option<bool> {
     let effect = test.outcome.effect.filter(|_| test.outcome.verdict != Verdict::TooLittleData)?;
     let model = test.model?;
-    let level = |week: &u32| team.level(test.series, *week, model);
-    let before = test.baseline.iter().map(level).sum::<f64>() / test.baseline.len() as f64;
-    Some((effect.low..=effect.high).contains(&(level(&team.last_week) / before).ln()))
+    let level = |weeks: &[u32]| {
+        weeks.iter().map(|week| team.level(test.series, *week, model)).sum::<f64>() / weeks.len() as f64
+    };
+    Some((effect.low..=effect.high).contains(&(level(&test.tested) / level(&test.baseline)).ln()))
 }
 
 fn passes_threshold(team: &Team, test: &Test) -> bool {

@@ -29,6 +29,10 @@ pub(crate) const FAILURES: usize = 0;
 pub(crate) const BY_KIND: std::ops::Range<usize> = 1..1 + KINDS.len();
 pub(crate) const EDITS: usize = BY_KIND.start;
 pub(crate) const OUTPUT_TOKENS: usize = BY_KIND.end + OTHER_RATES;
+/// Series that stand for the headline questions, with their weights. Output tokens are none.
+const QUESTIONS: [(usize, f64); 4] = [(FAILURES, 0.6), (BY_KIND.end + 12, 0.05), (BY_KIND.end + 17, 0.05), (OUTPUT_TOKENS + 1, 0.05)];
+/// The weekly factor of a slow drift, and the weeks that it goes on for.
+const SLOW_DRIFT: (f64, u32) = (1.08, 6);
 /// The model that a story happens to.
 pub(crate) const AFFECTED: u32 = 0;
 
@@ -41,6 +45,8 @@ pub(crate) enum Story {
     LongerOutput,
     FourthWeek,
     AgentVersion,
+    SlowDrift,
+    LongQuiet,
 }
 
 pub(crate) struct Team {
@@ -60,12 +66,19 @@ impl Team {
         random.set_stream(story as u64);
         let series = |index| {
             let scale = if index < OUTPUT_TOKENS { Scale::Rate } else { Scale::Size };
-            Series { measure: Measure { scale, is_higher_worse: true }, observations: Vec::new(), accepted: Vec::new() }
+            let question = QUESTIONS.iter().find(|(series, _)| *series == index).map_or(0.0, |(_, weight)| *weight);
+            let measure = Measure { scale, is_higher_worse: true };
+            Series { measure, question, observations: Vec::new(), accepted: Vec::new() }
         };
         let mut team = Self {
             story,
             random,
-            last_week: QUIET_WEEKS + if story == Story::FourthWeek { 3 } else { 0 },
+            last_week: match story {
+                Story::FourthWeek => QUIET_WEEKS + 3,
+                Story::SlowDrift => QUIET_WEEKS + SLOW_DRIFT.1 - 1,
+                Story::LongQuiet => QUIET_WEEKS + 7,
+                _ => QUIET_WEEKS,
+            },
             series: (0..OUTPUT_TOKENS + SIZES).map(series).collect(),
             has_new_version: Vec::new(),
             drift: Vec::new(),
@@ -112,6 +125,11 @@ impl Team {
         }
     }
 
+    /// The story's factor on all failures.
+    fn failure_factor(&self, week: u32, model: u32) -> f64 {
+        if self.strikes(&[Story::SlowDrift], week, model) { SLOW_DRIFT.0.powf((week + 1 - QUIET_WEEKS).into()) } else { 1.0 }
+    }
+
     fn size_factor(&self, series: usize, week: u32, model: u32) -> f64 {
         if series == OUTPUT_TOKENS && self.strikes(&[Story::LongerOutput], week, model) { 1.5 } else { 1.0 }
     }
@@ -144,7 +162,7 @@ impl Team {
             (calls_left, share_left) = (calls_left - own, share_left - share);
             let story = if series == EDITS { self.edit_factor(week, model, has_new_version.into()) } else { 1.0 };
             let looped = if series == EDITS && is_runaway { 400.0 } else { 0.0 };
-            let failed = self.binomial(own, rate * factor(0) * story) + looped;
+            let failed = self.binomial(own, rate * factor(0) * story * self.failure_factor(week, model)) + looped;
             sums[series] = [failed, own + looped, failed];
             sums[FAILURES] = std::array::from_fn(|part| sums[FAILURES][part] + sums[series][part]);
         }
@@ -164,15 +182,15 @@ impl Team {
         }
 
         for (index, [numerator, denominator, plain]) in sums.into_iter().enumerate().filter(|(_, sums)| sums[1] > 0.0) {
-            let observation =
-                Observation { period: week, model, session, work, stratum, numerator, denominator, plain };
-            self.series[index].observations.push(observation);
+            let place = Observation { period: week, model, session, work, stratum, ..Observation::default() };
+            self.series[index].observations.push(Observation { numerator, denominator, plain, ..place });
         }
     }
 
     /// A model's true level on like work, up to a constant factor. That week's drift is part of it.
     pub(crate) fn level(&self, series: usize, week: u32, model: u32) -> f64 {
-        let drift = |metric: usize| self.drift[week as usize][model as usize][metric].exp();
+        let story = |metric| if metric == 0 { self.failure_factor(week, model) } else { 1.0 };
+        let drift = |metric: usize| story(metric) * self.drift[week as usize][model as usize][metric].exp();
         let (edits, (share, rate)) = (self.edit_factor(week, model, 0.5), KINDS[0]);
         match series {
             FAILURES => drift(0) * (share * rate * edits + KINDS[1..].iter().map(|kind| kind.0 * kind.1).sum::<f64>()),

@@ -1,36 +1,64 @@
 //! From a difference between two sets of sessions to a verdict.
 
-use statrs::distribution::{ContinuousCDF, StudentsT};
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
-use super::contrast::{Contrast, Estimate, Matching, contrast};
-use super::{Blame, Effect, Measure, Observation, Outcome, Verdict};
+use super::budget::FALSE_ALARMS;
+use super::contrast::{Contrast, Estimate, Matching, Sides, contrast, score};
+use super::{Blame, Effect, Measure, Observation, Outcome, Scale, Verdict};
 
 pub(crate) const LEAST_SESSIONS: usize = 10;
 const LEAST_WITH_EVENT: usize = 5;
-const LEAST_CHANGE: f64 = 0.1;
-/// The variance of a log rate from one week to the next is taken to be at least this.
-pub(crate) const LEAST_DRIFT: f64 = 0.05 * 0.05;
-/// The chance of a false `regressed` that all tests of a scan share.
-const FALSE_ALARMS: f64 = 0.05;
+/// A smaller change is no finding, however sure it is.
+pub(super) const LEAST_CHANGE: f64 = 0.1;
 /// The normal quantiles at 99%, 95% and 80%.
 const CLEAR: f64 = 2.33;
 const LIKELY: f64 = 1.645;
 const POWER: f64 = 0.84;
+/// The part of the level's quantile that the score statistic must reach, if that is less than `CLEAR`.
+const SCORE_SHARE: f64 = 0.8;
+
+/// What a comparison is held to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bar {
+    /// The one-sided p that a finding needs.
+    pub(crate) level: f64,
+    /// The variance that the effect has between ordinary weeks. It bears on the verdict but not on the
+    /// interval, which is for the change that did take place, ordinary or not.
+    pub(crate) drift: f64,
+    /// The change that `steady` rules out.
+    pub(crate) matters: f64,
+    /// A regression that is flagged already needs less evidence to last.
+    pub(crate) is_flagged: bool,
+}
+
+impl Bar {
+    fn least_change(self) -> f64 {
+        LEAST_CHANGE.min(self.matters)
+    }
+
+    fn is_large(self, log_ratio: f64) -> bool {
+        log_ratio.exp_m1().abs() >= self.least_change()
+    }
+
+    fn z(self) -> f64 {
+        Normal::standard().inverse_cdf(1.0 - self.level)
+    }
+
+    /// How far a log ratio is from the nearer change that matters. It is negative beyond one.
+    fn room(self, log_ratio: f64) -> f64 {
+        (self.matters.ln_1p() - log_ratio).min(log_ratio - (1.0 - self.matters).max(0.0).ln())
+    }
+}
 
 pub(crate) struct Comparison<'a> {
     measure: Measure,
     matching: Matching,
-    before: Vec<&'a Observation>,
-    after: Vec<&'a Observation>,
+    sides: Sides<'a>,
     contrast: Contrast,
 }
 
-fn is_large(log_ratio: f64) -> bool {
-    log_ratio.exp_m1().abs() >= LEAST_CHANGE
-}
-
-fn student(sessions: usize) -> Option<StudentsT> {
-    StudentsT::new(0.0, 1.0, sessions as f64 - 1.0).ok()
+fn student(units: usize) -> Option<StudentsT> {
+    StudentsT::new(0.0, 1.0, units as f64 - 1.0).ok()
 }
 
 impl Contrast {
@@ -39,9 +67,9 @@ impl Contrast {
     }
 
     /// The effect, if it is large and its one-sided p is under `level`.
-    fn shown(&self, drift: f64, level: f64) -> Option<f64> {
-        let Estimate { effect, variance, .. } = self.estimate.filter(|estimate| is_large(estimate.effect))?;
-        (student(self.fewer())?.sf(effect.abs() / (variance + drift).sqrt()) < level).then_some(effect)
+    fn shown(&self, bar: Bar, level: f64) -> Option<f64> {
+        let Estimate { effect, variance, units, .. } = self.estimate.filter(|found| bar.is_large(found.effect))?;
+        (student(units)?.sf(effect.abs() / (variance + bar.drift).sqrt()) < level).then_some(effect)
     }
 
     fn z(&self, drift: f64) -> Option<f64> {
@@ -62,24 +90,49 @@ impl<'a> Comparison<'a> {
         before: Vec<&'a Observation>,
         after: Vec<&'a Observation>,
     ) -> Self {
-        let contrast = contrast(measure.scale, matching, [&before, &after]);
-        Self { measure, matching, before, after, contrast }
+        let sides = Sides::new(before, after);
+        Self { measure, matching, contrast: contrast(measure.scale, matching, &sides), sides }
     }
 
-    pub(super) fn into_sides(self) -> [Vec<&'a Observation>; 2] {
-        [self.before, self.after]
+    /// The same with only some of the later rows.
+    pub(super) fn with_after(&self, keep: impl Fn(&Observation) -> bool) -> Self {
+        let [before, after] = &self.sides.rows;
+        Self::new(self.measure, self.matching, before.clone(), after.iter().copied().filter(|row| keep(row)).collect())
+    }
+
+    pub(crate) fn scale(&self) -> Scale {
+        self.measure.scale
+    }
+
+    pub(crate) fn sides(&self) -> &Sides<'a> {
+        &self.sides
+    }
+
+    /// Those that have like work on the other side: before, then after.
+    pub(crate) fn sessions(&self) -> [usize; 2] {
+        self.contrast.sessions
     }
 
     pub(crate) fn has_enough(&self) -> bool {
-        let Contrast { estimate, .. } = self.contrast;
-        estimate.is_some()
+        self.contrast.estimate.is_some()
             && self.contrast.fewer() >= LEAST_SESSIONS
             && self.contrast.events() >= LEAST_WITH_EVENT as f64
+    }
+
+    /// The log ratio. One session on each side is enough for it.
+    pub(crate) fn effect(&self) -> Option<f64> {
+        self.contrast.effect
     }
 
     /// The log ratio and its variance.
     pub(crate) fn estimate(&self) -> Option<(f64, f64)> {
         self.contrast.estimate.map(|estimate| (estimate.effect, estimate.variance))
+    }
+
+    pub(crate) fn interval(&self) -> Option<Effect> {
+        let Estimate { effect, variance, units, .. } = self.contrast.estimate?;
+        let reach = student(units)?.inverse_cdf(0.975) * variance.sqrt();
+        Some(Effect { log: effect, low: effect - reach, high: effect + reach })
     }
 
     fn is_worse_by(&self, z: f64, drift: f64) -> bool {
@@ -94,64 +147,68 @@ impl<'a> Comparison<'a> {
         self.is_worse_by(LIKELY, drift)
     }
 
-    /// Any verdict but `MixShift`. A regression that `is_flagged` already needs less evidence to last.
-    pub(super) fn verdict(&self, drift: f64, tests: usize, is_flagged: bool) -> Verdict {
+    /// Any verdict but `MixShift`, and `Steady`, which only an [outcome](Self::outcome) tells from `Inconclusive`.
+    pub(super) fn verdict(&self, bar: Bar) -> Verdict {
         if !self.has_enough() {
             return Verdict::TooLittleData;
         }
         let is_worse = |effect: f64| self.measure.harm(effect) > 0.0;
-        if is_flagged && self.contrast.shown(drift, FALSE_ALARMS).is_some_and(is_worse) {
+        if bar.is_flagged && self.contrast.shown(bar, FALSE_ALARMS).is_some_and(is_worse) {
             return Verdict::Regressed;
         }
-        match self.contrast.shown(drift, level(tests)).filter(|_| self.outlives_one_session(drift)) {
+        match self.contrast.shown(bar, bar.level).filter(|effect| self.is_widespread(*effect, bar)) {
             Some(effect) if is_worse(effect) => Verdict::Regressed,
             Some(_) => Verdict::Improved,
-            None => Verdict::Steady,
+            None => Verdict::Inconclusive,
         }
     }
 
-    fn outlives_one_session(&self, drift: f64) -> bool {
-        let Some(Estimate { effect, lowest, highest, .. }) = self.contrast.estimate else { return false };
-        let extreme = if effect > 0.0 { highest } else { lowest };
-        let rest: Vec<_> = self.after.iter().copied().filter(|row| row.session != extreme).collect();
-        let without = contrast(self.measure.scale, self.matching, [&self.before, &rest]);
-        without.z(drift).is_some_and(|z| z * effect.signum() > CLEAR)
+    /// The variance is known badly where a few sessions are extreme, so those few cannot make a finding.
+    fn is_widespread(&self, effect: f64, bar: Bar) -> bool {
+        score(self.measure.scale, self.matching, &self.sides) * effect.signum() > CLEAR.min(SCORE_SHARE * bar.z())
     }
 
-    /// `drift` is the variance that the effect has between ordinary weeks. It bears on the verdict but
-    /// not on the interval, which is for the change that did take place, ordinary or not.
-    pub(crate) fn outcome(&self, drift: f64, tests: usize, is_flagged: bool) -> Outcome {
+    pub(crate) fn outcome(&self, bar: Bar) -> Outcome {
         let Contrast { sessions, estimate, .. } = self.contrast;
-        let (fewer, harm) = (self.contrast.fewer(), |difference| self.measure.harm(difference));
-        let plain = contrast(self.measure.scale, Matching::Nothing, [&self.before, &self.after]);
+        let (effect, harm) = (self.interval(), |difference| self.measure.harm(difference));
+        let plain = contrast(self.measure.scale, Matching::Nothing, &self.sides);
         let mix = plain.estimate.zip(estimate).map(|(plain, matched)| plain.effect - matched.effect);
         let is_mix_shift = plain
-            .shown(drift, level(tests))
+            .shown(bar, bar.level)
             .zip(mix)
-            .is_some_and(|(plain, mix)| harm(plain) > 0.0 && harm(mix) > harm(plain) / 2.0 && is_large(mix));
-        let verdict = match self.verdict(drift, tests, is_flagged) {
-            Verdict::Steady | Verdict::Improved if is_mix_shift => Verdict::MixShift,
+            .is_some_and(|(plain, mix)| harm(plain) > 0.0 && harm(mix) > harm(plain) / 2.0 && bar.is_large(mix));
+        let is_steady = effect.is_some_and(|effect| bar.room(effect.low) > 0.0 && bar.room(effect.high) > 0.0);
+        let verdict = match self.verdict(bar) {
+            Verdict::Inconclusive | Verdict::Improved if is_mix_shift => Verdict::MixShift,
+            Verdict::Inconclusive if is_steady => Verdict::Steady,
             verdict => verdict,
         };
-        let effect = estimate.zip(student(fewer)).map(|(Estimate { effect, variance, .. }, t)| {
-            let reach = t.inverse_cdf(0.975) * variance.sqrt();
-            Effect { log: effect, low: effect - reach, high: effect + reach }
+        let detectable = estimate.and_then(|Estimate { variance, units, .. }| {
+            let errors = student(units.max(LEAST_SESSIONS))?.inverse_cdf(1.0 - bar.level) + POWER;
+            Some(harm((errors * (variance + bar.drift).sqrt()).max(harm(bar.least_change()).ln_1p().abs())))
         });
-        let detectable = estimate.zip(student(fewer.max(LEAST_SESSIONS))).map(|(estimate, t)| {
-            let errors = t.inverse_cdf(1.0 - level(tests)) + POWER;
-            harm((errors * (estimate.variance + drift).sqrt()).max(harm(LEAST_CHANGE).ln_1p().abs()))
-        });
-        let sessions_needed = match self.contrast.events() {
-            _ if sessions[1] == 0 => Some(LEAST_SESSIONS),
-            0.0 => None,
-            events => Some(LEAST_SESSIONS.max(((LEAST_WITH_EVENT * sessions[1]) as f64 / events).ceil() as usize)),
+        let sessions_needed = match (verdict, self.contrast.events()) {
+            (Verdict::Inconclusive, _) => self.sessions_to_settle(bar),
+            (Verdict::TooLittleData, _) if sessions[1] == 0 => Some(LEAST_SESSIONS),
+            (Verdict::TooLittleData, events) if events > 0.0 => {
+                Some(LEAST_SESSIONS.max(((LEAST_WITH_EVENT * sessions[1]) as f64 / events).ceil() as usize))
+            }
+            _ => None,
         };
         Outcome { verdict, effect, mix, detectable, sessions, sessions_needed }
     }
-}
 
-fn level(tests: usize) -> f64 {
-    FALSE_ALARMS / tests.max(1) as f64
+    /// The sessions on each side with which the same estimate would be a finding or steady, whichever comes first.
+    fn sessions_to_settle(&self, bar: Bar) -> Option<usize> {
+        let Effect { log, high, .. } = self.interval()?;
+        let error = (self.estimate()?.1 + bar.drift).sqrt();
+        let to_steady = (bar.room(log) > 0.0).then(|| (high - log) / bar.room(log));
+        let to_finding = bar.is_large(log).then(|| bar.z() * error / log.abs());
+        let narrowing = to_steady.into_iter().chain(to_finding).reduce(f64::min)?;
+        let [before, after] = self.contrast.sessions.map(|sessions| sessions as f64);
+        let even = 2.0 * before * after / (before + after);
+        Some(((even * narrowing * narrowing).ceil() as usize).max(self.contrast.fewer() + 1))
+    }
 }
 
 /// Compares sessions of one period that have something new, such as an agent version, with those that lack it.

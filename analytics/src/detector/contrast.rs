@@ -14,6 +14,8 @@ const LEAST_VARIANCE: f64 = 1e-12;
 pub(crate) enum Matching {
     WorkAndModel,
     Work,
+    /// For sizes of benchmark trials. Each case, which is the work, weighs the same and is the unit of evidence.
+    Case,
     Nothing,
 }
 
@@ -21,9 +23,35 @@ impl Matching {
     fn stratum(self, observation: &Observation) -> usize {
         match self {
             Self::WorkAndModel => observation.stratum as usize,
-            Self::Work => observation.work as usize,
+            Self::Work | Self::Case => observation.work as usize,
             Self::Nothing => 0,
         }
+    }
+}
+
+/// The rows before, and those after.
+pub(crate) struct Sides<'a> {
+    pub(crate) rows: [Vec<&'a Observation>; 2],
+    /// Whether events that only one agent can have are left out, since the sides' agents differ.
+    pub(crate) is_across_agents: bool,
+}
+
+impl<'a> Sides<'a> {
+    pub(super) fn new(before: Vec<&'a Observation>, after: Vec<&'a Observation>) -> Self {
+        let [(earlier, one), (later, other)] = [&before, &after].map(|rows| {
+            rows.iter().fold((0_u64, 0.0), |(agents, own), row| (agents | 1 << (row.agent % 64), own + row.agents_own))
+        });
+        let is_across_agents = one + other > 0.0 && earlier != later && earlier != 0 && later != 0;
+        Self { rows: [before, after], is_across_agents }
+    }
+
+    /// The part of a row's numerator that is not compared.
+    pub(crate) fn left_out(&self, row: &Observation) -> f64 {
+        if self.is_across_agents { row.agents_own.into() } else { 0.0 }
+    }
+
+    fn numerator(&self, row: &Observation) -> f64 {
+        row.numerator - self.left_out(row)
     }
 }
 
@@ -33,6 +61,8 @@ pub(super) struct Contrast {
     /// Those in a stratum that both sides have.
     pub(super) sessions: [usize; 2],
     pub(super) with_event: [usize; 2],
+    /// The log ratio, even where too few sessions show its variance.
+    pub(super) effect: Option<f64>,
     pub(super) estimate: Option<Estimate>,
 }
 
@@ -41,9 +71,8 @@ pub(super) struct Estimate {
     /// The log ratio.
     pub(super) effect: f64,
     pub(super) variance: f64,
-    /// The later sessions that pull the effect down and up the most.
-    pub(super) lowest: u32,
-    pub(super) highest: u32,
+    /// The sessions of the smaller side, or the cases, that the variance is known from.
+    pub(super) units: usize,
 }
 
 /// A stratum's numerators and denominators, before and after.
@@ -66,9 +95,9 @@ struct Session<'a> {
     weight: f64,
 }
 
-fn sessions<'a>(sides: [&'a [&'a Observation]; 2]) -> Vec<Session<'a>> {
+fn sessions<'a>(sides: &'a [Vec<&'a Observation>; 2]) -> Vec<Session<'a>> {
     let mut sessions = Vec::with_capacity(sides[0].len() + sides[1].len());
-    for (side, rows) in sides.into_iter().enumerate() {
+    for (side, rows) in sides.iter().enumerate() {
         for rows in rows.chunk_by(|a, b| a.is_of_same_session(b)) {
             sessions.push(Session {
                 side,
@@ -136,57 +165,98 @@ impl Fit {
     }
 }
 
-pub(super) fn contrast(scale: Scale, matching: Matching, sides: [&[&Observation]; 2]) -> Contrast {
-    let sessions = sessions(sides);
-    let count = sides.into_iter().flatten().map(|row| matching.stratum(row) + 1).max().unwrap_or(0);
-    // A large team has far more strata than a few weeks touch, so each gets its place when it is first met.
-    let (mut places, mut strata) = (vec![0_u32; count], vec![Stratum::default()]);
-    for session in &sessions {
-        for row in session.rows {
-            let place = &mut places[matching.stratum(row)];
-            if *place == 0 {
-                *place = strata.len() as u32;
-                strata.push(Stratum::default());
-            }
-            let stratum = &mut strata[*place as usize];
-            stratum.y[session.side] += session.weight * row.numerator;
-            stratum.n[session.side] += session.weight * row.denominator;
-        }
-    }
-    let fit = Fit::new(scale, &strata);
+/// Both sides' sessions, and the sums of the strata that they fall in.
+struct Layout<'a> {
+    matching: Matching,
+    sides: &'a Sides<'a>,
+    sessions: Vec<Session<'a>>,
+    /// A large team has far more strata than a few weeks touch, so each gets its place when it is first met.
+    places: Vec<u32>,
+    strata: Vec<Stratum>,
+}
 
-    let mut found = Contrast::default();
-    let (mut squares, mut lowest, mut highest) = (0.0, (f64::INFINITY, 0), (f64::NEG_INFINITY, 0));
-    for &Session { side, rows, weight, .. } in &sessions {
-        let (mut is_matched, mut has_event, mut pull) = (false, false, 0.0);
-        for row in rows {
-            let index = matching.stratum(row);
-            let stratum = &strata[places[index] as usize];
-            if !stratum.is_shared() {
-                continue;
-            }
-            is_matched = true;
-            has_event |= scale == Scale::Size || row.numerator > 0.0;
-            if let Some(fit) = &fit {
-                let own: f64 =
-                    rows.iter().filter(|row| matching.stratum(row) == index).map(|row| row.denominator).sum();
-                pull += fit.pull(stratum, side, [weight * row.numerator, weight * row.denominator], weight * own);
+impl<'a> Layout<'a> {
+    fn new(matching: Matching, sides: &'a Sides<'a>) -> Self {
+        let sessions = sessions(&sides.rows);
+        let count = sides.rows.iter().flatten().map(|row| matching.stratum(row) + 1).max().unwrap_or(0);
+        let (mut places, mut strata) = (vec![0_u32; count], vec![Stratum::default()]);
+        for session in &sessions {
+            for row in session.rows {
+                let place = &mut places[matching.stratum(row)];
+                if *place == 0 {
+                    *place = strata.len() as u32;
+                    strata.push(Stratum::default());
+                }
+                let stratum = &mut strata[*place as usize];
+                stratum.y[session.side] += session.weight * sides.numerator(row);
+                stratum.n[session.side] += session.weight * row.denominator;
             }
         }
-        found.sessions[side] += usize::from(is_matched);
-        found.with_event[side] += usize::from(has_event);
-        squares += pull * pull;
-        if is_matched && side == 1 {
-            lowest = if pull < lowest.0 { (pull, rows[0].session) } else { lowest };
-            highest = if pull > highest.0 { (pull, rows[0].session) } else { highest };
-        }
+        Self { matching, sides, sessions, places, strata }
     }
-    let fewer = found.sessions[0].min(found.sessions[1]) as f64;
-    found.estimate = fit.filter(|_| fewer >= 2.0 && squares.is_finite()).map(|fit| Estimate {
-        effect: fit.effect,
-        variance: (squares * fewer / (fewer - 1.0)).max(fit.floor).max(LEAST_VARIANCE),
-        lowest: lowest.1,
-        highest: highest.1,
+
+    /// A session's rows that have like work on the other side.
+    fn matched(&self, session: &Session<'a>) -> impl Iterator<Item = (&'a Observation, &Stratum)> {
+        let rows = session.rows.iter().map(|row| (*row, &self.strata[self.places[self.matching.stratum(row)] as usize]));
+        rows.filter(|(_, stratum)| stratum.is_shared())
+    }
+
+    fn pull(&self, fit: &Fit, session: &Session<'a>) -> f64 {
+        let Session { side, rows, weight, .. } = *session;
+        let pull = |(row, stratum): (&Observation, &Stratum)| {
+            let alike = rows.iter().filter(|other| self.matching.stratum(other) == self.matching.stratum(row));
+            let own: f64 = alike.map(|row| row.denominator).sum();
+            fit.pull(stratum, side, [weight * self.sides.numerator(row), weight * row.denominator], weight * own)
+        };
+        self.matched(session).map(pull).sum()
+    }
+}
+
+/// The score statistic: the sessions' pulls away from no change, over the root of their squares. It cannot
+/// pass the root of the number of sessions that carry the change, however extreme they are.
+pub(super) fn score(scale: Scale, matching: Matching, sides: &Sides) -> f64 {
+    let (layout, none) = (Layout::new(matching, sides), Fit { scale, effect: 0.0, ratio: 1.0, slope: 1.0, floor: 0.0 });
+    let pulls = layout.sessions.iter().map(|session| layout.pull(&none, session));
+    let (sum, squares) = pulls.fold((0.0, 0.0), |(sum, squares), pull| (sum + pull, squares + pull * pull));
+    sum / f64::sqrt(squares)
+}
+
+pub(super) fn contrast(scale: Scale, matching: Matching, sides: &Sides) -> Contrast {
+    let layout = Layout::new(matching, sides);
+    let fit = Fit::new(scale, &layout.strata);
+    let (mut found, mut squares) = (Contrast::default(), 0.0);
+    for session in layout.sessions.iter().filter(|session| layout.matched(session).next().is_some()) {
+        let has_event = scale == Scale::Size || layout.matched(session).any(|(row, _)| sides.numerator(row) > 0.0);
+        found.sessions[session.side] += 1;
+        found.with_event[session.side] += usize::from(has_event);
+        squares += fit.as_ref().map_or(0.0, |fit| layout.pull(fit, session).powi(2));
+    }
+    let Some(fit) = fit else { return found };
+    let fewer = found.sessions[0].min(found.sessions[1]);
+    let (mut effect, squares, units) =
+        if matching == Matching::Case { paired(&layout.strata) } else { (fit.effect, squares, fewer) };
+    // Events in one session are not independent, least of all tokens. So the change is known no better than
+    // that in the share of sessions with any, and where a side has none, it is taken to be no larger.
+    let [y, n] = [found.with_event, found.sessions].map(|counts| counts.map(|count| count as f64));
+    let by_session = Fit::new(Scale::Rate, &[Stratum { y, n }]);
+    if let Some(bound) = by_session.as_ref().filter(|bound| y.contains(&0.0) && bound.effect.abs() < effect.abs()) {
+        effect = bound.effect;
+    }
+    let floor = fit.floor.max(by_session.map_or(0.0, |fit| fit.floor));
+    found.effect = Some(effect);
+    found.estimate = (units >= 2 && squares.is_finite()).then(|| Estimate {
+        effect,
+        variance: (squares * units as f64 / (units - 1) as f64).max(floor).max(LEAST_VARIANCE),
+        units,
     });
     found
+}
+
+/// The mean of the cases' differences, the sum of the squares of their pulls on it, and their number.
+fn paired(cases: &[Stratum]) -> (f64, f64, usize) {
+    let shared = cases.iter().filter(|case| case.is_shared());
+    let differences: Vec<f64> = shared.map(|Stratum { y, n }| y[1] / n[1] - y[0] / n[0]).collect();
+    let count = differences.len() as f64;
+    let mean = differences.iter().sum::<f64>() / count;
+    (mean, differences.iter().map(|one| ((one - mean) / count).powi(2)).sum(), differences.len())
 }

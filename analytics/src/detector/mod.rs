@@ -3,25 +3,35 @@
 //! It knows numbers only: no SQL, names or dates. It is public so that the `simulate` example can
 //! measure the very code that judges real logs. `docs/statistics.md` gives the method.
 
+mod budget;
 mod comparison;
 mod contrast;
+mod drift;
 mod fold;
+mod line;
+mod pools;
 mod replay;
 #[cfg(test)]
 mod tests;
 
 use serde::Serialize;
 
+pub(crate) use budget::Budget;
 pub use comparison::blame;
-pub(crate) use comparison::{Comparison, LEAST_DRIFT};
+pub(crate) use comparison::{Bar, Comparison, LEAST_SESSIONS};
 pub(crate) use contrast::Matching;
-pub(crate) use fold::{BASELINE_PERIODS, Detector, Period, Sides, Step};
+pub(crate) use drift::LEAST_DRIFT;
+pub(crate) use fold::{Detector, Period};
+pub(crate) use line::{BASELINE_PERIODS, LONGEST_POOL, Step};
 pub use replay::scan;
+
+/// The change that `steady` rules out, unless the settings name another.
+pub const CHANGE_THAT_MATTERS: f64 = 0.25;
 
 /// The sums of one root session, for one period, model and kind of work.
 ///
 /// In any list of these, those of one session and period are neighbours.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Observation {
     /// A week, or several pooled.
     pub period: u32,
@@ -31,11 +41,14 @@ pub struct Observation {
     pub work: u32,
     /// The same, together with the model.
     pub stratum: u32,
-    /// For a size, the sum of log(1 + x).
+    /// For a size, the sum of logarithms.
     pub numerator: f64,
     pub denominator: f64,
     /// The numerator as people read it, which for a size is the plain sum.
     pub plain: f64,
+    pub agent: u32,
+    /// The part of the numerator that no other agent can have.
+    pub agents_own: f32,
 }
 
 impl Observation {
@@ -75,6 +88,8 @@ impl Measure {
 #[derive(Clone, Debug)]
 pub struct Series {
     pub measure: Measure,
+    /// Its weight among the headline questions, or zero. The other tests of a scan weigh 0.25 together.
+    pub question: f64,
     pub observations: Vec<Observation>,
     /// Each model, or `None` for all together, whose baseline starts afresh at a period.
     pub accepted: Vec<(Option<u32>, u32)>,
@@ -87,6 +102,9 @@ pub enum Verdict {
     Regressed,
     MixShift,
     Improved,
+    /// Neither a finding nor steady.
+    Inconclusive,
+    /// A change that matters is ruled out.
     Steady,
     TooLittleData,
 }
@@ -109,7 +127,7 @@ pub struct Outcome {
     pub detectable: Option<f64>,
     /// Sessions that have like work on the other side: before, then after.
     pub sessions: [usize; 2],
-    /// How many each side needs for a verdict. Unknown while none has the event.
+    /// How many each side needs to settle it. Unknown once it is settled, and while none has the event.
     pub sessions_needed: Option<usize>,
 }
 
@@ -121,7 +139,9 @@ pub struct Test {
     pub model: Option<u32>,
     /// The periods that it was held against.
     pub baseline: Vec<u32>,
-    /// The model that those periods are taken from, where this one is too new to have its own.
+    /// The periods that were pooled to test it, ending with the last.
+    pub tested: Vec<u32>,
+    /// The model that the baseline is taken from, where this one is too new to have its own.
     pub against: Option<u32>,
     /// The period in which a regression was first flagged; else the last.
     pub since: u32,
@@ -131,9 +151,9 @@ pub struct Test {
 }
 
 impl Test {
-    /// Those that it, or the start of its regression, rests on. The last may not be among them.
+    /// Those that it, or the start of its regression, rests on.
     pub(crate) fn periods(&self) -> impl Iterator<Item = u32> {
-        self.baseline.iter().copied().chain([self.since])
+        self.baseline.iter().chain(&self.tested).copied().chain([self.since])
     }
 
     pub fn is_before(&self, observation: &Observation) -> bool {
@@ -141,9 +161,21 @@ impl Test {
             && self.against.or(self.model).is_none_or(|model| model == observation.model)
     }
 
-    /// Whether it belongs to the tested model, in this period.
-    pub fn is_in(&self, period: u32, observation: &Observation) -> bool {
-        observation.period == period && self.model.is_none_or(|model| model == observation.model)
+    pub fn is_after(&self, observation: &Observation) -> bool {
+        self.tested.contains(&observation.period) && self.is_of_model(observation)
+    }
+
+    /// Whether a period is where its regression began. That is every tested one, where it took all to show it.
+    pub(crate) fn began_in(&self, period: u32) -> bool {
+        period == self.since || (self.tested.first() == Some(&self.since) && self.tested.contains(&period))
+    }
+
+    pub fn is_at_onset(&self, observation: &Observation) -> bool {
+        self.began_in(observation.period) && self.is_of_model(observation)
+    }
+
+    fn is_of_model(&self, observation: &Observation) -> bool {
+        self.model.is_none_or(|model| model == observation.model)
     }
 }
 

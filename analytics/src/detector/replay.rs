@@ -1,12 +1,12 @@
 //! The detector over series that are whole in memory, as a simulation has them.
 
 use super::fold::{Detector, Period};
-use super::{Series, Test};
+use super::{CHANGE_THAT_MATTERS, Series, Test};
 
 /// Tests period `last` of every series, for each model that worked in it and for all together.
 /// A model with no history is held against `reference`.
 pub fn scan(series: &[Series], last: u32, reference: Option<u32>) -> Vec<Test> {
-    let mut detector = Detector::new(series.iter().map(|one| one.measure).collect());
+    let mut detector = Detector::new(series.iter().map(|one| (one.measure, one.question)).collect(), CHANGE_THAT_MATTERS);
     let begin = |detector: &mut Detector, period: u32| {
         for (index, one) in series.iter().enumerate() {
             let accepted = one.accepted.iter().filter(|(_, from)| *from == period);
@@ -20,5 +20,5 @@ pub fn scan(series: &[Series], last: u32, reference: Option<u32>) -> Vec<Test> {
         detector.take(period, reference);
     }
     let period = begin(&mut detector, last);
-    detector.test(&period, reference).into_iter().map(|(test, _)| test).collect()
+    detector.test(&period, reference, |test, _| test)
 }

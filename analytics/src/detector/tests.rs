@@ -1,6 +1,7 @@
 use super::*;
 
 const RATE: Measure = Measure { scale: Scale::Rate, is_higher_worse: true };
+const BAR: Bar = Bar { level: 0.05, drift: 0.0, matters: CHANGE_THAT_MATTERS, is_flagged: false };
 
 /// Sessions of 100 calls, whose failures are one below, at and one above the mean.
 fn sessions(period: u32, model: u32, work: u32, count: u32, failures: f64) -> Vec<Observation> {
@@ -12,7 +13,7 @@ fn sessions(period: u32, model: u32, work: u32, count: u32, failures: f64) -> Ve
         stratum: 2 * model + work,
         numerator: failures + f64::from(index % 3) - 1.0,
         denominator: 100.0,
-        plain: 0.0,
+        ..Observation::default()
     };
     (0..count).map(session).collect()
 }
@@ -27,7 +28,7 @@ fn test_of(model: u32, series: Series) -> Test {
 }
 
 fn rates(observations: &[Vec<Observation>]) -> Series {
-    Series { measure: RATE, observations: observations.concat(), accepted: Vec::new() }
+    Series { measure: RATE, question: 0.0, observations: observations.concat(), accepted: Vec::new() }
 }
 
 #[test]
@@ -50,13 +51,13 @@ fn pairs_of_sizes_give_the_paired_t_interval() {
         stratum: work,
         numerator,
         denominator: 1.0,
-        plain: 0.0,
+        ..Observation::default()
     };
     let (before, after) =
         ([one(0, 0, 3.0), one(1, 1, 9.0), one(2, 2, 5.0)], [one(3, 0, 3.0), one(4, 1, 10.0), one(5, 2, 7.0)]);
     let size = Measure { scale: Scale::Size, ..RATE };
     let outcome =
-        Comparison::new(size, Matching::Work, before.iter().collect(), after.iter().collect()).outcome(0.0, 1, false);
+        Comparison::new(size, Matching::Work, before.iter().collect(), after.iter().collect()).outcome(BAR);
     let Effect { log, high, .. } = outcome.effect.unwrap();
     assert!((log - 1.0).abs() < 1e-9 && (high - 1.0 - 4.303 / 3f64.sqrt()).abs() < 1e-3, "{outcome:?}");
     assert_eq!((outcome.verdict, outcome.sessions_needed), (Verdict::TooLittleData, Some(10)));
@@ -67,9 +68,9 @@ fn a_regression_stays_out_of_its_own_baseline_until_it_is_accepted() {
     let series = rates(&[weeks(0, 0, &[5.0, 5.0, 5.0, 10.0, 10.0, 10.0, 10.0, 10.0])]);
     let test = test_of(0, series.clone());
     assert_eq!((test.outcome.verdict, test.since, test.baseline), (Verdict::Regressed, 3, vec![0, 1, 2]));
-    for (from, baseline) in [(5, vec![5, 6]), (7, vec![])] {
+    for (from, verdict, baseline) in [(5, Verdict::Steady, vec![5, 6]), (7, Verdict::Inconclusive, vec![])] {
         let test = test_of(0, Series { accepted: vec![(Some(0), from)], ..series.clone() });
-        assert_eq!((test.outcome.verdict, test.baseline), (Verdict::Steady, baseline));
+        assert_eq!((test.outcome.verdict, test.baseline), (verdict, baseline));
     }
 }
 
@@ -104,4 +105,37 @@ fn a_new_model_is_held_against_the_reference_for_four_periods() {
 fn models_that_were_there_from_the_start_are_not_new() {
     let test = test_of(1, rates(&[weeks(0, 0, &[5.0, 5.0]), weeks(1, 0, &[10.0, 10.0])]));
     assert_eq!((test.outcome.verdict, test.against), (Verdict::Steady, None));
+}
+
+#[test]
+fn steady_needs_a_change_of_a_quarter_to_be_ruled_out() {
+    // With 150 failures a side the interval is ±0.23 in the logarithm, and with 600 it is ±0.11.
+    let outcome = |failures| test_of(0, rates(&[weeks(0, 0, &[failures, failures])])).outcome;
+    assert_eq!((outcome(20.0).verdict, outcome(20.0).sessions_needed), (Verdict::Steady, None));
+    assert_eq!((outcome(5.0).verdict, outcome(5.0).sessions_needed), (Verdict::Inconclusive, Some(32)));
+}
+
+#[test]
+fn the_weeks_of_a_small_team_add_up() {
+    let small = |failures: &[f64]| (0..).zip(failures).flat_map(|(week, one)| sessions(week, 0, 0, 6, *one)).collect();
+    let test = test_of(0, rates(&[small(&[5.0, 5.0, 5.0, 5.0, 5.0, 5.0, 10.0, 10.0])]));
+    assert_eq!((test.outcome.verdict, test.tested, test.baseline), (Verdict::Regressed, vec![6, 7], vec![2, 3, 4, 5]));
+}
+
+#[test]
+fn a_slow_drift_is_found_and_one_that_is_over_is_no_news() {
+    let mut failures = (0..9).map(|week| 5.0 * 1.08_f64.powi((week - 3).max(0))).collect::<Vec<_>>();
+    let test = test_of(0, rates(&[weeks(0, 0, &failures)]));
+    assert!(test.outcome.verdict == Verdict::Regressed && test.baseline.iter().all(|week| *week < test.since));
+    failures.push(5.0);
+    assert_ne!(test_of(0, rates(&[weeks(0, 0, &failures)])).outcome.verdict, Verdict::Regressed);
+}
+
+#[test]
+fn failures_that_only_one_agent_can_have_count_only_within_that_agent() {
+    let verdict = |agent| {
+        let later = weeks(0, 2, &[10.0]).into_iter().map(|one| Observation { agent, agents_own: 5.0, ..one });
+        test_of(0, rates(&[weeks(0, 0, &[5.0, 5.0]), later.collect()])).outcome.verdict
+    };
+    assert_eq!([verdict(0), verdict(1)], [Verdict::Regressed, Verdict::Steady]);
 }
