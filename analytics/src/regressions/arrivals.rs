@@ -11,6 +11,7 @@ use crate::detector::{Measure, Observation, blame};
 use crate::view::Parameters;
 use crate::{Result, View};
 
+const INSTRUCTIONS: &str = "instructions";
 /// A value has arrived if its share of sessions grew this many times,
 const LEAST_GROWTH: usize = 3;
 /// and those that arrived are in this many sessions and this share of them.
@@ -49,39 +50,50 @@ impl View {
 }
 
 type Observed<'a> = [&'a (Row<'a>, Observation)];
-type Label<'a> = Box<dyn Fn(&Row<'a>) -> Option<&'a str> + 'a>;
+pub(super) type Label<'a> = Box<dyn Fn(&Row<'a>) -> Option<&'a str> + 'a>;
 
 impl Sessions {
     pub(super) fn of(&self, row: &Row) -> Option<&Session> {
         self.0.get(row.session?)
     }
 
-    /// `after` is the first period that was flagged.
+    pub(super) fn has_trials(&self) -> bool {
+        self.0.values().any(|session| session.case_id.is_some())
+    }
+
+    /// What work can differ in, beside its model and its kind. There is one for each key of these rows' tags.
+    pub(super) fn labels<'a: 'r, 'r>(&'a self, rows: impl Iterator<Item = &'r Row<'a>>) -> Vec<(String, Label<'a>)> {
+        let tags = |row: &Row| {
+            self.of(row).into_iter().flat_map(|session| &session.tags).filter_map(|tag| tag.split_once('='))
+        };
+        let mut labels: Vec<(String, Label)> = vec![
+            ("agent".to_owned(), Box::new(|row| row.agent)),
+            ("agent_version".to_owned(), Box::new(|row| row.agent_version)),
+            ("effort".to_owned(), Box::new(|row| row.effort)),
+            (INSTRUCTIONS.to_owned(), Box::new(|row| self.of(row)?.instructions_hash.as_deref())),
+        ];
+        for key in rows.flat_map(tags).map(|(key, _)| key).unique().sorted() {
+            labels.push((format!("tag.{key}"), Box::new(move |row| Some(tags(row).find(|tag| tag.0 == key)?.1))));
+        }
+        labels
+    }
+
+    /// `after` is where the regression began.
     pub(super) fn arrivals<'a>(
         &'a self,
         measure: Measure,
         before: &Observed<'a>,
         after: &Observed<'a>,
     ) -> Vec<Arrival> {
-        let tags = |row: &Row| {
-            self.of(row).into_iter().flat_map(|session| &session.tags).filter_map(|tag| tag.split_once('='))
+        let arrived = |(dimension, mut label): (String, Label<'a>)| {
+            if dimension == INSTRUCTIONS {
+                // A project's first known file is no change to it.
+                let known: BTreeSet<_> = before.iter().filter_map(|(row, _)| label(row).map(|_| row.project)).collect();
+                label = Box::new(move |row| label(row).filter(|_| known.contains(&row.project)));
+            }
+            arrival(dimension, &label, measure, before, after)
         };
-        let instructions = |row: &Row| self.of(row)?.instructions_hash.as_deref();
-        // A project's first known file is no change to it.
-        let known: BTreeSet<_> = before.iter().filter_map(|(row, _)| instructions(row).map(|_| row.project)).collect();
-        let mut labels: Vec<(String, Label)> = vec![
-            ("agent".to_owned(), Box::new(|row| row.agent)),
-            ("agent_version".to_owned(), Box::new(|row| row.agent_version)),
-            ("effort".to_owned(), Box::new(|row| row.effort)),
-            (
-                "instructions".to_owned(),
-                Box::new(move |row| instructions(row).filter(|_| known.contains(&row.project))),
-            ),
-        ];
-        for key in after.iter().flat_map(|(row, _)| tags(row)).map(|(key, _)| key).unique().sorted() {
-            labels.push((format!("tag.{key}"), Box::new(move |row| Some(tags(row).find(|tag| tag.0 == key)?.1))));
-        }
-        labels.into_iter().filter_map(|(dimension, label)| arrival(dimension, &label, measure, before, after)).collect()
+        self.labels(after.iter().map(|(row, _)| row)).into_iter().filter_map(arrived).collect()
     }
 }
 
@@ -103,7 +115,7 @@ fn arrival<'a>(
     if sessions(&with) < LEAST_SESSIONS.max((LEAST_SHARE * all_after as f64).ceil() as usize) {
         return None;
     }
-    let values = with.iter().filter_map(|(row, _)| if dimension == "instructions" { row.project } else { label(row) });
+    let values = with.iter().filter_map(|(row, _)| if dimension == INSTRUCTIONS { row.project } else { label(row) });
     let values = values.unique().sorted().map(str::to_owned).collect();
     let [without, with] = [without, with].map(|side| side.into_iter().map(|(_, one)| one).collect());
     Some(Arrival { dimension, values, blame: blame(measure, without, with) })

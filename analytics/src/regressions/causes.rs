@@ -9,10 +9,10 @@ use super::sums::{Row, totals};
 use crate::detector::{Measure, excess};
 use crate::metric::Metric;
 
-/// The labels that `by_tool` and `by_turn` rows need. They are asked for apart, as their product is large.
+/// The labels that each kind of rows needs. They are asked for apart, as their product is large, and as sums by day are stored.
 pub(super) const BY_TOOL: [&str; 5] = ["week", "model", "kind", "tool", "error_class"];
-pub(super) const BY_TURN: [&str; 9] =
-    ["week", "model", "user", "project", "task_type", "day", "turn", "agent_version", "effort"];
+pub(super) const BY_DAY: [&str; 8] = ["week", "model", "user", "project", "task_type", "day", "agent_version", "effort"];
+pub(super) const BY_TURN: [&str; 3] = ["week", "model", "turn"];
 
 const LEAST_SHARE: f64 = 0.25;
 /// How much more of the excess a version must hold than any one model.
@@ -27,14 +27,14 @@ fn totals_by<'a>(rows: &[Row<'a>], label: Label) -> BTreeMap<Option<&'a str>, [f
     rows.iter().into_group_map_by(|row| label(row)).into_iter().map(|(value, rows)| (value, totals(rows))).collect()
 }
 
-pub(super) fn causes(metric: &Metric, measure: Measure, by_tool: &Sides, by_turn: &Sides) -> Vec<Cause> {
+pub(super) fn causes(metric: &Metric, measure: Measure, by_tool: &Sides, by_day: &Sides) -> Vec<Cause> {
     let dimensions: [(&'static str, &Sides, Label); 6] = [
         ("kind", by_tool, |row| row.kind),
         ("tool", by_tool, |row| row.tool),
         ("error_class", by_tool, |row| row.error_class),
-        ("model", by_turn, |row| row.model),
-        ("project", by_turn, |row| row.project),
-        ("agent_version", by_turn, |row| row.agent_version),
+        ("model", by_day, |row| row.model),
+        ("project", by_day, |row| row.project),
+        ("agent_version", by_day, |row| row.agent_version),
     ];
     let mut causes = Vec::new();
     for (dimension, [before, after], label) in dimensions {
@@ -70,7 +70,7 @@ pub(super) fn causes(metric: &Metric, measure: Measure, by_tool: &Sides, by_turn
 }
 
 /// The turns, or else sessions, that are furthest beyond the earlier rate.
-pub(super) fn examples(measure: Measure, [before, after]: &Sides) -> Vec<String> {
+pub(super) fn examples(measure: Measure, before: &[Row], after: &[Row]) -> Vec<String> {
     let earlier = totals(before);
     let turns = totals_by(after, |row| row.turn.or(row.session)).into_iter();
     let harms = turns.filter_map(|(id, later)| Some((id?, measure.harm(excess(earlier, later)))));

@@ -34,10 +34,11 @@ struct Checkpoint {
 pub(super) struct Checkpoints(BTreeMap<u32, PathBuf>);
 
 impl Checkpoints {
-    pub(super) fn new(view: &View, history: &History, accepted: &[Accepted]) -> Self {
+    pub(super) fn new(view: &View, history: &History, filters: &[String], accepted: &[Accepted]) -> Self {
         let Some((folder, mut hash)) = view.settings.cache.as_ref().zip(shared_inputs(view)) else {
             return Self::default();
         };
+        filters.hash(&mut hash);
         let mut files = BTreeMap::new();
         for period in history.periods() {
             for one in accepted.iter().filter(|one| history.period_of(one.from) == Some(period)) {
@@ -103,7 +104,8 @@ fn shared_inputs(view: &View) -> Option<Xxh3> {
     let mut hash = Xxh3::new();
     (program.len(), program.modified().ok()?).hash(&mut hash);
     metrics.iter().for_each(|metric| (&metric.name, &metric.sql).hash(&mut hash));
-    (&settings.baseline, settings.timezone.name(), &settings.scope.projects).hash(&mut hash);
+    (&settings.baseline, settings.timezone.name(), &settings.scope.projects, &settings.teams).hash(&mut hash);
+    settings.change_that_matters().to_bits().hash(&mut hash);
     hash.write(format!("{:?}", settings.prices).as_bytes());
     for (name, file) in &view.snapshot.manifest.tables {
         if [Outcome::TABLE, Judgement::TABLE].iter().any(|table| name.starts_with(table)) {

@@ -4,12 +4,15 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::arrivals::Sessions;
+use super::baseline::key_of;
+use super::decision::Decision;
 use super::finding::{self, Cause, Figures};
 use super::likeness::Likeness;
+use super::questions::{MEASURES, Questions};
 use super::sentence;
-use super::sides::{counted, judge};
+use super::sides::{Judging, counted, judge};
 use crate::detector::{LEAST_DRIFT, Verdict};
-use crate::slice::Selection;
+use crate::slice::{self, Selection};
 use crate::{Answer, Error, Result, Slice, View, record};
 
 /// The values of a sequence, past which the oldest are left out.
@@ -30,18 +33,20 @@ struct Difference {
 struct Comparison {
     rows: Vec<Difference>,
     matched_on: Vec<&'static str>,
+    decision: Option<Decision>,
     warnings: Vec<String>,
 }
 
 impl View {
     /// Whether the slice that the filters `to` choose is worse than that of `from`, worst first.
+    /// For two models, the summary has the `decision` between them.
     pub async fn compare(&self, from: &[String], to: &[String], within: &Slice) -> Result<Answer> {
         let names = [from, to]
             .map(|filters| if filters.len() > 3 { format!("{} filters", filters.len()) } else { filters.join(" ") });
         let sessions = self.root_sessions().await?;
-        let Comparison { mut rows, matched_on, warnings } = self.pair([from, to], &names, within, &sessions).await?;
+        let Comparison { mut rows, matched_on, decision, warnings } = self.pair([from, to], &names, within, &sessions).await?;
         rows.sort_by(|a, b| a.figures.worst_first(&b.figures));
-        finding::answer(&rows, record! {"from": names[0], "to": names[1], "matched_on": matched_on}, warnings)
+        finding::answer(&rows, record! {"from": names[0], "to": names[1], "matched_on": matched_on, "decision": decision}, warnings)
     }
 
     /// Compares each value of `by`, such as `tag.prompt`, with the one that appeared before it.
@@ -51,7 +56,7 @@ impl View {
         let sql = format!(
             "select label from (select {} as label, rows.started_at {}) where label is not null
             group by label order by min(started_at), length(label), label",
-            crate::slice::label(&dimension, &selection.key(&dimension)),
+            slice::label(&dimension, &selection.key(&dimension)),
             selection.clauses()
         );
         let mut values =
@@ -84,20 +89,31 @@ impl View {
         sessions: &Sessions,
     ) -> Result<Comparison> {
         let named = self.dimensions_of(filters, within).await?;
-        let slices = filters.map(|own| Slice { filters: [&within.filters, own].concat(), ..within.clone() });
+        let (slices, models) = (filters.map(|own| within.and(own)), self.two_models(filters).await?);
+        let mut metrics = self.tested_metrics();
+        for (_, name) in MEASURES.iter().filter(|_| models.is_some()) {
+            metrics.extend(Some(self.catalog.find(name)?).filter(|metric| metric.worse.is_none()));
+        }
         let mut found = Comparison::default();
-        let loaded = self.load(&slices, names, &mut found.warnings).await?;
+        let loaded = self.load(&metrics, &slices, names, &mut found.warnings).await?;
         let both = loaded.iter().map(|one| counted(&one.sums)).find(|sides| sides.iter().all(|side| !side.is_empty()));
-        let Some(likeness) = both.map(|sides| Likeness::of(&sides, &named, sessions)) else {
+        let Some(both) = both.as_ref().map(|sides| sides.each_ref().map(Vec::as_slice)) else {
             found
                 .warnings
                 .push(format!("{} and {} have no metric in common; one may hold no work.", names[0], names[1]));
             return Ok(found);
         };
         // Slices of one time share its drift, and slices of two times each have their own.
-        let drift = if named.iter().any(|name| name == "week" || name == "day") { 2.0 * LEAST_DRIFT } else { 0.0 };
+        let is_over_time = !self.part_by_time(&filters.concat()).await?.1.is_empty();
+        let drift = if is_over_time { 2.0 * LEAST_DRIFT } else { 0.0 };
+        let questions = if models.is_some() { Questions::OfTwoModels } else { Questions::Weekly };
+        let matters = self.settings.change_that_matters();
+        let judged = judge(&loaded, &Judging { named: &named, sessions, questions, drift, matters });
+        if let Some([from, to]) = &models {
+            found.decision = Some(self.decision([from, to], within, &loaded, &judged, sessions).await?);
+        }
 
-        for (index, figures) in judge(&loaded, &likeness, sessions, drift) {
+        for (index, figures) in judged {
             let (causes, examples) = match figures.verdict {
                 Verdict::Regressed => self.locate(&loaded[index], figures.kind.as_deref()).await?,
                 _ => Default::default(),
@@ -107,9 +123,23 @@ impl View {
                 figures.sentence(&format!(" for {to}"), &format!(" for {from}")) + &sentence::causes(&causes);
             found.rows.push(Difference { from, to, figures, sentence, causes, examples });
         }
+        let likeness = Likeness::of(both, &named, sessions);
         found.matched_on = likeness.matched_on();
-        found.warnings.extend(likeness.warnings);
+        found.warnings.extend(likeness.warnings(both, &named));
         Ok(found)
+    }
+
+    /// Their stored names, if each side is one model and nothing else.
+    async fn two_models(&self, filters: [&[String]; 2]) -> Result<Option<[String; 2]>> {
+        let [[from], [to]] = filters else { return Ok(None) };
+        let model = |filter: &str| {
+            let (key, name) = filter.split_once('=')?;
+            (slice::plain_name(key) == "model" && !name.trim().is_empty()).then(|| name.trim().to_owned())
+        };
+        let Some((from, to)) = model(from).zip(model(to)) else { return Ok(None) };
+        let dimension = Selection::new(self, "select * from turn_facts", &Slice::default()).await?.dimension("model")?;
+        let known = self.values_of(&dimension).await?.unwrap_or_default();
+        Ok(Some([slice::pick("model", &from, known.clone())?, slice::pick("model", &to, known)?]))
     }
 
     /// The dimensions that choose the sides.
@@ -120,7 +150,7 @@ impl View {
         let selection = Selection::new(self, "select * from call_facts", &Slice::default()).await?;
         let dimension = |filter: &String| {
             let key = filter.split_once('=')?.0;
-            Some((selection.dimension(key.trim_end_matches('!')).ok()?.name, key.ends_with('!')))
+            Some((selection.dimension(key_of(filter)).ok()?.name, key.ends_with('!')))
         };
         let named = filters.into_iter().flatten().filter_map(dimension).unique().collect_vec();
         // Two values for one key are alternatives, so the shared one would be added to each side.

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::agents_own::AgentsOwn;
 use super::fold::Folded;
 use super::history::History;
 use super::observer::Observed;
@@ -36,7 +37,7 @@ impl Spending {
             &of_turns("case when is_output_final then output_tokens end")?,
             &of_turns("tool_calls")?,
         ];
-        let mut observed = reader.observe(part, &metrics).await?.into_iter();
+        let mut observed = reader.observe(part, &metrics, &AgentsOwn::default()).await?.into_iter();
         let [tokens, output_tokens, calls] = [(); 3].map(|()| flat(observed.next().unwrap_or_default()));
         let dollars = flat(dollars(reader, folded, periods).await?);
         let dollars = dollars.into_iter().map(|one| Observation { numerator: one.plain, ..one }).collect();
@@ -60,8 +61,9 @@ async fn dollars(reader: &mut Reader<'_>, folded: &Folded, periods: &BTreeSet<u3
     let mut dollars: Observed = periods.iter().filter_map(|period| Some((*period, held(*period)?.to_vec()))).collect();
     let others: BTreeSet<u32> = periods.iter().copied().filter(|period| !dollars.contains_key(period)).collect();
     if !others.is_empty() {
-        let part = Part::new(reader.view, &history, &others)?;
-        dollars.extend(reader.observe(&part, &[reader.subjects[series].metric]).await?.into_iter().flatten());
+        let part = Part::new(reader, &others)?;
+        let metrics = [reader.subjects[series].metric];
+        dollars.extend(reader.observe(&part, &metrics, &AgentsOwn::default()).await?.into_iter().flatten());
     }
     Ok(dollars)
 }
@@ -83,7 +85,7 @@ impl Spending {
         test: &Test,
         own: &[Observation],
     ) -> [Option<f64>; 2] {
-        let now = |all: &[Observation]| totals(all.iter().filter(|one| test.is_in(history.last, one)));
+        let now = |all: &[Observation]| totals(all.iter().filter(|one| one.period == history.last && test.is_after(one)));
         let costs = if metric.unit == "rate" && metric.counts == "calls" && metric.worse.as_deref() == Some("higher") {
             let wasted = test.outcome.effect.map(|effect| extra(now(own)[0], effect.log));
             let per_turn = |all| Some(now(all)).filter(|[sum, _]| *sum > 0.0).map(|[sum, turns]| sum / turns);
@@ -91,7 +93,7 @@ impl Spending {
         } else {
             let rise = |all: &[Observation]| {
                 let before = all.iter().filter(|one| test.is_before(one)).collect();
-                let after = all.iter().filter(|one| test.is_in(history.last, one)).collect();
+                let after = all.iter().filter(|one| test.is_after(one)).collect();
                 let matching = if test.model.is_some() { Matching::Work } else { Matching::WorkAndModel };
                 let comparison = Comparison::new(TOTAL, matching, before, after);
                 comparison

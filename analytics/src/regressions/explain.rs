@@ -4,8 +4,10 @@ use std::collections::BTreeSet;
 
 use itertools::{Itertools, izip};
 
+use super::agents_own::NOT_READ;
 use super::arrivals::Sessions;
-use super::causes::{BY_TOOL, BY_TURN, Sides, began, causes, examples};
+use super::baseline::key_of;
+use super::causes::{BY_DAY, BY_TOOL, BY_TURN, Sides, began, causes, examples};
 use super::cost::Spending;
 use super::finding::{Explanation, Finding, short_hash};
 use super::fold::Folded;
@@ -14,6 +16,7 @@ use super::reader::{Part, Reader, Subject};
 use super::sums::{Row, passes};
 use crate::Result;
 use crate::detector::{Blame, Comparison, LEAST_DRIFT, Matching, Measure, Observation, Test, excess, totals};
+use crate::slice::plain_name;
 
 /// A finding whose verdict is `regressed`.
 pub(super) type Regression<'a> = (&'a Test, &'a mut Finding);
@@ -21,6 +24,8 @@ pub(super) type Regression<'a> = (&'a Test, &'a mut Finding);
 /// One series' rows, in more detail than the scan has them.
 struct Details<'a> {
     by_tool: Vec<(Row<'a>, Observation)>,
+    by_day: Vec<(Row<'a>, Observation)>,
+    /// Of the tested periods alone.
     by_turn: Vec<(Row<'a>, Observation)>,
     is_of_sessions: bool,
 }
@@ -35,8 +40,8 @@ pub(super) async fn explain(
         return Ok(());
     }
     let history = reader.observer.history;
-    let periods = regressions.iter().flat_map(|(test, _)| test.periods()).chain([history.last]).collect();
-    let mut part = Part::new(reader.view, &history, &periods)?;
+    let periods = regressions.iter().flat_map(|(test, _)| test.periods()).collect();
+    let part = Part::new(reader, &periods)?;
     reader.rule_out(&part).await?;
     let sessions = part.view().root_sessions().await?;
     let spending = Spending::read(reader, folded, &part, &periods).await?;
@@ -44,15 +49,17 @@ pub(super) async fn explain(
     let mut leaders = vec![None; regressions.len()];
     let regressed = regressions.iter().map(|(test, _)| test.series).dedup();
     for (kind, series) in regressed.into_group_map_by(|series| reader.subjects[*series].kind) {
-        part.slice = history.slice(&periods);
-        part.slice.filters.extend(kind.map(|kind| format!("kind={kind}")));
         for (places, metrics) in passes(&series.iter().map(|series| reader.subjects[*series].metric).collect_vec()) {
-            let view = part.view_for(metrics[0]);
-            let by_tool = view.sums_of(&metrics, &part.slice, &BY_TOOL).await?;
-            let by_turn = view.sums_of(&metrics, &part.slice, &BY_TURN).await?;
-            for (place, metric, by_tool, by_turn) in izip!(places, metrics, &by_tool, &by_turn) {
+            let tests = || regressions.iter().map(|(test, _)| test).filter(|test| places.iter().any(|place| series[*place] == test.series));
+            let all = of_kind(Part::new(reader, &tests().flat_map(|test| test.periods()).collect())?, kind);
+            let latest = of_kind(Part::new(reader, &tests().flat_map(|test| test.tested.iter().copied()).collect())?, kind);
+            let by_tool = all.view_for(metrics[0]).sums_of(&metrics, &all.slice, &BY_TOOL).await?;
+            let by_day = all.view_for(metrics[0]).sums_of(&metrics, &all.slice, &BY_DAY).await?;
+            let by_turn = latest.view_for(metrics[0]).sums_of(&metrics, &latest.slice, &BY_TURN).await?;
+            for (place, metric, by_tool, by_day, by_turn) in izip!(places, metrics, &by_tool, &by_day, &by_turn) {
                 let details = Details {
                     by_tool: reader.observer.places(by_tool).rows(metric, by_tool),
+                    by_day: reader.observer.places(by_day).rows(metric, by_day),
                     by_turn: reader.observer.places(by_turn).rows(metric, by_turn),
                     is_of_sessions: by_turn.is_of_sessions,
                 };
@@ -61,6 +68,7 @@ pub(super) async fn explain(
                 for ((test, finding), leader) in own {
                     let subject = &reader.subjects[test.series];
                     (finding.explanation, *leader) = details.explain(&reader.observer, subject, test, &sessions);
+                    finding.explanation.causes.retain(|cause| !(finding.figures.is_across_agents && cause.value == NOT_READ));
                     let costs = spending.weekly(&history, metric, test, folded.last.rows(test.series));
                     [finding.explanation.weekly_tokens, finding.explanation.weekly_usd] = costs;
                 }
@@ -69,6 +77,15 @@ pub(super) async fn explain(
     }
     group(regressions, &leaders);
     Ok(())
+}
+
+fn of_kind<'a>(mut part: Part<'a>, kind: Option<&str>) -> Part<'a> {
+    if let Some(kind) = kind {
+        // The scan's own filter on the kind, if it has one, would make this one an alternative.
+        part.slice.filters.retain(|filter| plain_name(key_of(filter)) != "kind");
+        part.slice.filters.push(format!("kind={kind}"));
+    }
+    part
 }
 
 impl Details<'_> {
@@ -80,14 +97,14 @@ impl Details<'_> {
         test: &Test,
         sessions: &Sessions,
     ) -> (Explanation, Option<u32>) {
-        let last_week = sides(test, history.last, &self.by_turn);
-        let before = self.by_turn.iter().filter(|(_, one)| test.is_before(one)).collect_vec();
-        let onset = self.by_turn.iter().filter(|(_, one)| test.is_in(test.since, one)).collect_vec();
+        let tested = sides(test, &self.by_day);
+        let before = self.by_day.iter().filter(|(_, one)| test.is_before(one)).collect_vec();
+        let onset = self.by_day.iter().filter(|(_, one)| test.is_at_onset(one)).collect_vec();
         let began = match test.against {
             Some(_) => onset.iter().filter_map(|(row, _)| row.day).min().map(str::to_owned),
             None => began(measure, &before.iter().chain(&onset).map(|(row, _)| *row).collect_vec()),
         };
-        let observations = self.by_turn.iter().map(|(_, one)| one);
+        let observations = self.by_day.iter().map(|(_, one)| one);
         let observations = observations.filter(|one| test.periods().contains(&one.period)).collect_vec();
         let working = observations.iter().map(|one| one.model).chain(test.model).unique();
         let working = working.sorted_by_key(|model| models.name(Some(*model))).collect_vec();
@@ -95,22 +112,22 @@ impl Details<'_> {
         let explanation = Explanation {
             since: Some(history.first_week(test.since).to_string()),
             began,
-            causes: causes(metric, measure, &sides(test, history.last, &self.by_tool), &last_week),
+            causes: causes(metric, measure, &sides(test, &self.by_tool), &tested),
             changed: sessions.arrivals(measure, &before, &onset),
             moved_together: spread.is_together,
             models_moved: spread.moved.iter().map(|model| models.name(Some(*model)).to_owned()).collect(),
-            examples: if self.is_of_sessions { examples(measure, &last_week) } else { Vec::new() },
+            examples: if self.is_of_sessions { examples(measure, &tested[0], &sides(test, &self.by_turn)[1]) } else { Vec::new() },
             ..Explanation::default()
         };
         (explanation, spread.leader)
     }
 }
 
-fn sides<'a>(test: &Test, period: u32, observed: &[(Row<'a>, Observation)]) -> Sides<'a> {
+fn sides<'a>(test: &Test, observed: &[(Row<'a>, Observation)]) -> Sides<'a> {
     let rows = |is_wanted: &dyn Fn(&Observation) -> bool| {
         observed.iter().filter(|(_, one)| is_wanted(one)).map(|(row, _)| *row).collect()
     };
-    [rows(&|one| test.is_before(one)), rows(&|one| test.is_in(period, one))]
+    [rows(&|one| test.is_before(one)), rows(&|one| test.is_after(one))]
 }
 
 /// How far a regression reached among the models when it began.
@@ -130,7 +147,7 @@ impl Spread {
         let sides = |is_wanted: &dyn Fn(u32) -> bool| {
             let own = || observations.iter().copied().filter(|one| is_wanted(one.model));
             let before = own().filter(|one| test.baseline.contains(&one.period)).collect_vec();
-            (before, own().filter(|one| one.period == test.since).collect_vec())
+            (before, own().filter(|one| test.began_in(one.period)).collect_vec())
         };
         let comparison = |(before, after)| Comparison::new(measure, Matching::WorkAndModel, before, after);
         let drift = LEAST_DRIFT * (1.0 + 1.0 / test.baseline.len().max(1) as f64);

@@ -4,48 +4,60 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::json;
 
-use crate::detector::{Blame, Outcome, Sides, Verdict};
+use crate::aggregate::steps;
+use crate::detector::{Blame, Comparison, Outcome, Scale, Verdict, totals};
 use crate::metric::Metric;
 use crate::metric::interval::Moments;
 use crate::{Answer, Record, Result};
 
 /// What both commands say of a metric. Changes are fractions: 0.5 is a rise by half.
 #[derive(Clone, Debug, Serialize)]
-pub(super) struct Figures {
-    pub(super) metric: String,
+pub struct Figures {
+    pub metric: String,
     /// The kind of tool, for a slice of the metric.
-    pub(super) kind: Option<String>,
-    pub(super) verdict: Verdict,
+    pub kind: Option<String>,
+    pub verdict: Verdict,
     /// The plain figures, as `metric` gives them.
-    pub(super) before: Option<f64>,
-    pub(super) after: Option<f64>,
+    pub before: Option<f64>,
+    pub after: Option<f64>,
     after_low: Option<f64>,
     after_high: Option<f64>,
+    /// For a size, the geometric means. Its change is of these, and not of the plain figures, which are means.
+    pub typical_before: Option<f64>,
+    pub typical_after: Option<f64>,
     /// On like work.
-    pub(super) change: Option<f64>,
-    pub(super) low: Option<f64>,
-    pub(super) high: Option<f64>,
+    pub change: Option<f64>,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
     /// The change that the workload alone would have made.
-    pub(super) mix: Option<f64>,
-    pub(super) sessions_before: usize,
-    pub(super) sessions: usize,
-    pub(super) sessions_needed: Option<usize>,
-    pub(super) detectable: Option<f64>,
-    pub(super) title: String,
-    pub(super) unit: String,
+    pub mix: Option<f64>,
+    pub sessions_before: usize,
+    pub sessions: usize,
+    pub sessions_needed: Option<usize>,
+    pub detectable: Option<f64>,
+    pub title: String,
+    pub unit: String,
+    /// Whether the failures that only one agent can have are left out.
+    #[serde(skip)]
+    pub is_across_agents: bool,
     /// The least harm that the interval allows, as a log ratio.
     #[serde(skip)]
     sure_harm: f64,
 }
 
 impl Figures {
-    pub(super) fn new(metric: &Metric, kind: Option<&str>, outcome: &Outcome, sides: Sides) -> Self {
-        let [before, after] = sides.map(|side| {
+    pub(super) fn new(metric: &Metric, kind: Option<&str>, outcome: &Outcome, comparison: &Comparison) -> Self {
+        let sides = comparison.sides();
+        let [typical_before, typical_after] = sides.rows.each_ref().map(|side| {
+            let [logs, count] = totals(side.iter().copied());
+            (comparison.scale() == Scale::Size && count > 0.0).then(|| (logs / count).exp() / f64::from(steps(&metric.unit)))
+        });
+        let [before, after] = sides.rows.each_ref().map(|side| {
             let mut moments = Moments::default();
             for session in side.chunk_by(|a, b| a.is_of_same_session(b)) {
                 let denominator = session.iter().map(|one| one.denominator).sum();
                 moments.add_denominator(denominator);
-                moments.add_numerator(session.iter().map(|one| one.plain).sum(), denominator);
+                moments.add_numerator(session.iter().map(|one| one.plain - sides.left_out(one)).sum(), denominator);
             }
             moments
         });
@@ -60,18 +72,25 @@ impl Figures {
             after: after.value(),
             after_low,
             after_high,
+            typical_before,
+            typical_after,
             change: effect.map(|effect| effect.log.exp_m1()),
             low: effect.map(|effect| effect.low.exp_m1()),
             high: effect.map(|effect| effect.high.exp_m1()),
             mix: mix.map(f64::exp_m1),
             sessions_before: sessions[0],
             sessions: sessions[1],
-            sessions_needed: sessions_needed.filter(|_| verdict == Verdict::TooLittleData),
+            sessions_needed,
             detectable: detectable.map(f64::exp_m1),
             title: metric.title.clone(),
             unit: metric.unit.clone(),
+            is_across_agents: sides.is_across_agents,
             sure_harm: effect.map_or(f64::MIN, |effect| if is_higher_worse { effect.low } else { -effect.high }),
         }
+    }
+
+    pub(crate) fn is_clear(&self) -> bool {
+        matches!(self.verdict, Verdict::Regressed | Verdict::Improved)
     }
 
     pub(super) fn worst_first(&self, other: &Self) -> std::cmp::Ordering {
@@ -81,56 +100,60 @@ impl Figures {
 
 /// A value that accounts for a large share of a regression.
 #[derive(Clone, Debug, Serialize)]
-pub(super) struct Cause {
-    pub(super) dimension: &'static str,
-    pub(super) value: String,
-    pub(super) share: f64,
+pub struct Cause {
+    pub dimension: &'static str,
+    pub value: String,
+    pub share: f64,
 }
 
 /// Something that arrived when a regression began.
 #[derive(Clone, Debug, Serialize)]
-pub(super) struct Arrival {
+pub struct Arrival {
     /// `agent`, `agent_version`, `effort`, `tag.KEY` or `instructions`.
-    pub(super) dimension: String,
+    pub dimension: String,
     /// For `instructions`, the projects.
-    pub(super) values: Vec<String>,
-    pub(super) blame: Blame,
+    pub values: Vec<String>,
+    pub blame: Blame,
 }
 
 /// What only a regression has.
 #[derive(Clone, Debug, Default, Serialize)]
-pub(super) struct Explanation {
-    pub(super) incident: Option<String>,
+pub struct Explanation {
+    pub incident: Option<String>,
     /// The first week that was flagged.
-    pub(super) since: Option<String>,
+    pub since: Option<String>,
     /// The likeliest first day.
-    pub(super) began: Option<String>,
-    pub(super) weekly_tokens: Option<f64>,
-    pub(super) weekly_usd: Option<f64>,
-    pub(super) causes: Vec<Cause>,
-    pub(super) changed: Vec<Arrival>,
+    pub began: Option<String>,
+    pub weekly_tokens: Option<f64>,
+    pub weekly_usd: Option<f64>,
+    pub causes: Vec<Cause>,
+    pub changed: Vec<Arrival>,
     /// Whether the other models got worse too. Unknown where they have too little data.
-    pub(super) moved_together: Option<bool>,
-    pub(super) models_moved: Vec<String>,
+    pub moved_together: Option<bool>,
+    pub models_moved: Vec<String>,
     /// The worst turns.
-    pub(super) examples: Vec<String>,
+    pub examples: Vec<String>,
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub(super) struct Finding {
+pub struct Finding {
     /// The same for as long as a regression lasts.
-    pub(super) id: String,
-    pub(super) model: String,
+    pub id: String,
+    pub model: String,
     #[serde(flatten)]
-    pub(super) figures: Figures,
-    pub(super) sentence: String,
-    pub(super) baseline_weeks: Vec<String>,
+    pub figures: Figures,
+    pub sentence: String,
+    /// The weeks that were pooled to test it.
+    pub weeks: Vec<String>,
+    pub baseline_weeks: Vec<String>,
     /// The model that a new one was held against.
-    pub(super) against: Option<String>,
+    pub against: Option<String>,
     /// The window that would probably hold enough sessions.
-    pub(super) window_needed: Option<usize>,
+    pub window_needed: Option<usize>,
     #[serde(flatten)]
-    pub(super) explanation: Explanation,
+    pub explanation: Explanation,
+    /// The note of its acknowledgement. The scan itself leaves this empty.
+    pub note: Option<String>,
 }
 
 pub(super) fn short_hash(parts: &[&str]) -> String {
@@ -140,7 +163,7 @@ pub(super) fn short_hash(parts: &[&str]) -> String {
 /// With the number of rows of each verdict in its summary.
 pub(super) fn answer(rows: &[impl Serialize], mut summary: Record, warnings: Vec<String>) -> Result<Answer> {
     let rows: Vec<Record> = serde_json::from_value(json!(rows))?;
-    for verdict in ["regressed", "mix_shift", "improved", "steady", "too_little_data"] {
+    for verdict in ["regressed", "mix_shift", "improved", "inconclusive", "steady", "too_little_data"] {
         summary.insert(verdict.to_owned(), rows.iter().filter(|row| row["verdict"] == verdict).count().into());
     }
     let columns = match rows.first() {

@@ -1,13 +1,15 @@
 //! Brings the detector up to the tested period, from checkpoints as far as they go and then from the store.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
+use datafusion::common::internal_datafusion_err;
 use itertools::Itertools;
 use tracewheel_store::Row;
 use tracewheel_store::tables::Session;
 
 use super::checkpoints::Checkpoints;
 use super::history::{ALL_MODELS, Accepted, History};
+use super::questions::Questions;
 use super::reader::Reader;
 use crate::detector::{Detector, Period};
 use crate::{Result, View};
@@ -26,8 +28,9 @@ pub(super) struct Folded {
 
 pub(super) async fn fold(reader: &mut Reader<'_>, accepted: &[Accepted]) -> Result<Folded> {
     let (view, history) = (reader.view, reader.observer.history);
-    let checkpoints = Checkpoints::new(view, &history, accepted);
-    let mut detector = Detector::new(reader.subjects.iter().map(|subject| subject.measure).collect());
+    let checkpoints = Checkpoints::new(view, &history, reader.filters, accepted);
+    let measures = reader.subjects.iter().map(|one| (one.measure, Questions::Weekly.weight(&one.metric.name, one.kind)));
+    let mut detector = Detector::new(measures.collect(), view.settings.change_that_matters());
     let sizes = history.periods().map(|period| (period, sessions_in(view, &history, period))).collect_vec();
 
     let mut kept = 0;
@@ -39,35 +42,30 @@ pub(super) async fn fold(reader: &mut Reader<'_>, accepted: &[Accepted]) -> Resu
         kept += 1;
     }
 
-    let mut reads = reads(&sizes[kept..], view.settings.sessions_at_once.unwrap_or(SESSIONS_AT_ONCE)).into_iter();
-    let mut ahead = BTreeMap::new();
-    let mut number = sizes[kept].0;
-    loop {
-        if ahead.is_empty() {
-            let mut periods = reads.next().unwrap_or_default();
-            periods.append(&mut detector.probably_lacks());
-            let mut earlier = reader.read(&periods).await?;
-            ahead = earlier.split_off(&number);
-            earlier.into_values().for_each(|period| detector.recall(period));
+    for mut periods in reads(&sizes[kept..], view.settings.sessions_at_once.unwrap_or(SESSIONS_AT_ONCE)) {
+        let first = periods.first().copied().unwrap_or(history.last);
+        periods.append(&mut detector.probably_lacks());
+        for (number, period) in reader.read(&periods).await? {
+            if number < first {
+                detector.recall(period);
+                continue;
+            }
+            accept(&mut detector, reader, accepted, number);
+            let reference = reader.reference(number);
+            let lacking = reader.read(&detector.lacks(&period, reference)).await?;
+            lacking.into_values().for_each(|period| detector.recall(period));
+            if number == history.last {
+                checkpoints.sweep();
+                return Ok(Folded { detector, last: period, reference });
+            }
+            let steps = detector.take(period, reference);
+            // A metric that could not be read may be readable next time, and every step depends on all of them.
+            if reader.excused.is_empty() {
+                checkpoints.put(number, steps, &reader.observer.models);
+            }
         }
-        let period =
-            ahead.remove(&number).unwrap_or_else(|| Period::new(number, vec![Vec::new(); reader.subjects.len()]));
-        accept(&mut detector, reader, accepted, number);
-        let chosen = view.settings.baseline.as_deref();
-        let reference = reader.observer.models.reference(chosen, &detector.work, period.models());
-        let lacking = reader.read(&detector.lacks(&period, reference)).await?;
-        lacking.into_values().for_each(|period| detector.recall(period));
-        if number == history.last {
-            checkpoints.sweep();
-            return Ok(Folded { detector, last: period, reference });
-        }
-        let steps = detector.take(period, reference);
-        // A metric that could not be read may be readable next time, and every step depends on all of them.
-        if reader.excused.is_empty() {
-            checkpoints.put(number, steps, &reader.observer.models);
-        }
-        number += 1;
     }
+    Err(internal_datafusion_err!("the scan did not reach its last period").into())
 }
 
 fn accept(detector: &mut Detector, reader: &mut Reader, accepted: &[Accepted], period: u32) {

@@ -1,17 +1,17 @@
 //! The periods that a scan looks back on, and the numbers that it gives to models.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::ops::{Range, RangeInclusive};
 
 use chrono::Datelike;
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use crate::detector::BASELINE_PERIODS;
+use crate::detector::{BASELINE_PERIODS, LONGEST_POOL};
 use crate::{Error, Result, Slice, Tz, Week};
 
 /// The name that rows give to all models together.
-pub(super) const ALL_MODELS: &str = "all";
+pub(crate) const ALL_MODELS: &str = "all";
 const WEEKS_SCANNED: u32 = 52;
 
 /// A level that someone has accepted as the new baseline.
@@ -46,7 +46,7 @@ impl History {
 
     /// There is always room for a whole baseline before the last.
     pub(super) fn periods(&self) -> RangeInclusive<u32> {
-        let earlier = (WEEKS_SCANNED / self.window - 1).max(BASELINE_PERIODS as u32);
+        let earlier = (WEEKS_SCANNED / self.window - 1).max((BASELINE_PERIODS + LONGEST_POOL - 1) as u32);
         self.last.saturating_sub(earlier)..=self.last
     }
 
@@ -59,7 +59,7 @@ impl History {
         self.weeks(period).next().unwrap_or(self.week)
     }
 
-    fn last_week(&self, period: u32) -> Week {
+    pub(super) fn last_week(&self, period: u32) -> Week {
         self.weeks(period).last().unwrap_or(self.week)
     }
 
@@ -99,24 +99,11 @@ impl Models {
         })
     }
 
-    pub(super) fn known(&self, name: &str) -> Option<u32> {
+    fn known(&self, name: &str) -> Option<u32> {
         self.numbers.get(name).copied()
     }
 
     pub(super) fn name(&self, model: Option<u32>) -> &str {
         model.and_then(|model| self.names.get(model as usize)).map_or(ALL_MODELS, String::as_str)
-    }
-
-    /// What a new model is held against: the `chosen` one if it has worked, or else the one with most
-    /// `earlier` work. `working` are the models of the period at hand.
-    pub(super) fn reference(
-        &self,
-        chosen: Option<&str>,
-        earlier: &BTreeMap<u32, usize>,
-        working: impl Iterator<Item = u32>,
-    ) -> Option<u32> {
-        let all: BTreeSet<u32> = working.chain(earlier.keys().copied()).collect();
-        let chosen = chosen.and_then(|name| self.known(name)).filter(|model| all.contains(model));
-        chosen.or_else(|| all.into_iter().max_by_key(|model| (earlier.get(model), self.name(Some(*model)))))
     }
 }

@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
+use super::agents_own::Parts;
 use super::history::{History, Models};
 use super::sums::{Row, Sums, WORK, is_blind, number};
 use crate::aggregate::Cell;
@@ -20,8 +21,9 @@ pub(super) type Observed = BTreeMap<u32, Vec<Observation>>;
 pub(super) struct Observer {
     pub(super) history: History,
     pub(super) models: Models,
-    /// The names of users, projects, task types and agents.
+    /// The names of users, projects and task types.
     names: HashMap<Option<String>, u32>,
+    agents: HashMap<Option<String>, u32>,
     works: HashMap<[u32; 4], u32>,
     /// The numbers of a work and of its stratum, by the work's labels and the model.
     strata: HashMap<([u32; 4], u32), [u32; 2]>,
@@ -37,14 +39,15 @@ struct Place {
     period: u32,
     model: u32,
     session: u32,
+    agent: u32,
     /// The numbers of the work and the stratum: within one agent, then across agents.
     strata: [[u32; 2]; 2],
 }
 
 impl Observer {
     pub(super) fn new(history: History) -> Self {
-        let (models, names, works, strata, blind) = Default::default();
-        Self { history, models, names, works, strata, blind }
+        let (models, names, agents, works, strata, blind) = Default::default();
+        Self { history, models, names, agents, works, strata, blind }
     }
 
     /// The period of each code of the weeks, and the number of each code of the models.
@@ -76,9 +79,10 @@ impl Observer {
         let (periods, models) = self.periods_and_models(sums);
         let (week, [model, user, project, task_type]) = (sums.label("week"), WORK.map(|name| sums.label(name)));
         let groups = &sums.aggregate.groups;
+        let mut agent = |name: Option<&str>| number(&mut self.agents, name.map(str::to_owned));
+        let no_agent = agent(None);
+        let agents = (0..groups.agents.count() as u32).map(|code| agent(groups.agents.name(code))).collect_vec();
         let mut code = |name: Option<&str>| number(&mut self.names, name.map(str::to_owned));
-        let no_agent = code(None);
-        let agents = (0..groups.agents.count() as u32).map(|agent| code(groups.agents.name(agent))).collect_vec();
         let labels = [user, project, task_type].map(|label| (label, label.names().map(&mut code).collect_vec()));
 
         let place = |(group, agent): (u32, u32)| {
@@ -87,11 +91,12 @@ impl Observer {
                 return None;
             }
             let [user, project, task_type] = labels.each_ref().map(|(label, names)| names[label.code(group) as usize]);
-            let strata = [agents[agent as usize], no_agent].map(|agent| {
+            let agent = agents[agent as usize];
+            let strata = [agent, no_agent].map(|agent| {
                 let (work, next) = ([user, project, task_type, agent], self.strata.len() as u32);
                 *self.strata.entry((work, model)).or_insert_with(|| [number(&mut self.works, work), next])
             });
-            Some(Place { period, model, session: groups.sessions.codes[group as usize], strata })
+            Some(Place { period, model, session: groups.sessions.codes[group as usize], agent, strata })
         };
         Places((0..).zip(groups.first_agents()).map(place).collect())
     }
@@ -100,20 +105,23 @@ impl Observer {
 impl Places {
     fn observation(&self, metric: &Metric, sums: &Sums, cell: &Cell) -> Option<Observation> {
         let is_counted = cell.denominator > 0.0 || cell.numerator != 0.0;
-        let Place { period, model, session, strata } = self.0[cell.group as usize].filter(|_| is_counted)?;
+        let Place { period, model, session, agent, strata } = self.0[cell.group as usize].filter(|_| is_counted)?;
         let [work, stratum] = strata[usize::from(metric.across_agents)];
         let (numerator, denominator, plain) = (sums.tested(cell), cell.denominator, cell.numerator);
-        Some(Observation { period, model, session, work, stratum, numerator, denominator, plain })
+        Some(Observation { period, model, session, work, stratum, numerator, denominator, plain, agent, agents_own: 0.0 })
     }
 
     /// The observations of those cells that count. `cells` are in the order of [`Sums::cells`].
-    pub(super) fn observe<'c>(
+    pub(super) fn observe<'a, 'c>(
         &self,
         metric: &Metric,
-        sums: &Sums,
+        sums: &'a Sums,
         cells: impl IntoIterator<Item = &'c Cell>,
+        own: &Parts<'a>,
     ) -> Observed {
-        let all = cells.into_iter().filter_map(|cell| self.observation(metric, sums, cell)).collect_vec();
+        let own = own.within(sums);
+        let observe = |cell| Some(Observation { agents_own: own(cell) as f32, ..self.observation(metric, sums, cell)? });
+        let all = cells.into_iter().filter_map(observe).collect_vec();
         let periods = all.chunk_by(|a, b| a.period == b.period).map(|rows| (rows[0].period, rows.to_vec()));
         let mut periods: Observed = periods.collect();
         // In a period of several weeks, a session's rows are not yet neighbours.

@@ -7,6 +7,8 @@ use rayon::prelude::*;
 use strum::VariantNames;
 use tracewheel_store::Kind;
 
+use super::agents_own::AgentsOwn;
+use super::baseline::ModelUse;
 use super::history::History;
 use super::observer::{Observed, Observer};
 use super::sums::{BY_WEEK, excuses, passes, with_work};
@@ -30,9 +32,10 @@ pub(super) struct Part<'a> {
 }
 
 impl<'a> Part<'a> {
-    pub(super) fn new(whole: &'a View, history: &History, periods: &BTreeSet<u32>) -> Result<Self> {
+    pub(super) fn new(reader: &Reader<'a>, periods: &BTreeSet<u32>) -> Result<Self> {
+        let (whole, history) = (reader.view, &reader.observer.history);
         let spans = periods.iter().map(|period| history.span(*period)).collect_vec();
-        Ok(Self { whole, narrowed: whole.during(&spans)?, slice: history.slice(periods) })
+        Ok(Self { whole, narrowed: whole.during(&spans)?, slice: reader.slice(periods) })
     }
 
     /// It may lack the sessions that lie wholly outside the periods.
@@ -48,7 +51,9 @@ impl<'a> Part<'a> {
 
 pub(super) struct Reader<'a> {
     pub(super) view: &'a View,
+    pub(super) filters: &'a [String],
     pub(super) observer: Observer,
+    used: ModelUse,
     /// In the order of the metrics, each before its slices.
     pub(super) subjects: Vec<Subject<'a>>,
     /// The warning for each series that could not be read.
@@ -56,14 +61,26 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) async fn new(view: &'a View, history: History) -> Result<Self> {
+    pub(super) async fn new(view: &'a View, history: History, filters: &'a [String]) -> Result<Self> {
         let mut subjects = Vec::new();
         for metric in view.tested_metrics() {
             let measure = view.measure(metric).await?;
             let kinds = Kind::VARIANTS.iter().copied().filter(|_| metric.name == SLICED).sorted().map(Some);
             subjects.extend([None].into_iter().chain(kinds).map(|kind| Subject { metric, kind, measure }));
         }
-        Ok(Self { view, observer: Observer::new(history), subjects, excused: BTreeMap::new() })
+        let used = view.model_use(&history.slice(&history.periods().collect()).and(filters)).await?;
+        Ok(Self { view, filters, observer: Observer::new(history), used, subjects, excused: BTreeMap::new() })
+    }
+
+    pub(super) fn slice(&self, periods: &BTreeSet<u32>) -> Slice {
+        self.observer.history.slice(periods).and(self.filters)
+    }
+
+    /// The model that a new one is held against in a period.
+    pub(super) fn reference(&mut self, period: u32) -> Option<u32> {
+        let Observer { history, models, .. } = &mut self.observer;
+        let chosen = self.view.settings.baseline.as_deref();
+        Some(models.number(self.used.baseline(chosen, history.first_week(period), history.last_week(period))?))
     }
 
     /// Gives each of the periods, even one with no work.
@@ -71,19 +88,23 @@ impl<'a> Reader<'a> {
         if periods.is_empty() {
             return Ok(BTreeMap::new());
         }
-        let part = Part::new(self.view, &self.observer.history, periods)?;
+        let part = Part::new(self, periods)?;
         self.rule_out(&part).await?;
         let mut series = vec![Observed::new(); self.subjects.len()];
         let wholes = self.subjects.iter().enumerate().filter(|(_, subject)| subject.kind.is_none());
         let (indexes, metrics): (Vec<_>, Vec<_>) = wholes.map(|(index, subject)| (index, subject.metric)).unzip();
+        let own = match self.used.agents.len() {
+            0 | 1 => AgentsOwn::default(),
+            _ => AgentsOwn::read(part.view(), &metrics, &part.slice).await?,
+        };
         for (places, metrics) in passes(&metrics) {
             let indexes = places.into_iter().map(|place| indexes[place]);
-            match self.observe(&part, &metrics).await {
+            match self.observe(&part, &metrics, &own).await {
                 Ok(observed) => indexes.zip(observed).for_each(|(index, observed)| series[index] = observed),
                 Err(error) => self.excused.extend(indexes.zip(excuses(&metrics, error)?)),
             }
         }
-        for (index, observed) in self.observe_kinds(&part).await? {
+        for (index, observed) in self.observe_kinds(&part, &own).await? {
             series[index] = observed;
         }
         self.excused.keys().for_each(|index| series[*index].clear());
@@ -98,25 +119,26 @@ impl<'a> Reader<'a> {
     }
 
     /// The observations of each metric of one pass.
-    pub(super) async fn observe(&mut self, part: &Part<'_>, metrics: &[&Metric]) -> Result<Vec<Observed>> {
+    pub(super) async fn observe(&mut self, part: &Part<'_>, metrics: &[&Metric], own: &AgentsOwn) -> Result<Vec<Observed>> {
         let all = part.view_for(metrics[0]).sums_of(metrics, &part.slice, &BY_WEEK).await?;
         let mut observed = Vec::new();
         for shared in all.chunk_by(|a, b| a.has_groups_of(b)) {
             let places = self.observer.places(&shared[0]);
-            let own = shared.par_iter().zip(&metrics[observed.len()..]);
-            observed.par_extend(own.map(|(sums, metric)| places.observe(metric, sums, &sums.cells())));
+            let each = shared.par_iter().zip(&metrics[observed.len()..]);
+            observed.par_extend(each.map(|(sums, metric)| places.observe(metric, sums, &sums.cells(), &own.of(metric))));
         }
         Ok(observed)
     }
 
-    async fn observe_kinds(&mut self, part: &Part<'_>) -> Result<Vec<(usize, Observed)>> {
+    async fn observe_kinds(&mut self, part: &Part<'_>, own: &AgentsOwn) -> Result<Vec<(usize, Observed)>> {
         let slices = self.subjects.iter().enumerate().filter(|(_, subject)| subject.kind.is_some()).collect_vec();
         let Some(metric) = slices.first().map(|(_, subject)| subject.metric) else { return Ok(Vec::new()) };
         let sums = part.view().sums(metric, &part.slice, &with_work(metric, &["week"])).await?;
         let (places, cells, kind) = (self.observer.places(&sums), sums.cells(), sums.label("kind"));
+        let own = own.of(metric);
         let one = |(index, subject): (usize, &Subject)| {
             let code = kind.names().position(|name| name == subject.kind).map(|code| code as u32);
-            (index, places.observe(metric, &sums, cells.iter().filter(|cell| Some(kind.code(cell.group)) == code)))
+            (index, places.observe(metric, &sums, cells.iter().filter(|cell| Some(kind.code(cell.group)) == code), &own))
         };
         Ok(slices.into_par_iter().map(one).collect())
     }

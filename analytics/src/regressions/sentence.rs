@@ -3,14 +3,12 @@
 use itertools::Itertools;
 
 use super::finding::{Arrival, Cause, Figures, Finding};
+use super::history::ALL_MODELS;
 use crate::detector::{Blame, Verdict};
+use crate::words::signed;
 
 /// The values of a thing that arrived, past which the rest are only counted.
 const VALUES_NAMED: usize = 3;
-
-fn signed(change: f64) -> String {
-    format!("{:+.0}%", 100.0 * change)
-}
 
 /// Three significant digits, and all of the whole ones.
 fn rounded(value: f64) -> String {
@@ -19,7 +17,7 @@ fn rounded(value: f64) -> String {
 }
 
 impl Figures {
-    fn shown(&self, value: f64) -> String {
+    pub(crate) fn shown(&self, value: f64) -> String {
         match &*self.unit {
             "rate" => format!("{:.*}%", if value > 0.0 && value < 0.001 { 3 } else { 1 }, 100.0 * value),
             "usd" => format!("${}", rounded(value)),
@@ -28,25 +26,53 @@ impl Figures {
         }
     }
 
-    /// `whose` follows the title, and `against` the earlier figure; each starts with a space or is empty.
-    pub(super) fn sentence(&self, whose: &str, against: &str) -> String {
-        let kind = self.kind.as_ref().map(|kind| format!(" of {kind} calls")).unwrap_or_default();
-        let mut text = format!("{}{kind}{whose} is ", self.title);
-        text += &self.after.map_or("unknown".to_owned(), |after| self.shown(after));
-        if let Some(before) = self.before {
-            text += &format!(", against {}{against}", self.shown(before));
-        }
+    /// The title, with the kind of tool where it is a slice.
+    pub(crate) fn name(&self) -> String {
+        format!("{}{}", self.title, self.kind.as_ref().map(|kind| format!(" of {kind} calls")).unwrap_or_default())
+    }
+
+    /// The figures and their change. `whose` follows the title, and `against` the earlier figure; each starts
+    /// with a space or is empty.
+    fn statement(&self, whose: &str, against: &str) -> String {
+        let (is, before, after) = match self.typical_after {
+            Some(_) => ("is typically", self.typical_before, self.typical_after),
+            None => ("is", self.before, self.after),
+        };
+        let mut text = format!("{}{whose} {is} ", self.name());
+        text += &after.map_or("unknown".to_owned(), |after| self.shown(after));
+        text.extend(before.map(|before| format!(", against {}{against}", self.shown(before))));
         if let (Some(change), Some(low), Some(high)) = (self.change, self.low, self.high)
             && self.before != Some(0.0)
         {
             text += &format!(": {} on like work (95% interval {} to {})", signed(change), signed(low), signed(high));
         }
         text += ".";
-        match (self.verdict, self.mix) {
-            (Verdict::MixShift, Some(mix)) => {
-                text += &format!(" The workload changed, and accounts for {}.", signed(mix))
-            }
+        if let (Verdict::MixShift, Some(mix)) = (self.verdict, self.mix) {
+            text += &format!(" The workload changed, and accounts for {}.", signed(mix));
+        }
+        text
+    }
+
+    pub(super) fn sentence(&self, whose: &str, against: &str) -> String {
+        let mut text = self.statement(whose, against);
+        if let (Some(_), Some(before), Some(after)) = (self.typical_after, self.before, self.after) {
+            text += &format!(" The mean is {}, against {}.", self.shown(after), self.shown(before));
+        }
+        if self.is_across_agents {
+            text += " The agents differ, so `not_read` errors are left out.";
+        }
+        match (self.verdict, self.low.zip(self.high)) {
             (Verdict::TooLittleData, _) => text += &self.shortfall(),
+            (Verdict::Inconclusive, Some((low, high))) => {
+                text += if low * high > 0.0 {
+                    " Among so many tests, that could still be chance."
+                } else {
+                    " A change that matters is neither shown nor ruled out."
+                };
+                text.extend(self.sessions_needed.map(|needed| {
+                    format!(" About {needed} sessions of like work on each side would settle it; there are {} against {}.", self.sessions, self.sessions_before)
+                }));
+            }
             _ => {}
         }
         text
@@ -80,7 +106,7 @@ pub(super) fn causes(causes: &[Cause]) -> String {
 }
 
 impl Arrival {
-    fn sentence(&self) -> String {
+    pub(crate) fn sentence(&self) -> String {
         let more = self.values.len().saturating_sub(VALUES_NAMED);
         let rest = (more > 0).then(|| format!("{more} more"));
         let values = self.values.iter().take(VALUES_NAMED).cloned().chain(rest).join(", ");
@@ -104,14 +130,29 @@ impl Arrival {
 }
 
 impl Finding {
-    pub(super) fn tell(&self, is_all_models: bool, is_accepted: bool) -> String {
-        let whose = if is_all_models { " for all models".to_owned() } else { format!(" for {}", self.model) };
-        let against = self.against.as_ref().map_or(" before".to_owned(), |model| format!(" for {model}"));
+    fn sides(&self) -> (String, String) {
+        let mut whose = format!(" for {}", if self.model == ALL_MODELS { "all models" } else { &self.model });
+        if let [first, .., last] = &self.weeks[..] {
+            whose += &format!(" from {first} to {last}");
+        }
+        (whose, self.against.as_ref().map_or(" before".to_owned(), |model| format!(" for {model}")))
+    }
+
+    /// The figures and their change alone.
+    pub(crate) fn statement(&self) -> String {
+        let (whose, against) = self.sides();
+        self.figures.statement(&whose, &against)
+    }
+
+    /// A window of up to `pooled` weeks is no advice, since the scan pools that many by itself.
+    pub(super) fn tell(&self, is_accepted: bool, pooled: usize) -> String {
+        let (whose, against) = self.sides();
         let mut text = self.figures.sentence(&whose, &against);
         if is_accepted {
             text += " This level was accepted as the new baseline.";
         }
-        text.extend(self.window_needed.map(|weeks| format!(" Try a window of {weeks} weeks.")));
+        let window = self.window_needed.filter(|weeks| *weeks > pooled && self.figures.verdict == Verdict::TooLittleData);
+        text.extend(window.map(|weeks| format!(" Try a window of {weeks} weeks.")));
         let about = &self.explanation;
         text.extend(about.began.as_ref().map(|day| format!(" It began around {day}.")));
         text += &causes(&about.causes);

@@ -4,24 +4,33 @@ use std::collections::BTreeSet;
 
 use itertools::{Itertools, izip};
 
+use super::agents_own::{ERROR_CLASS, NOT_READ};
 use super::arrivals::Sessions;
-use super::causes::{BY_TOOL, BY_TURN, Sides, causes, examples};
+use super::causes::{BY_DAY, BY_TOOL, BY_TURN, Sides, causes, examples};
 use super::finding::{Cause, Figures};
 use super::likeness::Likeness;
-use super::sums::{Numbering, Row, Sums, excuses, in_order, is_blind, kinds, of_kind, passes, totals, with_work};
+use super::questions::Questions;
+use super::sums::{Row, Sums, excuses, in_order, is_blind, kinds, of_kind, passes, totals, with_work};
 use crate::aggregate::SLICED;
-use crate::detector::{Comparison, Observation};
+use crate::detector::{Bar, Budget, Comparison};
 use crate::metric::Metric;
 use crate::{Result, Slice, View};
 
-/// Only Claude Code refuses to edit a file that was not read.
-const ONE_AGENTS_ERROR: &str = "error_class!=not_read";
-
 /// One metric's sums on both sides.
 pub(super) struct Loaded<'a> {
-    metric: &'a Metric,
+    pub(super) metric: &'a Metric,
     slices: [Slice; 2],
     pub(super) sums: [Sums; 2],
+}
+
+impl Loaded<'_> {
+    /// The share of each side whose logs cannot show the metric.
+    pub(super) fn left_out(&self) -> [f64; 2] {
+        self.sums.each_ref().map(|sums| {
+            let (lost, kept) = sums.cells().iter().fold((0.0, 0.0), |sum, one| (sum.0 + one.left_out, sum.1 + one.denominator));
+            if lost > 0.0 { lost / (lost + kept) } else { 0.0 }
+        })
+    }
 }
 
 pub(super) fn counted(sums: &[Sums; 2]) -> Sides<'_> {
@@ -29,12 +38,13 @@ pub(super) fn counted(sums: &[Sums; 2]) -> Sides<'_> {
 }
 
 impl View {
-    pub(super) async fn load(
+    pub(super) async fn load<'a>(
         &self,
+        metrics: &[&'a Metric],
         slices: &[Slice; 2],
         names: &[String; 2],
         warnings: &mut Vec<String>,
-    ) -> Result<Vec<Loaded<'_>>> {
+    ) -> Result<Vec<Loaded<'a>>> {
         let (mut agents, mut has_blind_side) = (Vec::new(), false);
         for (slice, name) in slices.iter().zip(names) {
             let calls = self.unknown_calls(slice, &[]).await?;
@@ -50,10 +60,9 @@ impl View {
             warnings.push("The slices come from different agents, so `not_read` errors are left out, and metrics that depend on the agent are compared only within one.".to_owned());
         }
 
-        let metrics = self.tested_metrics();
         // The metric that is split by kind needs a pass of its own.
         let mut all: Vec<(Vec<usize>, Vec<&Metric>)> = Vec::new();
-        for (places, metrics) in passes(&metrics) {
+        for (places, metrics) in passes(metrics) {
             let apart = places.into_iter().zip(metrics).partition::<Vec<_>, _>(|(_, metric)| metric.name == SLICED);
             all.extend(
                 [apart.0, apart.1].into_iter().filter(|part| !part.is_empty()).map(|part| part.into_iter().unzip()),
@@ -62,10 +71,10 @@ impl View {
         let (mut loaded, mut excused) = (Vec::new(), Vec::new());
         for (places, metrics) in all {
             let mut slices = slices.clone();
-            if is_across_agents && self.columns(&metrics[0].sql).await?.iter().any(|column| column == "error_class") {
-                slices.iter_mut().for_each(|slice| slice.filters.push(ONE_AGENTS_ERROR.to_owned()));
+            if is_across_agents && self.columns(&metrics[0].sql).await?.iter().any(|column| column == ERROR_CLASS) {
+                slices.iter_mut().for_each(|slice| slice.filters.push(format!("{ERROR_CLASS}!={NOT_READ}")));
             }
-            let labels = with_work(metrics[0], &["agent_version"]);
+            let labels = with_work(metrics[0], &["agent_version", "effort"]);
             let both = match self.sums_of(&metrics, &slices[0], &labels).await {
                 Ok(from) => self.sums_of(&metrics, &slices[1], &labels).await.map(|to| (from, to)),
                 Err(error) => Err(error),
@@ -96,37 +105,48 @@ impl View {
     ) -> Result<(Vec<Cause>, Vec<String>)> {
         let mut slices = slices.clone();
         slices.iter_mut().for_each(|slice| slice.filters.extend(kind.map(|kind| format!("kind={kind}"))));
-        let (by_tool, by_turn) =
-            (self.both(metric, &slices, &BY_TOOL).await?, self.both(metric, &slices, &BY_TURN).await?);
-        let (measure, by_turn) = (sums[0].measure, counted(&by_turn));
-        let examples = if sums[0].is_of_sessions { examples(measure, &by_turn) } else { Vec::new() };
-        Ok((causes(metric, measure, &counted(&by_tool), &by_turn), examples))
+        let (by_tool, by_day) = (self.both(metric, &slices, &BY_TOOL).await?, self.both(metric, &slices, &BY_DAY).await?);
+        let (measure, by_day, by_turn) = (sums[0].measure, counted(&by_day), self.sums(metric, &slices[1], &BY_TURN).await?);
+        let turns = by_turn.rows().into_iter().filter(|row| by_turn.is_of_sessions && row.is_counted()).collect_vec();
+        Ok((causes(metric, measure, &counted(&by_tool), &by_day), examples(measure, &by_day[0], &turns)))
     }
 }
 
+/// How two slices are judged.
+pub(super) struct Judging<'a> {
+    /// The dimensions that chose them.
+    pub(super) named: &'a [String],
+    pub(super) sessions: &'a Sessions,
+    pub(super) questions: Questions,
+    pub(super) drift: f64,
+    pub(super) matters: f64,
+}
+
 /// Each metric's and slice's figures, with the metric's place in `loaded`.
-pub(super) fn judge(loaded: &[Loaded], likeness: &Likeness, sessions: &Sessions, drift: f64) -> Vec<(usize, Figures)> {
+pub(super) fn judge(loaded: &[Loaded], judging: &Judging) -> Vec<(usize, Figures)> {
+    let Judging { named, sessions, questions, drift, matters } = *judging;
     let mut subjects = Vec::new();
     for (index, Loaded { metric, sums, .. }) in loaded.iter().enumerate() {
         let sides = counted(sums);
+        let likeness = Likeness::of(sides.each_ref().map(Vec::as_slice), named, sessions);
         for kind in kinds(sides.iter().flatten()).into_iter().filter(|_| sides.iter().any(|side| !side.is_empty())) {
-            let mut numbering = Numbering::default();
-            let observed: [Vec<Observation>; 2] = sides.each_ref().map(|side| {
-                let rows = of_kind(side, kind).into_iter();
-                rows.map(|row| numbering.observe(&row, likeness.work(metric, &row, sessions))).collect()
-            });
-            subjects.push((index, kind, observed));
+            let rows = sides.each_ref().map(|side| of_kind(side, kind));
+            let observed = likeness.observe(metric, rows.each_ref().map(Vec::as_slice), sessions, |_| None);
+            subjects.push((index, kind, likeness.matching(sums[0].measure.scale), observed));
         }
     }
-    let comparisons = subjects.iter().map(|(index, _, observed)| {
-        let [before, after] = observed.each_ref().map(|side| side.iter().collect());
-        Comparison::new(loaded[*index].sums[0].measure, likeness.matching(), before, after)
+    let tests = subjects.iter().map(|(index, kind, matching, [before, after])| {
+        let Loaded { metric, sums, .. } = &loaded[*index];
+        let comparison = Comparison::new(sums[0].measure, *matching, before.iter().collect(), after.iter().collect());
+        (*index, *kind, questions.weight(&metric.name, *kind), comparison)
     });
-    let comparisons = comparisons.collect_vec();
-    let tests = comparisons.iter().filter(|comparison| comparison.has_enough()).count();
-    let figures = subjects.iter().zip(&comparisons).map(|((index, kind, observed), comparison)| {
-        let sides = observed.each_ref().map(|side| side.iter().collect());
-        (*index, Figures::new(loaded[*index].metric, *kind, &comparison.outcome(drift, tests, false), sides))
+    let tests = tests.collect_vec();
+    let weights = tests.iter().filter(|(.., comparison)| comparison.has_enough()).map(|(_, _, weight, _)| *weight);
+    // The other metrics always keep their share, so a choice of model is the same whether or not they are shown.
+    let budget = Budget::new(weights.chain((questions == Questions::OfTwoModels).then_some(0.0)));
+    let figures = tests.iter().map(|(index, kind, weight, comparison)| {
+        let outcome = comparison.outcome(Bar { level: budget.level(*weight), drift, matters, is_flagged: false });
+        (*index, Figures::new(loaded[*index].metric, *kind, &outcome, comparison))
     });
     figures.collect()
 }

@@ -42,6 +42,8 @@ pub(super) struct Row<'a> {
     /// What the detector takes as the numerator.
     pub(super) tested: f64,
     pub(super) denominator: f64,
+    /// The part of the denominator whose logs cannot show the metric, and which is not in `denominator`.
+    pub(super) left_out: f64,
 }
 
 /// Rows are like work where this is equal.
@@ -94,6 +96,10 @@ impl Sums {
         Known(self.labels.iter().position(|label| label == name).map(|index| &self.aggregate.groups.labels[index]))
     }
 
+    pub(super) fn sessions(&self) -> Known<'_> {
+        Known(Some(&self.aggregate.groups.sessions))
+    }
+
     /// What the detector takes as the numerator.
     pub(super) fn tested(&self, cell: &Cell) -> f64 {
         if self.measure.scale == Scale::Size { cell.logs } else { cell.numerator }
@@ -112,7 +118,7 @@ impl Sums {
             let [model, user, project, task_type] = work.map(|label| label.name(cell));
             let [day, turn, agent_version, effort, kind, tool, error_class] = details.map(|label| label.name(cell));
             Row {
-                session: Known(Some(&groups.sessions)).name(cell),
+                session: self.sessions().name(cell),
                 model,
                 user,
                 project,
@@ -128,6 +134,7 @@ impl Sums {
                 numerator: cell.numerator,
                 tested: self.tested(cell),
                 denominator: cell.denominator,
+                left_out: cell.left_out,
             }
         }
     }
@@ -166,7 +173,7 @@ pub(super) fn kinds<'a, 'b: 'a>(rows: impl IntoIterator<Item = &'a Row<'b>>) -> 
 #[derive(Default)]
 pub(super) struct Numbering<'a> {
     sessions: HashMap<Option<&'a str>, u32>,
-    works: HashMap<Work<'a>, u32>,
+    works: HashMap<(Work<'a>, Option<&'a str>), u32>,
     strata: HashMap<(u32, Option<&'a str>), u32>,
 }
 
@@ -176,18 +183,17 @@ pub(super) fn number<K: Hash + Eq>(numbers: &mut HashMap<K, u32>, key: K) -> u32
 }
 
 impl<'a> Numbering<'a> {
-    /// Its period and model are left at 0.
-    pub(super) fn observe(&mut self, row: &Row<'a>, work: Work<'a>) -> Observation {
-        let work = number(&mut self.works, work);
+    /// Its period and model are left at 0. Work is alike only where `further` is equal too.
+    pub(super) fn observe(&mut self, row: &Row<'a>, work: Work<'a>, further: Option<&'a str>) -> Observation {
+        let work = number(&mut self.works, (work, further));
         Observation {
-            period: 0,
-            model: 0,
             session: number(&mut self.sessions, row.session),
             work,
             stratum: number(&mut self.strata, (work, row.model)),
             numerator: row.tested,
             denominator: row.denominator,
             plain: row.numerator,
+            ..Observation::default()
         }
     }
 }
@@ -200,19 +206,28 @@ pub(super) fn with_work<'a>(metric: &Metric, labels: &[&'a str]) -> Vec<&'a str>
 
 fn measure(metric: &Metric, shape: Shape) -> Measure {
     let scale = match (shape, &*metric.unit) {
+        // A count is often zero or one, where its logarithm says little.
+        (_, "count") => Scale::Count,
         (Shape::Size, _) => Scale::Size,
         (_, "rate") => Scale::Rate,
-        (_, "count") => Scale::Count,
         _ => Scale::Ratio,
     };
     Measure { scale, is_higher_worse: metric.worse.as_deref() != Some("lower") }
 }
 
+fn unlisted(view: &View, unit: &str, query: &str) -> Result<Metric> {
+    let header = format!("-- title: -\n-- definition: -\n-- unit: {unit}\n-- worse: higher\n-- across_agents: yes");
+    Metric::parse("", &format!("{header}\n{query}"), view).map_err(Error::Usage)
+}
+
 /// The mean of an expression over a facts table, for use within this module.
 pub(super) fn mean_of(view: &View, value: &str, table: &str) -> Result<Metric> {
-    let header = "-- title: -\n-- definition: -\n-- unit: count\n-- worse: higher\n-- across_agents: yes";
-    let sql = format!("{header}\nselect *, {value} as numerator, 1 as denominator from {table}");
-    Metric::parse("", &sql, view).map_err(Error::Usage)
+    unlisted(view, "count", &format!("select *, {value} as numerator, 1 as denominator from {table}"))
+}
+
+/// The same for a size.
+pub(super) fn size_of(view: &View, unit: &str, value: &str, table: &str) -> Result<Metric> {
+    unlisted(view, unit, &format!("select *, {value} as value from {table}"))
 }
 
 /// The metrics that can share a pass over the store, each with its place among those given.
@@ -251,6 +266,10 @@ impl View {
         }
         if metrics.iter().all(|metric| self.counts_nothing(metric)) {
             selection.require("false".to_owned());
+        }
+        // That work landed is known at once, and that it was abandoned only later, so recent work looks too good.
+        if metrics[0].file.is_none() && selection.columns.iter().any(|column| column == "is_recent") {
+            selection.require("rows.is_recent is not true".to_owned());
         }
         let is_of_sessions = first_shape != Shape::PerSubject;
         // A subject would count once more for each kind of work that it did.

@@ -9,6 +9,7 @@ use super::{Column, Page, Printer, field, rows_in};
 
 /// The figures listed where there is too little data. Each model has some forty.
 const THIN_LISTED: usize = 40;
+const UNSETTLED_LISTED: usize = 5;
 
 impl Printer {
     pub(crate) fn regressions(self, answer: &Answer) -> Result<()> {
@@ -18,23 +19,34 @@ impl Printer {
                 if summary("window") == 1 { String::new() } else { format!("the {} weeks to ", summary("window")) };
             page.heading(&format!("Regressions in {pooled}{}", plain(summary("week"))));
             findings(page, answer);
+            unsettled(page, answer);
             thin(page, answer);
         })
     }
 
-    pub(crate) fn comparison(self, answer: &Answer) -> Result<()> {
+    /// Two models get the decision between them, and without `full` only the other metrics that differ.
+    pub(crate) fn comparison(self, answer: &Answer, full: bool) -> Result<()> {
         let summary = |name| plain(field(&answer.summary, name));
         self.print(answer, |page| {
             page.heading(&format!("From {} to {}", summary("from"), summary("to")));
             let matched = Some(summary("matched_on")).filter(|names| !names.is_empty());
             page.lines(&(tally(answer) + &matched.map(|names| format!(" Matched on {names}.")).unwrap_or_default()));
             answer.rows.iter().filter(|row| has_verdict(row, "regressed")).for_each(|row| tell(page, row));
-            page.table(&columns(&["verdict"]), answer.rows.iter().filter(|row| is_worth_a_line(row)));
+            let decision = field(&answer.summary, "decision").as_object();
+            let is_measure = |row: &Record| {
+                decision.is_some_and(|decision| rows_in(decision, "measures").any(|one| name(one) == name(row)))
+            };
+            let is_news = |row: &Record| ["regressed", "mix_shift", "improved"].iter().any(|one| has_verdict(row, one));
+            let is_listed = |row: &&Record| is_worth_a_line(row) && !is_measure(row) && (full || decision.is_none() || is_news(row));
+            if answer.rows.iter().any(|row| is_listed(&row)) {
+                page.table(&columns(&["verdict"]), answer.rows.iter().filter(is_listed));
+            }
             if !answer.rows.is_empty() && answer.rows.iter().all(|row| field(row, "sessions") == 0) {
                 page.lines(
                     "The two have no like work, so nothing can be judged. `metric --by` shows them side by side.",
                 );
             }
+            decision.inspect(|decision| decide(page, decision));
         })
     }
 
@@ -65,6 +77,39 @@ impl Printer {
             page.table(&columns, firsts(answer, name));
         })
     }
+}
+
+fn decide(page: &mut Page, decision: &Record) {
+    let [from, to] = ["from", "to"].map(|side| plain(field(decision, side)));
+    let verdict = |row: &Record| match (field(row, "withheld_for").is_null(), field(row, "verdict").as_str()) {
+        (false, _) => "withheld".to_owned(),
+        (_, Some("regressed")) => "worse".to_owned(),
+        (_, Some("improved")) => "better".to_owned(),
+        (_, Some("steady")) => "alike".to_owned(),
+        (_, Some("mix_shift")) => "workload differs".to_owned(),
+        (_, verdict) => verdict.unwrap_or_default().replace('_', " "),
+    };
+    let columns = [
+        Column::new("measure", |row| plain(field(row, "title")) + average(row)),
+        figure("before").titled(&from),
+        figure("after").titled(&to),
+        Column::figure("change", signed).titled("on like work"),
+        Column::interval(signed),
+        Column::new("verdict", verdict),
+    ];
+    page.heading("Which model");
+    page.table(&columns, rows_in(decision, "measures"));
+    let gaps = field(decision, "gaps").as_array().into_iter().flatten();
+    let notes: Vec<_> = rows_in(decision, "also_changed").map(|one| field(one, "sentence")).chain(gaps).map(plain).collect();
+    if !notes.is_empty() {
+        page.lines(&notes.join("\n"));
+    }
+    page.lines(&plain(field(decision, "sentence")));
+}
+
+/// A size's change is of its typical value, so that is the figure beside it.
+fn average(row: &Record) -> &'static str {
+    if field(row, "typical_after").is_null() { "" } else { ", typical" }
 }
 
 pub(super) fn findings(page: &mut Page, answer: &Answer) {
@@ -115,11 +160,12 @@ fn signed(change: &Value) -> String {
 fn tally(answer: &Answer) -> String {
     let of = |verdict| field(&answer.summary, verdict);
     format!(
-        "{} regressed, {}, {} improved, {} steady, {} with too little data.",
+        "{} regressed, {}, {} improved, {} steady, {} inconclusive, {} with too little data.",
         count(of("regressed")),
         counted(of("mix_shift"), "workload shift"),
         count(of("improved")),
         count(of("steady")),
+        count(of("inconclusive")),
         count(of("too_little_data"))
     )
 }
@@ -132,7 +178,10 @@ fn tell(page: &mut Page, row: &Record) {
 }
 
 fn figure(side: &'static str) -> Column<'static> {
-    Column::new(side, move |row| in_unit(field(row, "unit"))(field(row, side)))
+    Column::new(side, move |row| {
+        let typical = Some(field(row, &format!("typical_{side}"))).filter(|_| !average(row).is_empty());
+        in_unit(field(row, "unit"))(typical.unwrap_or(field(row, side)))
+    })
 }
 
 fn columns(labels: &[&'static str]) -> Vec<Column<'static>> {
@@ -144,11 +193,22 @@ fn columns(labels: &[&'static str]) -> Vec<Column<'static>> {
         Column::figure("mix", signed).titled("from workload"),
         Column::figure("sessions", count),
     ];
-    [Column::new("metric", name)]
+    [Column::new("metric", |row| name(row) + average(row))]
         .into_iter()
         .chain(labels.iter().map(|label| Column::text(label)))
         .chain(figures)
         .collect()
+}
+
+/// The inconclusive tests that lean furthest towards harm, as the rows come.
+fn unsettled(page: &mut Page, answer: &Answer) {
+    let mut rows = answer.rows.iter().filter(|row| has_verdict(row, "inconclusive")).take(UNSETTLED_LISTED).peekable();
+    if rows.peek().is_some() {
+        page.heading("Inconclusive, and nearest to a finding");
+        let mut columns = columns(&["model"]);
+        columns.push(Column::figure("sessions_needed", count).titled("needed"));
+        page.table(&columns, rows);
+    }
 }
 
 /// The figures of models that got no verdict at all, which is a small team's whole answer.
@@ -173,8 +233,11 @@ fn thin(page: &mut Page, answer: &Answer) {
     if rows.iter().all(|row| field(row, "sessions") == 0) {
         page.lines("No session has like work in the weeks before: that of the same user, project and task type.");
     }
+    // The scan pools up to four periods by itself.
+    let pooled = 4 * field(&answer.summary, "window").as_u64().unwrap_or(1);
     let needed = rows.iter().filter_map(|row| field(row, "window_needed").as_u64()).min();
-    let wider = (2 * field(&answer.summary, "window").as_u64().unwrap_or(1)).max(4);
-    let (week, window) = (plain(field(&answer.summary, "week")), needed.unwrap_or(wider));
-    page.lines(&format!("Pool weeks with: tracewheel regressions --week {week} --window {window}"));
+    if let Some(window) = needed.filter(|weeks| *weeks > pooled) {
+        let week = plain(field(&answer.summary, "week"));
+        page.lines(&format!("Pool more weeks with: tracewheel regressions --week {week} --window {}", window.min(52)));
+    }
 }

@@ -1,0 +1,103 @@
+//! Which model the others are held against. The scan, `ratios` and the report all ask here.
+
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::RangeBounds;
+
+use itertools::Itertools;
+
+use crate::detector::BASELINE_PERIODS;
+use crate::slice::{self, Selection};
+use crate::{Result, Slice, View, Week};
+
+/// The turns of each model, by week.
+#[derive(Default)]
+pub(crate) struct ModelUse {
+    weeks: BTreeMap<Week, BTreeMap<String, u64>>,
+    pub(super) agents: BTreeSet<String>,
+}
+
+impl View {
+    /// Filters that turns cannot have, such as one on the tool, are passed over.
+    pub(crate) async fn model_use(&self, slice: &Slice) -> Result<ModelUse> {
+        const TURNS: &str = "select * from turn_facts";
+        let all = Selection::new(self, TURNS, &Slice::default()).await?;
+        let filters = slice.filters.iter().filter(|filter| all.dimension(key_of(filter)).is_ok()).cloned().collect();
+        let mut selection = Selection::new(self, TURNS, &Slice { filters, ..slice.clone() }).await?;
+        let dimensions: Vec<_> = ["week", "model", "agent"].iter().map(|name| selection.dimension(name)).try_collect()?;
+        let slice::Grouping { keys, names, labels } = selection.group_by(&dimensions, slice::label);
+        let sql = format!(
+            "select {labels} count(*) as turns from (select {keys} 1 as one {}) group by {names} one",
+            selection.clauses()
+        );
+        let mut found = ModelUse::default();
+        for row in self.answer(&sql, &selection.parameters).await?.rows {
+            let [week, model, agent] = ["label0", "label1", "label2"].map(|label| row[label].as_str());
+            found.agents.extend(agent.map(str::to_owned));
+            if let Some((week, model)) = week.and_then(|week| week.parse().ok()).zip(model) {
+                let turns = found.weeks.entry(week).or_default().entry(model.to_owned()).or_default();
+                *turns += row["turns"].as_u64().unwrap_or(0);
+            }
+        }
+        Ok(found)
+    }
+
+    /// The filters that do not choose a time, and the others.
+    pub(crate) async fn part_by_time(&self, filters: &[String]) -> Result<(Vec<String>, Vec<String>)> {
+        let all = Selection::new(self, "select * from turn_facts", &Slice::default()).await?;
+        Ok(filters.iter().cloned().partition(|filter| !all.dimension(key_of(filter)).is_ok_and(|by| by.is_time())))
+    }
+
+    /// The baseline for the work of a slice, under the rule of the scan. It may have no work there.
+    pub(super) async fn baseline_of(&self, slice: &Slice) -> Result<Option<String>> {
+        let within = self.model_use(slice).await?;
+        let Some((first, last)) = within.span() else { return Ok(None) };
+        let (filters, times) = self.part_by_time(&slice.filters).await?;
+        let is_from_the_start = slice.since.is_none() && times.is_empty();
+        let all = if is_from_the_start { within } else { self.model_use(&Slice { filters, ..Slice::default() }).await? };
+        Ok(all.baseline(self.settings.baseline.as_deref(), first, last).map(str::to_owned))
+    }
+}
+
+/// The dimension that a filter tests, as it was typed.
+pub(crate) fn key_of(filter: &str) -> &str {
+    filter.split_once('=').map_or(filter, |(key, _)| key).trim_end_matches('!')
+}
+
+impl ModelUse {
+    /// The first and the last week with work.
+    pub(crate) fn span(&self) -> Option<(Week, Week)> {
+        self.weeks.keys().next().copied().zip(self.weeks.keys().next_back().copied())
+    }
+
+    /// The weeks in which a model worked.
+    pub(crate) fn weeks_of<'a>(&'a self, model: &'a str) -> impl Iterator<Item = (Week, u64)> + 'a {
+        self.weeks.iter().filter_map(move |(week, turns)| Some((*week, *turns.get(model)?)))
+    }
+
+    pub(crate) fn turns(&self, weeks: impl RangeBounds<Week>) -> BTreeMap<&str, u64> {
+        summed(self.weeks.range(weeks).map(|(_, turns)| turns))
+    }
+
+    /// The turns of the latest four weeks with work before one.
+    pub(crate) fn turns_before(&self, week: Week) -> BTreeMap<&str, u64> {
+        summed(self.weeks.range(..week).rev().take(BASELINE_PERIODS).map(|(_, turns)| turns))
+    }
+
+    /// For the weeks from `first` to `last`: the `chosen` model once it has worked, or else the one with most
+    /// turns in the weeks before, or failing that, in these.
+    pub(crate) fn baseline(&self, chosen: Option<&str>, first: Week, last: Week) -> Option<&str> {
+        let chosen = chosen.and_then(|name| self.turns(..=last).into_keys().find(|model| *model == name));
+        chosen.or_else(|| most_used(self.turns_before(first))).or_else(|| most_used(self.turns(first..=last)))
+    }
+}
+
+fn summed<'a>(weeks: impl Iterator<Item = &'a BTreeMap<String, u64>>) -> BTreeMap<&'a str, u64> {
+    let mut sums = BTreeMap::new();
+    weeks.flatten().for_each(|(model, turns)| *sums.entry(model.as_str()).or_default() += turns);
+    sums
+}
+
+fn most_used(turns: BTreeMap<&str, u64>) -> Option<&str> {
+    turns.into_iter().min_by_key(|(model, turns)| (Reverse(*turns), *model)).map(|(model, _)| model)
+}

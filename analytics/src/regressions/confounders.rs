@@ -1,0 +1,117 @@
+//! What else differs between the work of two models, and whether a difference holds once that is matched too.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::arrivals::{Label, Sessions};
+use super::likeness::{Likeness, Pair};
+use super::sides::{Loaded, counted};
+use super::sums::Row;
+use crate::detector::{Comparison, LEAST_SESSIONS, Measure};
+use crate::words::{listed, versions};
+
+/// Something differs if this share of one side's work would have to move for the two to be alike in it.
+const LEAST_DISTANCE: f64 = 0.3;
+/// A value is named if it has this share of its side's work.
+const LEAST_NAMED: f64 = 0.02;
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct AlsoChanged {
+    /// `agent`, `agent_version`, `effort`, `instructions`, `tag.KEY`, `user` or `week`.
+    pub(crate) dimension: String,
+    /// Whether enough like work is alike in it too.
+    pub(crate) is_separable: bool,
+    pub(crate) sentence: String,
+}
+
+impl AlsoChanged {
+    /// The dimension, as it follows "cannot be told apart from".
+    pub(crate) fn name(&self) -> String {
+        match &*self.dimension {
+            "user" => "the people who used them".to_owned(),
+            "effort" => "the reasoning effort".to_owned(),
+            "instructions" => "the instructions file".to_owned(),
+            other => format!("the {}", other.replace("agent_", "agent ").replacen("tag.", "tag ", 1)),
+        }
+    }
+}
+
+/// Each known value's share of a side, if at least half of the side has one.
+fn shares<'a>(side: &[Row<'a>], label: &Label<'a>) -> Option<BTreeMap<&'a str, f64>> {
+    let mut sizes: BTreeMap<&str, f64> = BTreeMap::new();
+    for (value, size) in side.iter().filter_map(|row| Some((label(row)?, row.denominator))) {
+        *sizes.entry(value).or_default() += size;
+    }
+    let (known, all) = (sizes.values().sum::<f64>(), side.iter().map(|row| row.denominator).sum::<f64>());
+    (known > 0.0 && 2.0 * known >= all).then(|| sizes.into_iter().map(|(value, size)| (value, size / known)).collect())
+}
+
+/// The share of one side that would have to move to other values for it to be like the other.
+pub(super) fn distance<K: Ord>([one, other]: &[BTreeMap<K, f64>; 2]) -> f64 {
+    one.iter().map(|(value, share)| (share - other.get(value).unwrap_or(&0.0)).max(0.0)).sum()
+}
+
+/// Everything that the sides of some rows could differ in, beside the model and the work.
+fn labels<'a>(sides: Pair<'_, 'a>, likeness: &Likeness, sessions: &'a Sessions) -> Vec<(String, Label<'a>)> {
+    let mut labels = sessions.labels(sides.into_iter().flatten());
+    if !likeness.by_user && !likeness.by_case {
+        labels.push(("user".to_owned(), Box::new(|row| row.user)));
+    }
+    labels
+}
+
+/// `work` is a metric that nearly all work has a value of.
+pub(super) fn also_changed(work: &Loaded, models: [&str; 2], sessions: &Sessions) -> Vec<AlsoChanged> {
+    let rows = counted(&work.sums);
+    let sides = rows.each_ref().map(Vec::as_slice);
+    let (likeness, mut found) = (Likeness::of(sides, &[], sessions), Vec::<AlsoChanged>::new());
+    for (dimension, label) in labels(sides, &likeness, sessions) {
+        let [Some(one), Some(other)] = sides.map(|side| shares(side, &label)) else { continue };
+        let (both, agent_differs) = ([one, other], found.iter().any(|one| one.dimension == "agent"));
+        if distance(&both) < LEAST_DISTANCE || (dimension == "agent_version" && agent_differs) {
+            continue;
+        }
+        let [before, after] = likeness.observe(work.metric, sides, sessions, &label);
+        let (measure, matching) = (work.sums[0].measure, likeness.matching(work.sums[0].measure.scale));
+        let matched = Comparison::new(measure, matching, before.iter().collect(), after.iter().collect()).sessions();
+        let is_separable = matched.iter().all(|sessions| *sessions >= LEAST_SESSIONS);
+        let mut changed = AlsoChanged { dimension, is_separable, sentence: String::new() };
+        changed.sentence = sentence(&changed, models, &both);
+        found.push(changed);
+    }
+    found
+}
+
+fn sentence(changed: &AlsoChanged, [from, to]: [&str; 2], shares: &[BTreeMap<&str, f64>; 2]) -> String {
+    let [before, after] = shares.each_ref().map(|shares| {
+        let common = shares.iter().filter(|(_, share)| **share >= LEAST_NAMED);
+        let common = common.sorted_by(|a, b| b.1.total_cmp(a.1)).map(|(value, _)| *value);
+        match &*changed.dimension {
+            "agent_version" => versions(shares.keys().copied()),
+            _ if shares.len() > 1 => format!("mostly {}", listed(common.take(1))),
+            _ => listed(common),
+        }
+    });
+    match &*changed.dimension {
+        "user" => "The two were mostly used by different people.".to_owned(),
+        "instructions" => "The two mostly worked under different instructions files.".to_owned(),
+        _ => format!("T{} differs: {before} for {from}, and {after} for {to}.", &changed.name()[1..]),
+    }
+}
+
+/// Whether a metric's change, which is for the worse or else the better, is still likely among work that is alike
+/// in a dimension too.
+pub(super) fn holds_within(loaded: &Loaded, is_worse: bool, dimension: &str, sessions: &Sessions) -> bool {
+    let rows = counted(&loaded.sums);
+    let sides = rows.each_ref().map(Vec::as_slice);
+    let likeness = Likeness::of(sides, &[], sessions);
+    let Some((_, label)) = labels(sides, &likeness, sessions).into_iter().find(|(name, _)| name == dimension) else {
+        return true;
+    };
+    let [before, after] = likeness.observe(loaded.metric, sides, sessions, &label);
+    let Measure { scale, is_higher_worse } = loaded.sums[0].measure;
+    let measure = Measure { scale, is_higher_worse: is_higher_worse == is_worse };
+    Comparison::new(measure, likeness.matching(scale), before.iter().collect(), after.iter().collect()).is_likely_worse(0.0)
+}

@@ -1,0 +1,208 @@
+//! Whether to move from one model to another: six measures on like tasks, and what switching would cost.
+
+use std::collections::BTreeMap;
+
+use itertools::Itertools;
+use serde::Serialize;
+
+use super::arrivals::Sessions;
+use super::confounders::{AlsoChanged, also_changed, distance, holds_within};
+use super::finding::Figures;
+use super::questions::{COST_PER_TASK, MEASURES, Questions};
+use super::sides::{Judging, Loaded, counted, judge};
+use crate::detector::Verdict;
+use crate::slice::Selection;
+use crate::words::{dollars, listed, percent, signed};
+use crate::{Result, Slice, View};
+
+/// The metrics that show what else differs, of which the first that both models have is taken.
+const WORK: [&str; 4] = ["pushback_rate", "time_per_task_ms", COST_PER_TASK, "tool_failure_rate"];
+/// Past this share of a side that a measure cannot show, what is left may be the odd part.
+const MOST_LEFT_OUT: f64 = 0.2;
+const LEFT_OUT_TOLD: f64 = 0.05;
+const DAY_MS: f64 = 86_400_000.0;
+/// A month's dollars go by this many of the latest days. A shorter history is taken as a week at least.
+const RECENT_DAYS: f64 = 28.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Choice {
+    Switch,
+    Stay,
+    TradeOff,
+    NoDifference,
+    Inconclusive,
+    /// The models cannot be told apart from something else that changed.
+    Withheld,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Measured {
+    measure: &'static str,
+    #[serde(flatten)]
+    figures: Figures,
+    /// What a clear difference may be due to instead, so that it counts for nothing.
+    withheld_for: Option<String>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Decision {
+    from: String,
+    to: String,
+    pub(crate) verdict: Choice,
+    pub(crate) sentence: String,
+    measures: Vec<Measured>,
+    also_changed: Vec<AlsoChanged>,
+    /// Whole sentences, on what a measure lacks.
+    gaps: Vec<String>,
+    /// What a month of both models' recent work would cost on the second, less what it would on the first.
+    monthly_usd: Option<f64>,
+    monthly_usd_low: Option<f64>,
+    monthly_usd_high: Option<f64>,
+}
+
+impl View {
+    /// The decision that `compare` gives, without its other metrics.
+    pub(crate) async fn decide(&self, models: [&str; 2], within: &Slice) -> Result<Decision> {
+        let slices = models.map(|model| within.and(&[format!("model={model}")]));
+        let metrics: Vec<_> = MEASURES.iter().map(|(_, name)| self.catalog.find(name)).try_collect()?;
+        let loaded = self.load(&metrics, &slices, &models.map(str::to_owned), &mut Vec::new()).await?;
+        let (sessions, matters) = (self.root_sessions().await?, self.settings.change_that_matters());
+        let judging = Judging { named: &[], sessions: &sessions, questions: Questions::OfTwoModels, drift: 0.0, matters };
+        self.decision(models, within, &loaded, &judge(&loaded, &judging), &sessions).await
+    }
+
+    pub(super) async fn decision(
+        &self,
+        models: [&str; 2],
+        within: &Slice,
+        loaded: &[Loaded<'_>],
+        judged: &[(usize, Figures)],
+        sessions: &Sessions,
+    ) -> Result<Decision> {
+        let has_both = |one: &&Loaded| counted(&one.sums).iter().all(|side| !side.is_empty());
+        let work = WORK.iter().find_map(|name| loaded.iter().filter(has_both).find(|one| one.metric.name == *name));
+        let mut changed = work.map(|work| also_changed(work, models, sessions)).unwrap_or_default();
+        let (mut measures, mut gaps, mut unknown) = (Vec::new(), Vec::new(), Vec::new());
+        for (measure, metric) in MEASURES {
+            let found = judged.iter().find(|(_, figures)| figures.metric == metric && figures.kind.is_none());
+            let Some((index, figures)) = found.filter(|(_, one)| one.before.is_some() && one.after.is_some()) else {
+                unknown.push(measure);
+                continue;
+            };
+            let (loaded, is_worse) = (&loaded[*index], figures.verdict == Verdict::Regressed);
+            let (share, model) = loaded.left_out().into_iter().zip(models).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+            if share >= LEFT_OUT_TOLD {
+                let (share, counts) = (percent(share), &loaded.metric.counts);
+                gaps.push(format!("{} leaves out {share} of the {counts} of {model}, whose logs cannot show it.", figures.title));
+            }
+            let withheld_for = figures.is_clear().then(|| {
+                let other = changed.iter().find(|other| !holds_within(loaded, is_worse, &other.dimension, sessions));
+                other.map(AlsoChanged::name).or((share > MOST_LEFT_OUT).then(|| "what the logs leave out".to_owned()))
+            });
+            measures.push(Measured { measure, figures: figures.clone(), withheld_for: withheld_for.flatten() });
+        }
+        if !unknown.is_empty() {
+            let advice = if unknown.contains(&"kept work") { " `outcomes git` traces what was kept." } else { "" };
+            gaps.push(format!("Unknown for one model or both: {}.{advice}", listed(unknown)));
+        }
+        let (verdict, opening) = choose(models, &measures, &changed);
+        changed.extend(self.other_weeks(models, within).await?);
+
+        let cost = measures.iter().map(|one| &one.figures).find(|figures| figures.metric == COST_PER_TASK);
+        let spent = self.monthly_spend(models, within).await?;
+        let monthly = |change: fn(&Figures) -> Option<f64>| {
+            let (change, [on_from, on_to]) = cost.filter(|cost| cost.low.is_some()).and_then(change).zip(spent)?;
+            Some(on_from * change + on_to * change / (1.0 + change))
+        };
+        let [usd, low, high] = [monthly(|one| one.change), monthly(|one| one.low), monthly(|one| one.high)];
+        let [from, to] = models.map(str::to_owned);
+        let sentence = format!("{opening}; {}.", switching(usd, low.zip(high), verdict));
+        let (monthly_usd, monthly_usd_low, monthly_usd_high) = (usd, low, high);
+        Ok(Decision { from, to, verdict, sentence, measures, also_changed: changed, gaps, monthly_usd, monthly_usd_low, monthly_usd_high })
+    }
+
+    /// A move on one day is the usual way to change a model, so other weeks are told of, and withhold nothing.
+    async fn other_weeks(&self, models: [&str; 2], within: &Slice) -> Result<Option<AlsoChanged>> {
+        let used = self.model_use(within).await?;
+        let shares = models.map(|model| {
+            let all: u64 = used.weeks_of(model).map(|(_, turns)| turns).sum();
+            used.weeks_of(model).map(|(week, turns)| (week, turns as f64 / all as f64)).collect::<BTreeMap<_, _>>()
+        });
+        let [before, after] = shares.each_ref().map(|weeks| match weeks.keys().minmax().into_option() {
+            Some((first, last)) if first < last => Some(format!("from {first} to {last}")),
+            only => only.map(|(week, _)| format!("in {week}")),
+        });
+        let [from, to] = models;
+        Ok(before.zip(after).filter(|_| distance(&shares) >= 0.5).map(|(before, after)| AlsoChanged {
+            dimension: "week".to_owned(),
+            is_separable: distance(&shares) < 1.0 - 1e-9,
+            sentence: format!("They mostly worked at different times: {from} {before}, and {to} {after}."),
+        }))
+    }
+
+    /// What each model's tasks cost in 30 days, at the pace of the latest ones. Trials are no part of a month's work.
+    async fn monthly_spend(&self, models: [&str; 2], within: &Slice) -> Result<Option<[f64; 2]>> {
+        let slice = within.and(&models.map(|model| format!("model={model}")));
+        let selection = Selection::new(self, "select * from tasks where case_id is null", &slice).await?;
+        let sql = format!(
+            "select model, sum(priced_usd) as usd, max(age) as age from (
+                select model, priced_usd, max(time) over () - time as age
+                from (select rows.model, rows.priced_usd, cast(rows.started_at as bigint) as time {})
+            ) where age < {} group by model",
+            selection.clauses(),
+            RECENT_DAYS * DAY_MS
+        );
+        let rows = self.answer(&sql, &selection.parameters).await?.rows;
+        let Some(age) = rows.iter().filter_map(|row| row["age"].as_f64()).reduce(f64::max) else { return Ok(None) };
+        let weeks = (age / DAY_MS / 7.0).floor() + 1.0;
+        let spent = |model| rows.iter().find(|row| row["model"] == model).and_then(|row| row["usd"].as_f64());
+        Ok(Some(models.map(|model| spent(model).unwrap_or(0.0) * 30.0 / (7.0 * weeks))))
+    }
+}
+
+/// The verdict, and the first half of its sentence.
+fn choose([from, to]: [&str; 2], measures: &[Measured], changed: &[AlsoChanged]) -> (Choice, String) {
+    let those = |is_wanted: &dyn Fn(&Measured) -> bool| measures.iter().filter(|one| is_wanted(one)).collect_vec();
+    let with_changes = |all: &[&Measured]| {
+        listed(all.iter().map(|one| format!("{} ({})", one.measure, one.figures.change.map(signed).unwrap_or_default())))
+    };
+    let [better, worse] = [Verdict::Improved, Verdict::Regressed]
+        .map(|verdict| those(&|one| one.figures.verdict == verdict && one.withheld_for.is_none()));
+    let (withheld, steady) = (those(&|one| one.withheld_for.is_some()), those(&|one| one.figures.verdict == Verdict::Steady));
+    let has_data = measures.iter().any(|one| one.figures.verdict != Verdict::TooLittleData);
+    let inseparable = changed.iter().filter(|other| has_data && !other.is_separable).map(AlsoChanged::name);
+    let others = listed(inseparable.chain(withheld.iter().filter_map(|one| one.withheld_for.clone())).unique());
+    let (gain, loss) = (with_changes(&better), with_changes(&worse));
+    // A loss that may be the model's stands in the way of a switch, and such a gain in the way of staying.
+    let may_be = |verdict| withheld.iter().any(|one| one.figures.verdict == verdict);
+    match (better.is_empty(), worse.is_empty()) {
+        (false, false) => (Choice::TradeOff, format!("It is a trade: {to} is better on {gain} and worse on {loss}")),
+        (false, true) if !may_be(Verdict::Regressed) => {
+            (Choice::Switch, format!("Prefer {to}: it is better on {gain}, and clearly worse on nothing"))
+        }
+        (true, false) if !may_be(Verdict::Improved) => {
+            (Choice::Stay, format!("Prefer {from}: {to} is worse on {loss}, and clearly better on nothing"))
+        }
+        _ if !others.is_empty() => {
+            let found = if withheld.is_empty() { "the effect of the model".to_owned() } else { format!("the difference in {}", with_changes(&withheld)) };
+            (Choice::Withheld, format!("There is no verdict, since {found} cannot be told apart from {others}"))
+        }
+        _ if !has_data => (Choice::Inconclusive, "The two have too little like work for a verdict".to_owned()),
+        _ if steady.len() == measures.len() => {
+            (Choice::NoDifference, format!("Either will do: they are alike in {}", listed(steady.iter().map(|one| one.measure))))
+        }
+        _ => (Choice::Inconclusive, "Neither is clearly better so far".to_owned()),
+    }
+}
+
+/// The second half of the sentence.
+fn switching(usd: Option<f64>, interval: Option<(f64, f64)>, verdict: Choice) -> String {
+    let Some((usd, (low, high))) = usd.zip(interval) else { return "what switching would cost is unknown".to_owned() };
+    let what = if verdict == Choice::Withheld { "switching, with all that came with it," } else { "switching" };
+    match (low < 0.0, high < 0.0) {
+        (true, false) => format!("{what} would change a month's spend by anything from {} less to {} more", dollars(low), dollars(high)),
+        (true, true) => format!("{what} would save about {} a month ({} to {})", dollars(usd), dollars(high), dollars(low)),
+        _ => format!("{what} would cost about {} more a month ({} to {})", dollars(usd), dollars(low), dollars(high)),
+    }
+}
