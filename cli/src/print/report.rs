@@ -2,33 +2,46 @@
 
 use anyhow::Result;
 use serde_json::Value;
-use tracewheel_engine::{Answer, Record};
+use tracewheel_engine::{Answer, Brief, Record, wrapped};
 
 use super::cells::{count, counted, in_unit, plain};
 use super::figures::{anomalies, figure_columns, ratios};
 use super::regressions::findings;
-use super::{Column, DEMO_NOTICE, Page, Printer, chart, field, note, rows_in};
+use super::{Column, DEMO_NOTICE, Page, Printer, chart, field, rows_in};
 use crate::flags::Format;
 
 impl Printer {
-    pub(crate) fn report(self, answer: &Answer) -> Result<()> {
-        let summary = &answer.summary;
-        if rows_in(summary, "sources").next().is_none() {
-            note("The store is empty. Read this machine's logs with `tracewheel ingest`, or try `tracewheel demo`.");
+    /// The one screen. It carries its own caveats, so nothing goes to standard error.
+    pub(crate) fn brief(self, brief: &Brief, is_demo: bool) -> Result<()> {
+        self.print(&Answer::default(), |page| self.lay_out_brief(page, brief, is_demo))
+    }
+
+    fn lay_out_brief(self, page: &mut Page, brief: &Brief, is_demo: bool) {
+        page.heading(&brief.title);
+        if is_demo {
+            page.lines(DEMO_NOTICE);
+        }
+        for section in &brief.sections {
             if self.format == Format::Table {
-                return Ok(());
+                let lines: Vec<String> = section.lines.iter().flat_map(|line| wrapped(line)).collect();
+                page.lines(&format!("{}\n{}", section.heading, lines.join("\n")));
+            } else {
+                page.heading(&section.heading);
+                section.lines.iter().for_each(|line| page.lines(line));
             }
         }
+    }
+
+    pub(crate) fn report(self, answer: &Answer) -> Result<()> {
+        let summary = &answer.summary;
+        let brief = serde_json::from_value(field(summary, "brief").clone())?;
         self.print(answer, |page| {
-            page.heading(&format!("Tracewheel report for {}", field(summary, "week").as_str().unwrap_or("all time")));
-            if field(summary, "is_demo") == true {
-                page.lines(DEMO_NOTICE);
-            }
+            self.lay_out_brief(page, &brief, field(summary, "is_demo") == true);
             if let Some(scan) = field(summary, "scan").as_object() {
-                page.heading(&format!("What changed in {}", plain(field(scan, "week"))));
+                page.heading(&format!("All findings of {}", plain(field(scan, "week"))));
                 let rows = rows_in(summary, "findings").cloned().collect();
                 findings(page, &Answer { rows, summary: scan.clone(), ..Answer::default() });
-                if ["regressed", "mix_shift", "improved", "steady"].iter().all(|verdict| field(scan, verdict) == 0) {
+                if ["regressed", "mix_shift", "improved", "inconclusive", "steady"].iter().all(|verdict| field(scan, verdict) == 0) {
                     let week = plain(field(scan, "week"));
                     page.lines(&format!("Nothing could be judged. See why with: tracewheel regressions --week {week}"));
                 }
