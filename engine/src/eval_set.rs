@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use tokio::task::block_in_place;
 use tracewheel_analytics::{Answer, Slice, as_text};
-use tracewheel_evals::cases::{self, CaseLabels, Choice, Finder, Mining, Reading};
+use tracewheel_evals::cases::{self, CaseLabels, Choice, Clones, Finder, Mining, Reading};
 use tracewheel_evals::set::{Cause, EvalSet};
 use tracewheel_ingest::Rules;
-use tracewheel_store::TaskType;
+use tracewheel_store::{FileText, TaskType};
 
 use crate::{Engine, Result};
 
@@ -29,8 +29,24 @@ impl Reading for ByRules {
         tracewheel_ingest::is_correction(prompt)
     }
 
+    fn blame(&self, prompt: &str) -> f64 {
+        tracewheel_ingest::blame(prompt)
+    }
+
+    fn refusal_reason<'a>(&self, result: &'a str) -> Option<&'a str> {
+        tracewheel_ingest::refusal_reason(result)
+    }
+
     fn check_command(&self, arguments: &str) -> Option<String> {
         tracewheel_ingest::check_command(arguments, &self.0)
+    }
+
+    fn shown_text(&self, arguments: &str, result: &str) -> Option<FileText> {
+        tracewheel_ingest::shown_text(arguments, result)
+    }
+
+    fn changed_text(&self, arguments: &str) -> Vec<(String, FileText)> {
+        tracewheel_ingest::changed_text(arguments)
     }
 }
 
@@ -60,15 +76,17 @@ impl Engine {
 
     pub async fn list_cases(&self, slice: &Slice, cause: Option<Cause>, limit: usize) -> Result<Answer> {
         let (set, view) = (EvalSet::read(&self.eval_set)?, self.view().await?);
-        Ok(Finder { view: &view, examples: &self.examples().await? }.list(&set, slice, cause, limit).await?)
+        let (examples, reading) = (self.examples().await?, ByRules::default());
+        Ok(Finder { view: &view, examples: &examples, reading: &reading }.list(&set, slice, cause, limit).await?)
     }
 
-    pub async fn add_cases(&self, choice: Choice, labels: &CaseLabels) -> Result<Answer> {
-        let view = self.view().await?;
+    /// The clones that the settings name are tried after those given.
+    pub async fn add_cases(&self, choice: Choice, labels: &CaseLabels, clones: Clones) -> Result<Answer> {
+        let (view, examples) = (self.view().await?, self.examples().await?);
         let reading = ByRules(self.settings.derivation(&view.snapshot().manifest)?.rules);
-        Ok(Finder { view: &view, examples: &self.examples().await? }
-            .add(&self.eval_set, choice, labels, &reading)
-            .await?)
+        let clones = Clones { by_project: self.settings.repositories.clone(), ..clones };
+        let finder = Finder { view: &view, examples: &examples, reading: &reading };
+        Ok(finder.add(&self.eval_set, choice, labels, &clones).await?)
     }
 
     pub async fn set_status(&self, with_blind: bool) -> Result<Answer> {

@@ -5,12 +5,16 @@ use std::path::Path;
 use chrono::Utc;
 use itertools::Itertools;
 use serde_json::json;
+use tokio::task::block_in_place;
 use tracewheel_analytics::{Answer, Error as QueryError, Slice, record};
 
-use super::draft::Replay;
+use super::candidate::Candidate;
+use super::flags::{APPROXIMATE_START, START};
 use super::list::spread;
+use super::replay::Replay;
 use super::secrets::without_secrets;
-use super::{CaseLabels, Finder, Reading};
+use super::start::Starts;
+use super::{CaseLabels, Clones, Finder};
 use crate::Result;
 use crate::set::{Admission, Case, EvalSet};
 
@@ -28,8 +32,12 @@ pub(super) type ProposedCase = (String, Result<Case, String>);
 
 impl Finder<'_> {
     /// `labels` go on the new cases only. An id that names nothing keeps all out.
-    pub async fn add(&self, path: &Path, choice: Choice, labels: &CaseLabels, reading: &dyn Reading) -> Result<Answer> {
-        let (set, labels) = (EvalSet::read(path)?, labels.without_secrets(reading)?);
+    pub async fn add(&self, path: &Path, choice: Choice, labels: &CaseLabels, clones: &Clones) -> Result<Answer> {
+        let (set, labels) = (EvalSet::read(path)?, labels.without_secrets(self.reading)?);
+        if labels.split.is_some() {
+            let reason = "a new case's side follows from its words; move it afterwards with `cases label`";
+            return Err(QueryError::Usage(reason.to_owned()).into());
+        }
         let mut replays = Vec::new();
         let candidates = match choice {
             Choice::Top(count, slice) => {
@@ -38,7 +46,7 @@ impl Finder<'_> {
                 let lacking = listed.filter(|group| group.prompt.is_some() && group.case_in(&set).is_none());
                 let ids = lacking.take(count).map(|group| group.first.id().to_owned()).collect_vec();
                 for id in ids {
-                    replays.push((Replay(self.view.replay(&id).await?), id));
+                    replays.push((Replay::read(self.view, &id).await?, id));
                 }
                 candidates
             }
@@ -47,23 +55,50 @@ impl Finder<'_> {
             }
             Choice::Ids(ids) => {
                 for id in ids {
-                    replays.push((Replay(self.view.replay(&id).await?), id.trim().to_owned()));
+                    replays.push((Replay::read(self.view, &id).await?, id.trim().to_owned()));
                 }
                 let roots = replays.iter().filter_map(|(replay, _)| replay.about("session_id"));
                 let filters = roots.unique().map(|root| format!("session={root}")).collect();
                 self.candidates(&Slice { filters, ..Slice::default() }).await?
             }
         };
-        let drafts = replays.iter().map(|(replay, id)| {
+        let (drafts, warnings) = block_in_place(|| self.drafts(&replays, &candidates, &labels, clones))?;
+        let mut answer = EvalSet::change(path, |set| admit_all(set, drafts))?;
+        answer.warnings.extend(warnings);
+        Ok(answer)
+    }
+
+    /// With a warning for each turn whose start no clone gave.
+    fn drafts(
+        &self,
+        replays: &[(Replay, String)],
+        candidates: &[Candidate],
+        labels: &CaseLabels,
+        clones: &Clones,
+    ) -> Result<(Vec<ProposedCase>, Vec<String>)> {
+        let mut starts = Starts::new(clones, replays.iter().map(|(replay, _)| replay))?;
+        let (mut drafts, mut warnings) = (Vec::new(), Vec::new());
+        for (replay, id) in replays {
             let worst = || candidates.iter().find(|turn| turn.text("root_session_id") == replay.about("session_id"));
             let turn = replay.turn_named(id).or_else(|| Some(worst()?.id())).or_else(|| replay.turns().next());
             let candidate = candidates.iter().find(|candidate| Some(candidate.id()) == turn);
-            let case = turn.and_then(|turn| replay.draft(turn, candidate, reading));
-            let case = case.map(|case| without_secrets(labels.on(case), reading));
-            (turn.unwrap_or(id).to_owned(), case.ok_or_else(|| NO_TEXT.to_owned()))
-        });
-        let drafts = drafts.collect_vec();
-        EvalSet::change(path, |set| admit_all(set, drafts))
+            let source = turn.unwrap_or(id).to_owned();
+            let Some(episode) = turn.and_then(|turn| replay.episode(turn)) else {
+                drafts.push((source, Err(NO_TEXT.to_owned())));
+                continue;
+            };
+            // A starting patch for another commit than the person's would not apply.
+            let placed =
+                if labels.commit.is_some() { Err(None) } else { starts.case(&episode, candidate, self.reading)? };
+            let case = placed.unwrap_or_else(|reason| {
+                let mut case = episode.draft(candidate, None, self.reading);
+                warnings.extend(reason.map(|reason| format!("No clone bears out a start for {source}: {reason}.")));
+                case.flags.extend(reason.and(case.commit.as_ref()).map(|_| APPROXIMATE_START.to_owned()));
+                case
+            });
+            drafts.push((source, Ok(without_secrets(labels.on(case)?, self.reading))));
+        }
+        Ok((drafts, warnings))
     }
 }
 
@@ -99,6 +134,10 @@ pub(super) fn admit_all(set: &mut EvalSet, drafts: Vec<ProposedCase>) -> Result<
             json!(case.and_then(|case| case.source.session_id.as_ref())),
             json!(case.and_then(|case| case.source.turn_id.as_ref())),
             json!(source),
+            json!(case.and_then(|case| case.repository.as_ref())),
+            json!(case.and_then(|case| case.commit.as_ref())),
+            json!(case.and_then(|case| case.source.other.get(START)?.get("found_by"))),
+            json!(case.map(|case| &case.flags)),
         ]);
     }
     let columns = [
@@ -112,6 +151,10 @@ pub(super) fn admit_all(set: &mut EvalSet, drafts: Vec<ProposedCase>) -> Result<
         "session_id",
         "turn_id",
         "source",
+        "repository",
+        "commit",
+        "found_by",
+        "flags",
     ];
     let mut answer = Answer { warnings, ..Answer::table(columns, rows) };
     let [added, present, skipped] =

@@ -8,7 +8,7 @@ use strum::VariantArray;
 use tracewheel_analytics::{Answer, Slice, record};
 
 use super::Finder;
-use super::candidate::Candidate;
+use super::candidate::{Candidate, MOST_COMPARED};
 use super::fields::{text, value};
 use super::strings::excerpt;
 use crate::Result;
@@ -16,13 +16,15 @@ use crate::set::{Case, Cause, EvalSet, Words};
 
 /// How many are listed unless the user says.
 pub const CASES_LISTED: usize = 20;
-/// Merging compares prompts in pairs, so only so many of the highest scores take part.
-const MOST_COMPARED: usize = 2000;
 /// A shorter prompt, such as "go on", means something else in each session.
 const FEWEST_WORDS: usize = 4;
 const PROMPT_CHARACTERS: usize = 200;
 const TURN_COLUMNS: [&str; 7] = ["session_id", "turn_id", "started_at", "project", "model", "agent", "task_type"];
-const OWN_COLUMNS: [&str; 8] = ["cause", "score", "count", "signals", "evidence", "prompt", "similar", "case_id"];
+const OWN_COLUMNS: [&str; 9] =
+    ["cause", "score", "count", "signals", "evidence", "prompt", "reply", "similar", "case_id"];
+/// How much a listed case crowds the others of its session, and those of its cause or project. More would
+/// put mild cases of a rare kind before the worst.
+const CROWDING: (f64, f64) = (0.2, 0.02);
 
 /// Turns that went wrong in the same way on nearly the same prompt. The first has the highest score.
 pub(super) struct Group<'a> {
@@ -55,7 +57,7 @@ impl Group<'_> {
     }
 
     fn row(&self, set: &EvalSet) -> Vec<Value> {
-        let Candidate { turn, signals, score, cause } = self.first;
+        let Candidate { turn, signals, score, cause, reply } = self.first;
         let own = [
             json!(cause),
             json!(score),
@@ -63,6 +65,7 @@ impl Group<'_> {
             signals.iter().map(|signal| &*signal.kind).collect(),
             json!(signals.iter().map(|signal| &signal.evidence).join(" ")),
             json!(self.prompt.as_ref().map(|prompt| excerpt(prompt, PROMPT_CHARACTERS))),
+            json!(reply.as_ref().map(|reply| excerpt(reply, PROMPT_CHARACTERS))),
             self.others.iter().map(|turn| turn.id()).collect(),
             json!(self.case_in(set).map(|case| &case.id)),
         ];
@@ -132,7 +135,7 @@ impl Finder<'_> {
     }
 }
 
-/// The weightiest first, where each group already given discounts the rest of its cause and of its project.
+/// The weightiest first, where each group already given discounts the rest of its session, cause and project.
 pub(super) fn spread(groups: Vec<Group<'_>>) -> impl Iterator<Item = Group<'_>> {
     let mut waiting = groups.into_iter().map(|group| (group, 1.0)).collect_vec();
     std::iter::from_fn(move || {
@@ -140,9 +143,9 @@ pub(super) fn spread(groups: Vec<Group<'_>>) -> impl Iterator<Item = Group<'_>> 
         let best = waiting.iter().position_min_by(|a, b| priority(b).total_cmp(&priority(a)))?;
         let (given, _) = waiting.remove(best);
         for (group, crowding) in &mut waiting {
-            let shared =
-                [group.first.cause == given.first.cause, group.first.text("project") == given.first.text("project")];
-            *crowding += 0.5 * shared.into_iter().filter(|is_shared| *is_shared).count() as f64;
+            let shares = |field| f64::from(u8::from(group.first.text(field) == given.first.text(field)));
+            let of_kind = shares("project") + f64::from(u8::from(group.first.cause == given.first.cause));
+            *crowding += CROWDING.0 * shares("session_id") + CROWDING.1 * of_kind;
         }
         Some(given)
     })

@@ -9,11 +9,12 @@ use regex::Regex;
 use serde_json::json;
 use tracewheel_analytics::{Answer, record};
 
-use super::Reading;
 use super::add::admit_all;
+use super::files::{Diff, is_code};
 use super::redact::Redactor;
 use super::secrets::{refuse_secret, without_secrets};
 use super::strings::pattern;
+use super::{Reading, fairness};
 use crate::Result;
 use crate::outcomes::Repository;
 use crate::set::{Case, Difficulty, EvalSet, Source, Words};
@@ -24,22 +25,16 @@ const LARGEST_DIFF_BYTES: usize = 100_000;
 /// The most files and changed lines, tests and documents aside. A larger change is no single task.
 const SIZES: [(Difficulty, usize, usize); 3] =
     [(Difficulty::Easy, 2, 30), (Difficulty::Medium, 5, 150), (Difficulty::Hard, 20, 1000)];
-const DIFF: [&str; 5] = ["diff-tree", "-r", "--no-renames", "--no-ext-diff", "--no-textconv"];
-const COLUMNS: [&str; 8] =
-    ["commit", "parent", "prompt", "task_type", "difficulty", "modules", "tests", "reference_diff"];
+#[rustfmt::skip]
+const COLUMNS: [&str; 10] = [
+    "commit", "parent", "prompt", "task_type", "difficulty", "modules", "tests", "reference_diff", "interface", "flags",
+];
 
-static TEST: LazyLock<Regex> = LazyLock::new(|| {
-    pattern(
-        r"(^|/)(tests?|specs?|__tests__|testdata)/|(^|/)(test_[^/]*|tests?\.\w+)$|([._-](test|spec)|[a-z]Tests?)\.\w+$",
-    )
-});
-static NOT_CODE: LazyLock<Regex> =
-    LazyLock::new(|| pattern(r"^(docs?|\.github)/|\.(md|rst|txt|lock|sum)$|-lock\.\w+$|(^|/)(LICENSE|\.gitignore)$"));
 /// The lines of a message that tools wrote.
 static BOILERPLATE: LazyLock<Regex> = LazyLock::new(|| {
     pattern(concat!(
         r"(?m)^(Merge (pull request #|(remote-tracking )?branch ')|See merge request |\(cherry picked from ",
-        r"|(?i:[a-z-]+-by|change-id): ).*\n?"
+        r"|(?i:[a-z-]+-by|change-id): |[A-Z][a-z]+(-[A-Z][a-z]+)+: [0-9a-f-]{8,}$).*\n?"
     ))
 });
 
@@ -48,6 +43,8 @@ pub struct Mining<'a> {
     pub branch: Option<&'a str>,
     /// The check of each case whose commit touched tests.
     pub test_command: Option<&'a str>,
+    /// The command that installs what those need.
+    pub setup: Option<&'a str>,
     pub limit: usize,
     /// Whether the proposals go into the set.
     pub adds: bool,
@@ -57,12 +54,13 @@ struct Miner<'a> {
     git: Repository<'a>,
     reading: &'a dyn Reading,
     redactor: Redactor<'a>,
-    test_command: Option<&'a str>,
+    mining: &'a Mining<'a>,
 }
 
 /// The latest changes that the set lacks. The repository is only read.
 pub fn mine(path: &Path, mining: &Mining, reading: &dyn Reading) -> Result<Answer> {
     refuse_secret("check", mining.test_command, reading)?;
+    refuse_secret("setup", mining.setup, reading)?;
     let set = EvalSet::read(path)?;
     let (git, redactor) = (Repository(mining.repository), Redactor::new(reading, None));
     let (branch, tip) = git.main_branch(mining.branch)?;
@@ -71,7 +69,7 @@ pub fn mine(path: &Path, mining: &Mining, reading: &dyn Reading) -> Result<Answe
     let folder = || Some(redactor.text(mining.repository.canonicalize().ok()?.to_str()?));
     let repository = origin.ok().and_then(|address| redactor.intact(address.trim())).or_else(folder);
     let history = git.run(&["rev-list", "--first-parent", "--parents", MOST_SEARCHED, &tip], "")?;
-    let miner = Miner { git, reading, redactor, test_command: mining.test_command };
+    let miner = Miner { git, reading, redactor, mining };
 
     let (mut cases, mut passed_over) = (Vec::new(), BTreeMap::<&str, usize>::new());
     for (commit, parent) in history.lines().filter_map(|line| line.split(' ').next_tuple()) {
@@ -109,11 +107,11 @@ impl Miner<'_> {
         if Words::of(&task).count() < FEWEST_WORDS {
             return Ok(Err("too short a message"));
         }
-        let diff = |options: &[&str]| self.git.run(&[&DIFF, options, &[parent, commit]].concat(), "");
-        let counts = diff(&["--numstat", "-z"])?;
+        let diff = Diff { git: &self.git, from: parent, to: commit };
+        let counts = diff.run(&["--numstat", "-z"])?;
         let lines = |count: &str| count.parse::<usize>().unwrap_or_default();
         let files = counts.split('\0').filter_map(|entry| entry.splitn(3, '\t').next_tuple());
-        let code = files.filter(|(_, _, path)| !TEST.is_match(path) && !NOT_CODE.is_match(path));
+        let code = files.filter(|(_, _, path)| is_code(path));
         let code = code.map(|(added, removed, path)| (path, lines(added) + lines(removed))).collect_vec();
         if code.is_empty() {
             return Ok(Err("no change to code"));
@@ -124,27 +122,29 @@ impl Miner<'_> {
         else {
             return Ok(Err("too large"));
         };
-        let patch = diff(&["-p"])?;
+        let patch = diff.run(&["-p"])?;
         if patch.len() > LARGEST_DIFF_BYTES {
             return Ok(Err("too large"));
         }
-        let kept = diff(&["--name-only", "--diff-filter=d", "-z"])?;
-        let tests = kept.split('\0').filter(|path| TEST.is_match(path)).collect_vec();
+        let tests = diff.tests()?;
         let module =
             |path: &str| path.rsplit_once('/').map_or(".".to_owned(), |(dir, _)| dir.split('/').take(2).join("/"));
-        Ok(Ok(Case {
+        let mut case = Case {
             prompt: self.redactor.text(&task),
             commit: Some(parent.to_owned()),
-            check: self.test_command.filter(|_| !tests.is_empty()).map(str::to_owned),
+            setup: self.mining.setup.map(str::to_owned),
+            check: self.mining.test_command.filter(|_| !tests.is_empty()).map(str::to_owned),
             expected: (!tests.is_empty()).then(|| format!("These tests pass as merged: {}.", tests.join(", "))),
             task_type: self.reading.task_type(&task).map(|kind| kind.to_string()),
             difficulty: Some(difficulty),
             source: Source { commit: Some(commit.to_owned()), ..Source::default() },
             reference_diff: Some(self.redactor.text(&patch)),
-            tests: tests.iter().map(|path| (*path).to_owned()).collect(),
+            tests,
             modules: code.iter().map(|(path, _)| module(path)).unique().collect(),
             ..Case::default()
-        }))
+        };
+        fairness::assess(&mut case, &diff, &self.redactor)?;
+        Ok(Ok(case))
     }
 
     /// The commit's message, or for a merge that says nothing, those of the commits that it brought.

@@ -2,25 +2,32 @@
 
 mod add;
 mod candidate;
+mod conduct;
 mod draft;
 mod export;
+mod fairness;
 mod fields;
+mod files;
 mod finder;
+mod flags;
 mod label;
 mod list;
 mod mine;
 mod reading;
 mod redact;
+mod replay;
 mod secrets;
+mod start;
 mod status;
 mod strings;
 
 pub use add::Choice;
 pub use export::{Export, ExportOptions, Target, export};
 pub use finder::Finder;
-pub use label::{CaseLabels, label};
+pub use label::{CaseLabels, label, remove};
 pub use list::CASES_LISTED;
 pub use mine::{Mining, mine};
 pub use reading::Reading;
 pub(crate) use redact::Redactor;
+pub use start::Clones;
 pub use status::{contents, status};

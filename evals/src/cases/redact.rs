@@ -61,30 +61,17 @@ impl<'a> Redactor<'a> {
         let relative = self.relative(&SIGN_IN.replace(text, "$1"));
         (self.text(&relative) == relative && !relative.contains(SECRET_MARK)).then_some(relative)
     }
+
+    /// A path from the working folder. None for one outside it.
+    pub(super) fn inside(&self, path: &str) -> Option<String> {
+        Some(self.intact(path)?.strip_prefix("./")?.to_owned())
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use tracewheel_store::TaskType;
-
     use super::*;
-
-    struct Plain;
-
-    impl Reading for Plain {
-        fn mask_secrets(&self, text: &str) -> String {
-            text.replace("hunter2", "[masked]")
-        }
-        fn task_type(&self, _: &str) -> Option<TaskType> {
-            None
-        }
-        fn is_correction(&self, _: &str) -> bool {
-            false
-        }
-        fn check_command(&self, _: &str) -> Option<String> {
-            None
-        }
-    }
+    use crate::cases::reading::Plain;
 
     #[test]
     fn people_are_masked_and_code_is_not() {

@@ -7,7 +7,7 @@ use super::Reading;
 use crate::Result;
 use crate::set::{Case, ExpectedCall, SECRET_MARK};
 
-/// A command or an address would not work once masked, so a typed one with a secret is refused.
+/// A command, an address or a patch would not work once masked, so a typed one with a secret is refused.
 pub(super) fn refuse_secret(field: &str, typed: Option<&str>, reading: &dyn Reading) -> Result<()> {
     if typed.is_some_and(|text| reading.mask_secrets(text) != text) {
         return Err(QueryError::Usage(format!(
@@ -20,10 +20,14 @@ pub(super) fn refuse_secret(field: &str, typed: Option<&str>, reading: &dyn Read
 
 /// The case with the secrets masked in every text that is exported, and with `masked` up to date.
 pub(super) fn without_secrets(mut case: Case, reading: &dyn Reading) -> Case {
-    let optional = [&mut case.repository, &mut case.commit, &mut case.check, &mut case.expected];
-    let optional = optional.into_iter().chain([&mut case.task_type, &mut case.reference_diff]).flatten();
-    let lists = [&mut case.earlier_prompts, &mut case.pitfalls, &mut case.tests, &mut case.modules];
-    for text in optional.chain(lists.into_iter().flatten()).chain([&mut case.prompt]) {
+    let commands = [&mut case.repository, &mut case.commit, &mut case.setup, &mut case.check, &mut case.narrowed_check];
+    let words = [&mut case.expected, &mut case.rubric, &mut case.task_type, &mut case.verified_output];
+    let patches = [&mut case.start_patch, &mut case.reference_patch, &mut case.reference_diff];
+    let optional = commands.into_iter().chain(words).chain(patches).flatten();
+    let lists = [&mut case.earlier_prompts, &mut case.interface, &mut case.pitfalls, &mut case.flags];
+    let lists = lists.into_iter().chain([&mut case.tests, &mut case.modules]).flatten();
+    let patterns = case.assertions.iter_mut().map(|assertion| &mut assertion.pattern);
+    for text in optional.chain(lists).chain(patterns).chain([&mut case.prompt]) {
         *text = reading.mask_secrets(text);
     }
     case.expected_calls.iter_mut().for_each(|call| mask_call(call, reading));
