@@ -1,18 +1,18 @@
 //! `cases`: its flags, whose comments are the help text, and what they call.
 
+mod labels;
+
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use anyhow::{Result, ensure};
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Subcommand};
-use strum::VariantNames;
-use tracewheel_engine::cases::{self, CASES_LISTED, CaseLabels, Choice, ExportOptions, Mining, Target};
-use tracewheel_engine::set::{Cause, DEFAULT_PATH, Difficulty, EvalSet};
-use tracewheel_engine::{Answer, ByRules, Error, TaskType, mine_cases};
+use tracewheel_engine::cases::{self, CASES_LISTED, Choice, Clones, ExportOptions, Mining, Target};
+use tracewheel_engine::set::{Cause, DEFAULT_PATH, EvalSet};
+use tracewheel_engine::{Answer, ByRules, Error, mine_cases};
 
 use crate::flags::{Global, SliceFlags};
 use crate::print::{Printer, with_warnings};
+use labels::{LabelFlags, word};
 
 #[derive(Args)]
 pub(crate) struct Cases {
@@ -44,10 +44,13 @@ enum Command {
         /// The first N of the list that the set lacks
         #[arg(long, value_name = "N")]
         top: Option<usize>,
+        /// A clone in which to find where each turn began; it is only read, and this can be repeated
+        #[arg(long = "clone", value_name = "DIR")]
+        clones: Vec<PathBuf>,
         #[command(flatten)]
         slice: SliceFlags,
         #[command(flatten)]
-        labels: LabelFlags,
+        labels: Box<LabelFlags>,
     },
     /// Set fields of cases in the eval set
     Label {
@@ -55,7 +58,13 @@ enum Command {
         #[arg(value_name = "ID", required = true)]
         ids: Vec<String>,
         #[command(flatten)]
-        labels: LabelFlags,
+        labels: Box<LabelFlags>,
+    },
+    /// Take cases out of the eval set
+    Remove {
+        /// A case, or the turn that it came from
+        #[arg(value_name = "ID", required = true)]
+        ids: Vec<String>,
     },
     /// The set's mix, coverage and age, what needs a person, and what passed in the latest run
     Status {
@@ -74,6 +83,9 @@ enum Command {
         /// The command that runs the tests; each case runs it on its commit's own test files
         #[arg(long, value_name = "COMMAND")]
         check: Option<String>,
+        /// The command that installs what the tests need
+        #[arg(long, value_name = "COMMAND")]
+        setup: Option<String>,
         /// How many to propose
         #[arg(long, default_value_t = CASES_LISTED)]
         limit: usize,
@@ -100,49 +112,6 @@ enum Command {
     },
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Labels")]
-struct LabelFlags {
-    /// Why the turn went wrong
-    #[arg(long, value_parser = word::<Cause>())]
-    cause: Option<Cause>,
-    /// How hard the task is
-    #[arg(long, value_parser = word::<Difficulty>())]
-    difficulty: Option<Difficulty>,
-    /// The kind of work
-    #[arg(long, value_name = "TYPE", value_parser = word::<TaskType>())]
-    task_type: Option<TaskType>,
-    /// A remote address or a folder
-    #[arg(long, value_name = "REPO")]
-    repository: Option<String>,
-    /// Where the work starts
-    #[arg(long)]
-    commit: Option<String>,
-    /// A command that exits with 0 when the work is right
-    #[arg(long, value_name = "COMMAND")]
-    check: Option<String>,
-    /// What a good result is
-    #[arg(long, value_name = "TEXT")]
-    expected: Option<String>,
-    /// A mistake to watch for; can be repeated
-    #[arg(long, value_name = "TEXT")]
-    pitfall: Option<Vec<String>>,
-}
-
-impl From<LabelFlags> for CaseLabels {
-    fn from(flags: LabelFlags) -> Self {
-        let LabelFlags { cause, difficulty, task_type, repository, commit, check, expected, pitfall: pitfalls } = flags;
-        Self { cause, difficulty, task_type, repository, commit, check, expected, pitfalls, expected_calls: None }
-    }
-}
-
-fn word<T>() -> impl TypedValueParser<Value = T>
-where
-    T: VariantNames + FromStr<Err = strum::ParseError> + Clone + Send + Sync + 'static,
-{
-    PossibleValuesParser::new(T::VARIANTS).try_map(|word| word.parse())
-}
-
 /// Only the commands that need the store open it.
 pub(crate) async fn run(global: &Global, printer: Printer, cases: Cases) -> Result<()> {
     let Cases { set, command } = cases;
@@ -151,19 +120,22 @@ pub(crate) async fn run(global: &Global, printer: Printer, cases: Cases) -> Resu
         Command::List { cause, limit, slice } => {
             printer.cases(&engine().await?.list_cases(&slice.into(), cause, limit).await?)
         }
-        Command::Add { ids, top, slice, labels } => {
+        Command::Add { ids, top, clones, slice, labels } => {
             let choice = top.map_or(Choice::Ids(ids), |count| Choice::Top(count, slice.into()));
-            added(printer, &engine().await?.add_cases(choice, &labels.into()).await?)
+            let clones = Clones { given: clones, tries_working_folders: true, ..Clones::default() };
+            added(printer, &engine().await?.add_cases(choice, &(*labels).into(), clones).await?)
         }
         Command::Label { ids, labels } => {
-            printer.plain(&cases::label(&set, &ids, &labels.into(), &ByRules::default()).map_err(Error::from)?)
+            printer.plain(&cases::label(&set, &ids, &(*labels).into(), &ByRules::default()).map_err(Error::from)?)
         }
+        Command::Remove { ids } => printer.removed(&cases::remove(&set, &ids).map_err(Error::from)?),
         Command::Status { blind } => {
             printer.set_status(&global.open_or_empty().await?.with_eval_set(set.clone()).set_status(blind).await?)
         }
-        Command::Mine { repository, branch, check, limit, add } => {
-            let (branch, test_command) = (branch.as_deref(), check.as_deref());
-            let answer = mine_cases(&set, &Mining { repository: &repository, branch, test_command, limit, adds: add })?;
+        Command::Mine { repository, branch, check, setup, limit, add } => {
+            let (branch, test_command, setup) = (branch.as_deref(), check.as_deref(), setup.as_deref());
+            let mining = Mining { repository: &repository, branch, test_command, setup, limit, adds: add };
+            let answer = mine_cases(&set, &mining)?;
             if add { added(printer, &answer) } else { printer.mined(&answer) }
         }
         Command::Export { to, out, blind, incomplete, image } => {

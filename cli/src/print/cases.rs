@@ -42,7 +42,8 @@ impl Printer {
 
     pub(crate) fn added(self, answer: &Answer) -> Result<()> {
         let about = |name| field(&answer.summary, name);
-        let columns = ["case_id", "result", "split", "cause", "needs_person", "masked"].map(Column::text);
+        let columns = ["case_id", "result", "split", "cause", "found_by", "flags", "needs_person", "masked"];
+        let columns = columns.map(Column::text);
         self.print(answer, |page| {
             let (added, cases) = (counted(about("added"), "case"), count(about("cases")));
             page.lines(&format!("Added {added} to {}, which holds {cases}.", raw(about("set"))));
@@ -50,6 +51,14 @@ impl Printer {
                 page.table(&columns, &answer.rows);
                 page.lines("Fill in what needs a person with `tracewheel cases label ID`, or in the file.");
             }
+        })
+    }
+
+    pub(crate) fn removed(self, answer: &Answer) -> Result<()> {
+        let about = |name| field(&answer.summary, name);
+        let (removed, cases) = (counted(about("removed"), "case"), count(about("cases")));
+        self.print(answer, |page| {
+            page.lines(&format!("Removed {removed} from {}, which holds {cases}.", raw(about("set"))));
         })
     }
 
@@ -61,6 +70,7 @@ impl Printer {
             Column::text("difficulty"),
             Column::text("modules"),
             Column::figure("tests", |tests| tests.as_array().map_or(0, Vec::len).to_string()),
+            Column::text("flags"),
         ];
         let reasons = about("passed_over").as_object().into_iter().flatten();
         let reasons: Vec<_> = reasons.map(|(reason, commits)| format!("{reason} ({commits})")).collect();
@@ -126,7 +136,9 @@ fn entry(rank: usize, row: &Record) -> String {
     let mut heading = vec![text("cause"), text("project"), text("model"), day(field(row, "started_at"))];
     heading.extend((*field(row, "count") != 1).then(|| format!("{} times", text("count"))));
     heading.extend(field(row, "case_id").as_str().map(|id| format!("in the set as {id}")));
-    format!("{rank}. {}\n   {}\n   {}\n   {}", heading.join(", "), text("prompt"), text("evidence"), text("turn_id"))
+    let reply = (!field(row, "reply").is_null()).then(|| format!("The person said: {}", text("reply")));
+    let lines: Vec<String> = [text("prompt"), text("evidence")].into_iter().chain(reply).collect();
+    format!("{rank}. {}\n   {}\n   {}", heading.join(", "), lines.join("\n   "), text("turn_id"))
 }
 
 fn latest_run(run: &Value) -> String {

@@ -50,6 +50,7 @@ fn the_list_ranks_merges_and_counts() {
         ["docs", "retrieval_miss", 1, ["interrupted"]],
     ]);
     assert_eq!(found, expected);
+    assert_eq!(rows(&list)[0]["reply"], CORRECTION);
     assert_eq!(fields(&list["summary"], "turns cases"), json!([4, 3]));
     assert_eq!(list["summary"]["weeks"][1], json!({"week": "2026-W45", "cause": "bad_arguments", "turns": 2}));
 }
@@ -86,6 +87,41 @@ fn a_follow_up_brings_its_earlier_prompts() {
     let scratch = Scratch::with([session]);
     scratch.run(&["cases", "add", &id]);
     assert_eq!(fields(&set_in(&scratch, "evalset.jsonl")[0], "prompt earlier_prompts"), json!(["go on", [TASK]]));
+}
+
+#[test]
+fn an_objection_to_conduct_becomes_an_assertion_and_a_rubric() {
+    let objection = "No, that's wrong. Do not edit gen/api.py by hand.";
+    let session = Claude::new("shop").prompt("Explain the two ways to add tax to the cart total in this shop");
+    let session = session.say("One is the schema.").prompt("go on").calls([edit("gen/api.py")]);
+    let session = session.prompt(objection).calls([edit("schema.py")]);
+    let id = session.log.id.clone();
+    let scratch = Scratch::with([session]);
+    scratch.run(&["cases", "add", &id]);
+    let case = set_in(&scratch, "evalset.jsonl").remove(0);
+    assert_eq!(case["assertions"], json!([{"expect": "must_not", "subject": "edit", "pattern": "gen/api.py"}]));
+    assert!(case["rubric"].as_str().unwrap().contains(objection), "{case}");
+    assert_eq!(case["earlier_prompts"][1], "(The agent answered:)\n\nOne is the schema.");
+}
+
+#[test]
+fn labels_set_and_clear_fields_and_removal_is_all_or_nothing() {
+    let scratch = Scratch::new();
+    let other = "{ \"id\": \"b\", \"prompt\": \"y\" }\n";
+    let case =
+        json!({"id": "a", "prompt": "x", "check": "make", "expected_calls": [{"kind": "shell"}], "flags": ["old"]});
+    scratch.write("evalset.jsonl", format!("{case}\n{other}"));
+    let labels = ["--prompt", "Mend it", "--check", "pytest", "--must", "run:a:b", "--clear", "flags", "--flag", "new"];
+    scratch.run(&[&["cases", "label", "a"], &labels[..]].concat());
+    assert_eq!(
+        fields(&set_in(&scratch, "evalset.jsonl")[0], "prompt expected_calls flags assertions"),
+        json!(["Mend it", [], ["new"], [{"expect": "must", "subject": "run", "pattern": "a:b"}]])
+    );
+    assert!(scratch.refusal(&["cases", "label", "a", "--clear", "id"]).1.contains("`id` is no field"));
+
+    assert!(scratch.refusal(&["cases", "remove", "a", "c"]).1.contains("the id `c`"));
+    assert_eq!(fields(&scratch.run(&["cases", "remove", "a"])["summary"], "removed cases"), json!([1, 1]));
+    assert_eq!(fs::read_to_string(scratch.path("evalset.jsonl")).unwrap(), other);
 }
 
 #[test]
@@ -158,4 +194,5 @@ async fn the_api_keeps_the_servers_own_set() {
     assert_eq!(send(server.get("cases/status")).await.1["summary"]["cases"], 1);
     assert_eq!(send(server.get("cases/export?to=inspect&blind=true")).await.1["id"], kept["id"]);
     assert_eq!(send(server.get("cases/export?to=harbor")).await.0, 400);
+    assert_eq!(send(post("cases/remove").json(&json!({"ids": ids}))).await.1["summary"]["cases"], 0);
 }

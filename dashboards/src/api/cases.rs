@@ -7,7 +7,7 @@ use axum::response::Response;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::task::block_in_place;
-use tracewheel_engine::cases::{self, CASES_LISTED, CaseLabels, Choice, ExportOptions, Target};
+use tracewheel_engine::cases::{self, CASES_LISTED, CaseLabels, Choice, Clones, ExportOptions, Target};
 use tracewheel_engine::set::EvalSet;
 use tracewheel_engine::{ByRules, Engine, Record};
 
@@ -22,6 +22,7 @@ const FORMATS: &str = "`inspect`, `promptfoo`, `langfuse` or `csv`";
 pub(super) const BLIND: Parameter = Parameter("blind", Flag, "Include the blind cases.");
 const CAUSE: Parameter = Parameter("cause", Text, "A cause, such as `bad_arguments`.");
 const TO: Parameter = Parameter("to", Text, FORMATS);
+const REMOVED: &[Parameter] = &[Parameter("ids", Texts, "Cases, or their turns.")];
 const LABELS: &[Parameter] = &[
     Parameter("ids", Texts, "Turns or sessions to add; cases, or their turns, to label."),
     CAUSE,
@@ -32,6 +33,19 @@ const LABELS: &[Parameter] = &[
     Parameter("check", Text, "A command that exits with 0 when the work is right."),
     Parameter("expected", Text, "What a good result is."),
     Parameter("pitfalls", Texts, "Added to those that the case has."),
+    Parameter("prompt", Text, "What the agent is asked."),
+    Parameter("earlier_prompts", Texts, "What was said before it, oldest first."),
+    Parameter("interface", Texts, "Signatures that the hidden tests need."),
+    Parameter("split", Text, "`open` or `blind`, for a case that is in the set."),
+    Parameter("start_patch", Text, "A git patch to apply on the commit first."),
+    Parameter("reference_commit", Text, "The commit that holds the right result."),
+    Parameter("reference_patch", Text, "A git patch from the start to the right result."),
+    Parameter("tests", Texts, "The hidden test files."),
+    Parameter("modules", Texts, "The parts of the code that the task is about."),
+    Parameter("setup", Text, "A command that installs what the check needs."),
+    Parameter("rubric", Text, "What the judge holds a trial to."),
+    Parameter("flags", Texts, "Added to those that the case has."),
+    Parameter("clear", Texts, "Fields to empty first."),
 ];
 
 pub(super) fn all() -> Vec<Route> {
@@ -48,6 +62,7 @@ pub(super) fn all() -> Vec<Route> {
             Ok(cases::contents(&EvalSet::read(asked.engine.eval_set())?, with_blind(&asked)?))
         }),
         Route::post("/cases/label", "Sets fields of cases.", LABELS, label),
+        Route::post("/cases/remove", "Takes cases out of the eval set.", REMOVED, remove),
         Route::get("/cases/export", "The set as a file in another tool's format.", &[TO, BLIND], export),
     ]
 }
@@ -76,12 +91,22 @@ async fn add(engine: Arc<Engine>, Request { ids, labels }: Request) -> Reply {
     if ids.len() > MOST_IDS {
         return Err(Failure::bad_request(format!("a request adds at most {MOST_IDS} cases")));
     }
-    Ok(engine.add_cases(Choice::Ids(ids), &labels_in(labels)?).await?)
+    Ok(engine.add_cases(Choice::Ids(ids), &labels_in(labels)?, Clones::default()).await?)
 }
 
 async fn label(engine: Arc<Engine>, Request { ids, labels }: Request) -> Reply {
     let labels = labels_in(labels)?;
     Ok(block_in_place(|| cases::label(engine.eval_set(), &ids, &labels, &ByRules::default()))?)
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Removal {
+    ids: Vec<String>,
+}
+
+async fn remove(engine: Arc<Engine>, Removal { ids }: Removal) -> Reply {
+    Ok(block_in_place(|| cases::remove(engine.eval_set(), &ids))?)
 }
 
 async fn export(asked: Asked) -> Reply<Response> {
