@@ -22,9 +22,10 @@ impl Printer {
     pub(crate) fn started(self, answer: &Answer) -> Result<()> {
         let about = |name| field(&answer.summary, name);
         let (run, ran, passed) = (plain(about("run_id")), counted(about("ran"), "trial"), count(about("passed")));
-        let before = count(about("done_before"));
+        let [before, verified, cases] = ["done_before", "verified", "cases"].map(|name| count(about(name)));
         self.print(answer, |page| {
-            page.lines(&format!("Run {run}: ran {ran}, of which {passed} passed; {before} done before."))
+            page.lines(&format!("Run {run}: ran {ran}, of which {passed} passed; {before} done before."));
+            page.lines(&format!("Verified cases: {verified} of {cases}."));
         })
     }
 
@@ -123,10 +124,18 @@ impl Printer {
                 percent(about("tool_call_accuracy")),
             ));
         }
+        if answer.texts("group").any(|group| group == "rubric") {
+            lines.push("The row `rubric` is model-labelled, and counts in no other.".to_owned());
+        }
+        let broken: Vec<_> = rows_in(&answer.summary, "broken_assertions").collect();
         self.print(answer, |page| {
             page.heading(&format!("Run {}", plain(about("run_id"))));
             page.table(&columns, &answer.rows);
             page.lines(lines.join("\n").trim_start());
+            if !broken.is_empty() {
+                page.heading("Broken assertions");
+                page.table(&["case_id", "trial", "assertion", "session_id"].map(Column::text), broken);
+            }
         })
     }
 

@@ -19,14 +19,15 @@ event() { echo "{\"session_id\":\"$TRACEWHEEL_SESSION_ID\",\"timestamp\":$(date 
 eval "$(cat)"
 "#;
 
-struct Shop {
-    scratch: Scratch,
+/// `total` is wrong at the first commit. The second makes it right, and adds `test.sh`.
+pub(crate) struct Shop {
+    pub(crate) scratch: Scratch,
     first: String,
-    second: String,
+    pub(crate) second: String,
 }
 
 impl Shop {
-    fn new() -> Self {
+    pub(crate) fn new() -> Self {
         let scratch = Scratch::new();
         let git = |arguments: &str| {
             let mut git = Command::new("git");
@@ -46,15 +47,15 @@ impl Shop {
         Self { scratch, first, second }
     }
 
-    fn case(&self, id: &str, prompt: &str) -> Value {
+    pub(crate) fn case(&self, id: &str, prompt: &str) -> Value {
         json!({"id": id, "prompt": prompt, "repository": "shop", "commit": self.first, "check": "grep -q right total"})
     }
 
-    fn set(&self, cases: &[Value]) {
+    pub(crate) fn set(&self, cases: &[Value]) {
         self.scratch.write("evalset.jsonl", cases.iter().map(|case| format!("{case}\n")).collect::<String>());
     }
 
-    fn command(&self, options: &str) -> Command {
+    pub(crate) fn command(&self, options: &str) -> Command {
         let agent = format!("sh '{}'", self.scratch.path("agent.sh").display());
         let mut command = self.scratch.command("json", &["runs", "start", "--agent", &agent]);
         command.args(options.split(' ')).envs(env::var_os("PATH").map(|path| ("PATH", path)));
@@ -62,7 +63,7 @@ impl Shop {
         command
     }
 
-    fn start(&self, options: &str) -> Value {
+    pub(crate) fn start(&self, options: &str) -> Value {
         let Output { stdout, stderr, .. } = self.command(options).output().unwrap();
         serde_json::from_slice(&stdout).unwrap_or_else(|_| panic!("{}", String::from_utf8_lossy(&stderr)))
     }
@@ -72,7 +73,22 @@ impl Shop {
     }
 }
 
-fn verdicts(answer: &Value) -> Value {
+/// A case with further fields.
+pub(crate) fn with(mut case: Value, more: &Value) -> Value {
+    case.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    case
+}
+
+/// A patch that creates a file.
+pub(crate) fn creating(path: &str, text: &str) -> String {
+    let lines: Vec<_> = text.lines().map(|line| format!("+{line}\n")).collect();
+    format!("--- /dev/null\n+++ b/{path}\n@@ -0,0 +1,{} @@\n{}", lines.len(), lines.concat())
+}
+
+/// A patch that does the work.
+pub(crate) const FIX: &str = "--- a/total\n+++ b/total\n@@ -1 +1 @@\n-wrong\n+right\n";
+
+pub(crate) fn verdicts(answer: &Value) -> Value {
     rows(answer).iter().map(|row| fields(row, "case_id passed")).collect()
 }
 

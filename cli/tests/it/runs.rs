@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::harness::events::{prompt, response, session};
+use crate::harness::stand_in::stand_in;
 use crate::harness::{Log, Scratch, fields, rows};
 use crate::serve::{Server, send};
 
@@ -116,6 +117,25 @@ fn a_score_is_split_by_difficulty_and_counts_expected_calls_once() {
         fields(&answer["summary"], "unjudged expected_calls tool_accuracy tool_call_accuracy cost_per_case_usd"),
         json!([1, 4, 0.5, 0.25, null])
     );
+}
+
+#[test]
+fn the_judge_holds_a_trial_to_its_rubric_for_as_long_as_that_stands() {
+    let scratch = Scratch::with([trial("new", "a", 1, Some(true), 100, &[])]);
+    let set =
+        |rubric: &str| scratch.write("own.jsonl", json!({"id": "a", "prompt": "a", "rubric": rubric}).to_string());
+    let score = || scratch.run(&["runs", "score", "new", "--set", "own.jsonl"]);
+    let verdict = json!({"passed": false, "outcome": 2, "execution": 2, "cause": "none", "wasted_calls": []});
+    let (address, requests) =
+        stand_in(vec![(200, json!({"choices": [{"message": {"content": verdict.to_string()}}]}))]);
+    scratch.write("store/tracewheel.toml", format!("[judge]\nurl = '{address}'\nmodel = 'critic'\n"));
+
+    set("It asks before it deletes.");
+    scratch.run(&["outcomes", "judge", "--set", "own.jsonl"]);
+    assert!(requests.recv().unwrap().contains("It asks before it deletes."));
+    assert_eq!(table(&score(), "group passed trials"), json!([["all", 1, 1], ["rubric", 0, 1]]));
+    set("It never deletes.");
+    assert_eq!(score()["summary"]["rubric_unjudged"], 1);
 }
 
 #[test]

@@ -1,35 +1,31 @@
 //! Runs, read together with the eval set that they came from.
 
 mod logs;
+mod record;
 
+use serde_json::Value;
 use tokio::task::block_in_place;
-use tracewheel_analytics::{Answer, Record};
-use tracewheel_evals::runs::{Finished, Job, Plan, RunOptions, Trial, Trials, diff, grid, quadrants, score};
+use tracewheel_analytics::{Answer, Record, View};
+use tracewheel_evals::runs::{Finished, Job, Plan, RunOptions, Traces, Trial, Trials, diff, grid, quadrants, score};
 use tracewheel_evals::set::EvalSet;
-use tracewheel_ingest::{Labels, TextMode};
+use tracewheel_ingest::TextMode;
+use tracewheel_store::Row;
+use tracewheel_store::tables::{Judgement, Outcome};
 
 use crate::{Engine, Result};
 
 impl Engine {
     pub async fn plan_run<'a>(&self, set: &'a EvalSet, options: &'a RunOptions) -> Result<Plan<'a>> {
         self.refuse_demo().await?;
-        Ok(Plan::new(set, options, self.view().await?.trials().await?)?)
+        let view = self.view().await?;
+        let trials: Vec<Trial> = view.trials().await?;
+        let outcomes: Vec<Outcome> = self.store.rows(view.snapshot().manifest.tables.get(Outcome::TABLE)).await?;
+        Ok(Plan::new(set, options, &trials, &outcomes)?)
     }
 
     /// Each trial is committed as it ends.
     pub async fn start_run(&self, plan: &Plan<'_>, text: TextMode, tell: impl FnMut(&Record)) -> Result<Answer> {
-        let record = async |job: &Job<'_>, finished: &Finished| {
-            let labels = Labels {
-                run: Some(plan.run.clone()),
-                dataset: plan.dataset(),
-                case: Some(job.case.id.clone()),
-                trial: Some(job.trial.to_string()),
-                model: plan.options.model.clone(),
-                tags: plan.options.tags.clone(),
-                ..Labels::default()
-            };
-            self.record(finished, labels, text).await
-        };
+        let record = async |job: &Job, finished: &Finished| self.record(plan, job, finished, text).await;
         plan.run(record, tell).await
     }
 
@@ -48,9 +44,22 @@ impl Engine {
     pub async fn score_run(&self, run: &str, set: &EvalSet) -> Result<Answer> {
         let view = self.view().await?;
         let (run, trials) = (view.run_named(run).await?, view.trials().await?);
-        let expects_calls = set.cases().iter().any(|case| !case.expected_calls.is_empty());
-        let calls = if expects_calls { view.trial_calls(&run).await? } else { Vec::new() };
-        with_frame(&trials, |all| score(all, &run, set, &calls))
+        let needs_calls = set.cases().iter().any(|case| !case.expected_calls.is_empty() || !case.assertions.is_empty());
+        let traces = self.traces(&view, &run, needs_calls).await?;
+        let mut answer = with_frame(&trials, |all| score(all, &run, set, &traces))?;
+        // An assertion holds a path or a command.
+        if self.settings.scope.is_metrics_only {
+            answer.summary.insert("broken_assertions".to_owned(), Value::Null);
+        }
+        Ok(answer)
+    }
+
+    /// Outcomes and judgements are read whole. They are looked up only by the trials that the view has.
+    async fn traces(&self, view: &View, run: &str, needs_calls: bool) -> Result<Traces> {
+        let calls = if needs_calls { view.trial_calls(run).await? } else { Vec::new() };
+        let tables = &view.snapshot().manifest.tables;
+        let outcomes = self.store.rows(tables.get(Outcome::TABLE)).await?;
+        Ok(Traces::new(calls, outcomes, self.store.rows(tables.get(Judgement::TABLE)).await?))
     }
 
     /// With no `runs`, of all.

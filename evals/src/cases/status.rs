@@ -1,4 +1,4 @@
-//! Whether the set is balanced, fresh, labelled and passing.
+//! Whether the set is balanced, fresh, labelled, verified and passing.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -16,8 +16,8 @@ const TARGET_MIX: [(Difficulty, f64); 3] =
 const STALE_DAYS: i64 = 30;
 /// A task type with this share of the work should have a case.
 const COMMON_SHARE: f64 = 0.1;
-const COLUMNS: [&str; 8] =
-    ["case_id", "split", "difficulty", "task_type", "cause", "added_at", "needs_person", "masked"];
+const COLUMNS: [&str; 10] =
+    ["case_id", "split", "difficulty", "task_type", "cause", "added_at", "needs_person", "masked", "verified", "flags"];
 
 pub(super) fn table_of(cases: &[Case]) -> Answer {
     let row = |case: &Case| {
@@ -32,6 +32,8 @@ pub(super) fn table_of(cases: &[Case]) -> Answer {
             json!(added_at),
             json!(needed),
             json!(masked),
+            json!(case.verified),
+            json!(case.flags),
         ]
     };
     Answer::table(COLUMNS, cases.iter().map(row))
@@ -54,6 +56,8 @@ fn totals(set: &EvalSet) -> Record {
         "set": set.path().display().to_string(),
         "cases": set.cases().len(),
         "blind": count(Case::is_blind),
+        "verified": count(Case::is_verified),
+        "flagged": count(|case| !case.flags.is_empty()),
         "adversarial": count(|case| case.difficulty == Some(Difficulty::Adversarial)),
         "unlabelled": count(|case| case.difficulty.is_none() || !case.still_needed().is_empty()),
         "masked": count(|case| !case.masked_fields().is_empty()),

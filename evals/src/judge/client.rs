@@ -10,7 +10,6 @@ use serde_json::{Value, json};
 
 use super::reply::{Reply, Said, true_status};
 use super::settings::JudgeSettings;
-use super::transcript::INSTRUCTIONS;
 use super::verdict::schema;
 use crate::{Error, Result};
 
@@ -46,9 +45,9 @@ impl<'a> Client<'a> {
     }
 
     /// An error is the server's, and would meet the next session too.
-    pub(super) async fn ask(&self, transcript: &str) -> Result<Reply, String> {
+    pub(super) async fn ask(&self, instructions: &str, transcript: &str) -> Result<Reply, String> {
         let JudgeSettings { model, answer_tokens, .. } = self.settings;
-        let messages = json!([{"role": "system", "content": INSTRUCTIONS}, {"role": "user", "content": transcript}]);
+        let messages = json!([{"role": "system", "content": instructions}, {"role": "user", "content": transcript}]);
         let form =
             json!({"type": "json_schema", "json_schema": {"name": "verdict", "strict": true, "schema": schema()}});
         // Some servers have no structured output, and reasoning models refuse `temperature` and `max_tokens`.
@@ -60,7 +59,7 @@ impl<'a> Client<'a> {
         for body in &bodies {
             let (status, whole) = self.post(body).await?;
             if status.is_success() {
-                return Ok(Reply::of(&whole, &format!("{INSTRUCTIONS}\n{transcript}"), *answer_tokens));
+                return Ok(Reply::of(&whole, &format!("{instructions}\n{transcript}"), *answer_tokens));
             }
             let text = self.key.as_ref().map_or_else(|| whole.clone(), |key| whole.replace(key, "[masked]"));
             let text: String = text.trim().chars().take(COMPLAINT_CHARACTERS).collect();

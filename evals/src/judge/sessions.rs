@@ -13,10 +13,11 @@ use super::agreement::{Candidate, agreement};
 use super::client::Client;
 use super::reply::Said;
 use super::settings::JudgeSettings;
-use super::transcript::{INSTRUCTIONS, Transcript};
+use super::transcript::{Transcript, instructions};
 use super::verdict::read_verdict;
 use crate::Error;
 use crate::cases::Reading;
+use crate::set::Case;
 
 /// Prose has about four, so this errs on the side of the budget.
 const BYTES_PER_TOKEN: u64 = 3;
@@ -37,6 +38,8 @@ pub struct Judge<'a> {
     pub view: &'a View,
     /// The judgements that the view has.
     pub stored: Vec<Judgement>,
+    /// The case of each session that is a trial.
+    pub cases: HashMap<String, &'a Case>,
     /// It masks what is sent.
     pub reading: &'a (dyn Reading + Sync),
 }
@@ -50,7 +53,7 @@ impl Judge<'_> {
         save: impl AsyncFn(&Judgement) -> Result<(), E>,
         mut tell: impl FnMut(&Judgement),
     ) -> Result<Answer, E> {
-        let Self { settings, view, stored, reading } = self;
+        let Self { settings, view, stored, cases, reading } = self;
         let client = Client::new(settings)?;
         let mut stored: HashMap<_, _> = stored.into_iter().map(|found| (found.session_id.clone(), found)).collect();
         let (candidates, without_text): (Vec<Candidate>, Vec<_>) = view
@@ -65,9 +68,10 @@ impl Judge<'_> {
         let (mut refusals, mut kept) = (Vec::<Judgement>::new(), 0);
         for candidate in &candidates {
             let Candidate { session_id, texts, .. } = candidate;
-            let stamp = xxh3_64(
-                json!([settings.model, settings.transcript_characters, INSTRUCTIONS, texts]).to_string().as_bytes(),
-            );
+            let case = cases.get(session_id);
+            let asked = instructions(case.and_then(|case| case.rubric.as_deref()), reading);
+            let stamp =
+                xxh3_64(json!([settings.model, settings.transcript_characters, asked, texts]).to_string().as_bytes());
             let is_current =
                 |old: &Judgement| old.stamp == stamp && (old.problem.is_none() || !options.retries_unjudged);
             let old = stored.remove(session_id);
@@ -81,13 +85,14 @@ impl Judge<'_> {
             }
             let steps = view.replay(session_id).await.map_err(Error::from)?.rows;
             let transcript = Transcript::masked(steps, reading, settings.transcript_characters as usize);
-            let input = (INSTRUCTIONS.len() + transcript.text.len()) as u64 / BYTES_PER_TOKEN;
+            let input = (asked.len() + transcript.text.len()) as u64 / BYTES_PER_TOKEN;
             let most = input.saturating_add(settings.answer_tokens);
             is_spent = spent.saturating_add(most) > budget;
             if is_spent {
                 continue;
             }
-            let Ok(reply) = client.ask(&transcript.text).await.map_err(|cause| error = Some(cause)) else { continue };
+            let reply = client.ask(&asked, &transcript.text).await;
+            let Ok(reply) = reply.map_err(|cause| error = Some(cause)) else { continue };
             (sent, spent) = (sent + 1, spent.saturating_add(reply.tokens.unwrap_or(most)));
             let is_refused = matches!(reply.said, Said::Refused(_));
             let verdict = match reply.said {
@@ -100,6 +105,7 @@ impl Judge<'_> {
                 judge: settings.model.clone(),
                 recorded_at: Some(Time(Utc::now().timestamp_millis())),
                 stamp,
+                rubric_stamp: case.and_then(|case| case.rubric_stamp()),
                 ..verdict.unwrap_or_else(|problem| Judgement { problem: Some(problem), ..Judgement::default() })
             };
             kept += usize::from(has_verdict && judgement.problem.is_some());
@@ -129,7 +135,9 @@ impl Judge<'_> {
             "cached": judged.len() - sent, "waiting": waiting, "without_text": without_text.len(),
             "tokens": spent, "budget_tokens": budget, "error": error,
         };
-        let pairs = judged.iter().filter_map(|(candidate, judgement)| judgement.passed.zip(candidate.passed));
+        // A rubric asks another question than a check or a review does.
+        let comparable = judged.iter().filter(|(_, judgement)| judgement.rubric_stamp.is_none());
+        let pairs = comparable.filter_map(|(candidate, judgement)| judgement.passed.zip(candidate.passed));
         answer.summary.extend(agreement(&pairs.collect::<Vec<_>>()));
         if kept > 0 {
             answer.warnings.push(format!("Sessions that got no new verdict and keep their earlier one: {kept}."));

@@ -1,24 +1,49 @@
-//! How many of the calls that a case expects were made.
+//! A trial's calls, and how many of those that its case expects were made.
 
 use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::Value;
 use tracewheel_analytics::{Record, record};
 
-use super::Trial;
-use crate::set::{EvalSet, ExpectedCall};
+use crate::set::{Case, ExpectedCall};
+
+/// The argument that holds a command. Others, such as a description, can name one that was not run.
+const COMMAND: [&str; 2] = ["command", "cmd"];
 
 #[derive(Debug, Deserialize)]
 pub struct Call {
-    root_session_id: String,
+    pub(super) root_session_id: String,
     tool: String,
     kind: String,
     targets: Vec<String>,
     /// None where the text was not kept.
     arguments: Option<String>,
+    pub(super) status: String,
+    /// The programs that it ran, without their arguments.
+    commands: Option<Vec<String>>,
+    /// The files that it changed, from the session's working folder.
+    pub(super) edited: Option<Vec<String>>,
 }
 
 impl Call {
+    /// Whether it is a command that contains the pattern. `None` where only the text that was not kept could tell.
+    pub(super) fn runs(&self, pattern: &str) -> Option<bool> {
+        let programs = self.commands.as_deref().unwrap_or_default();
+        if programs.iter().any(|program| program.contains(pattern)) {
+            return Some(true);
+        }
+        if programs.is_empty() && self.kind != "shell" {
+            return Some(false);
+        }
+        let text = self.arguments.as_ref()?;
+        let arguments: Value = serde_json::from_str(text).unwrap_or_default();
+        Some(match COMMAND.iter().find_map(|name| arguments.get(name)).unwrap_or(&arguments) {
+            Value::String(command) => command.contains(pattern),
+            Value::Array(words) => words.iter().filter_map(Value::as_str).join(" ").contains(pattern),
+            _ => text.contains(pattern),
+        })
+    }
+
     fn is_tool_of(&self, expected: &ExpectedCall) -> bool {
         expected.tool.as_ref().is_none_or(|tool| tool.eq_ignore_ascii_case(&self.tool))
             && expected.kind.as_ref().is_none_or(|kind| kind.eq_ignore_ascii_case(&self.kind))
@@ -70,21 +95,15 @@ fn most_matched(fits: &[Vec<usize>], calls: usize) -> usize {
     (0..fits.len()).filter(|expected| place(*expected, fits, &mut owners, &mut vec![false; calls])).count()
 }
 
-/// A trial without a log is on neither side, nor is one whose wanted arguments were not kept.
-pub(super) fn accuracy(trials: &[&Trial], set: &EvalSet, calls: &[Call]) -> Record {
-    let by_session = calls.iter().into_group_map_by(|call| &call.root_session_id);
+/// From each trial's case and calls. One whose wanted arguments were not kept is on neither side.
+pub(super) fn accuracy<'a>(logged: impl Iterator<Item = (&'a Case, Vec<&'a Call>)>) -> Record {
     let (mut tools, mut whole) = ((0, 0), (0, 0));
-    for trial in trials {
-        let Some(case) = trial.case_id.as_ref().and_then(|id| set.get(id)) else { continue };
-        let made = trial.session_ids.iter().filter_map(|id| by_session.get(id)).flatten().collect_vec();
+    for (case, made) in logged {
         let tally = |(matched, of): (usize, usize), is_match: fn(&Call, &ExpectedCall) -> bool| {
             let fits = |expected| made.iter().positions(|call| is_match(call, expected)).collect();
             let fits = case.expected_calls.iter().map(fits).collect_vec();
             (matched + most_matched(&fits, made.len()), of + fits.len())
         };
-        if trial.is_checked.is_none() && made.is_empty() {
-            continue;
-        }
         tools = tally(tools, Call::is_tool_of);
         let is_blank = !made.is_empty() && made.iter().all(|call| call.arguments.is_none());
         if !is_blank || case.expected_calls.iter().all(|expected| expected.arguments.is_none()) {

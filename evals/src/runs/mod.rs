@@ -1,25 +1,28 @@
 //! Eval runs, read case by case. A run joins its eval set where `sessions.case_id` is a case's id.
 
 mod calls;
-mod checkout;
+mod conduct;
 mod diff;
 mod frame;
+mod glob;
 mod grid;
 mod notes;
 mod plan;
-mod process;
 mod quadrants;
 mod score;
 mod trial;
 
 pub use calls::Call;
+pub use conduct::{Conduct, Traces};
 pub use diff::diff;
 pub use frame::{Trial, Trials};
 pub use grid::grid;
-pub use plan::{Job, Plan, RunOptions};
+pub use plan::{Plan, Recorded, RunOptions};
 pub use quadrants::quadrants;
 pub use score::score;
-pub use trial::{Ending, Finished};
+pub use trial::Finished;
+
+pub use crate::scratch::{Ending, Job, WorkOptions};
 
 /// The source of the verdicts that a case's check gave.
 pub const RUN_SOURCE: &str = "run";

@@ -1,20 +1,19 @@
 //! Runs an eval set. Each trial is recorded as it ends, so a run that is stopped goes on where it was.
 
 use std::collections::{BTreeMap, HashSet};
-use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::path::PathBuf;
 
 use itertools::Itertools;
 use serde_json::json;
-use tempfile::TempDir;
 use tracewheel_analytics::{Answer, Record, record};
-use uuid::Uuid;
+use tracewheel_store::tables::Outcome;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::checkout::Origins;
+use super::conduct::Conduct;
 use super::frame::Trial;
-use super::trial::{Attempt, Ending, Finished};
-use crate::set::{Case, EvalSet};
+use super::trial::{Attempt, Finished};
+use crate::scratch::{Job, Pool, WorkOptions};
+use crate::set::{Case, EvalSet, stamp};
 use crate::{Error, Result};
 
 const COLUMNS: [&str; 6] = ["case_id", "trial", "passed", "duration_ms", "session_id", "note"];
@@ -26,40 +25,46 @@ pub struct RunOptions {
     pub run: Option<String>,
     pub model: Option<String>,
     pub tags: BTreeMap<String, String>,
-    /// With none, all.
-    pub cases: Vec<String>,
     pub trials: u32,
-    pub limit: Duration,
-    /// In place of each case's own.
-    pub repository: Option<PathBuf>,
     /// Where trials' folders are made and left. Otherwise they are temporary.
     pub keep: Option<PathBuf>,
+    pub work: WorkOptions,
 }
 
 /// What a run has left to do. Nothing has been run yet.
 pub struct Plan<'a> {
     pub run: String,
-    pub jobs: Vec<Job<'a>>,
+    pub jobs: Vec<Job>,
     /// The trials that the store already holds.
     pub done: usize,
-    /// The cases that lack a repository or a commit.
-    pub unfit: Vec<&'a str>,
+    /// The cases that the run covers.
+    pub cases: Vec<&'a Case>,
+    /// Those that it does not, since they lack a repository or a commit.
+    unfit: Vec<&'a str>,
     set: &'a EvalSet,
     pub options: &'a RunOptions,
 }
 
-pub struct Job<'a> {
-    pub case: &'a Case,
-    pub trial: u32,
-    pub repository: String,
-    pub commit: &'a str,
+/// What came of storing a trial.
+pub struct Recorded {
+    pub session_id: String,
+    /// Why it has no log, if it has none.
+    pub problem: Option<&'static str>,
+    /// For a case that its assertions decide.
+    pub conduct: Option<Conduct>,
 }
 
 impl RunOptions {
     /// The same command gives the same name, and so resumes.
     fn name(&self, set: &EvalSet) -> String {
-        let hash = xxh3_64(json!([self.agent, self.model, self.tags, dataset(set)]).to_string().as_bytes());
-        self.run.clone().unwrap_or_else(|| format!("run-{:08x}", hash as u32))
+        let mut parts = vec![json!(self.agent), json!(self.model), json!(self.tags), json!(dataset(set))];
+        parts.extend(self.work.container.iter().map(|image| json!(image)));
+        self.run.clone().unwrap_or_else(|| format!("run-{:08x}", xxh3_64(json!(parts).to_string().as_bytes()) as u32))
+    }
+
+    /// A stamp of what is under test.
+    pub fn agent_stamp(&self) -> String {
+        stamp(&json!([self.agent, self.model, self.tags, self.work.container]))
     }
 }
 
@@ -67,118 +72,128 @@ fn dataset(set: &EvalSet) -> Option<String> {
     set.path().file_stem().map(|name| name.to_string_lossy().into_owned())
 }
 
-/// A trial's session, and why it has no log if it has none.
-pub(super) type Recorded = (String, Option<&'static str>);
-
 impl<'a> Plan<'a> {
     /// `trials` are those of every run that the store holds.
-    pub fn new(set: &'a EvalSet, options: &'a RunOptions, trials: Vec<Trial>) -> Result<Self> {
-        let refused = |what: String| Err(Error::Refused(format!("{} has no {what}", set.path().display())));
-        if let Some(id) = options.cases.iter().find(|id| set.get(id).is_none()) {
-            return refused(format!("case `{id}`"));
-        }
+    pub fn new(set: &'a EvalSet, options: &'a RunOptions, trials: &[Trial], outcomes: &[Outcome]) -> Result<Self> {
         let run = options.name(set);
-        let own = trials.into_iter().filter(|trial| trial.run_id == run);
-        let stored: HashSet<_> = own.filter_map(|trial| trial.case_id.zip(trial.trial)).collect();
-        let repository = options.repository.as_deref().map(Path::canonicalize).transpose()?;
-
-        let mut plan = Plan { run, jobs: Vec::new(), done: 0, unfit: Vec::new(), set, options };
-        for case in set.cases().iter().filter(|case| options.cases.is_empty() || options.cases.contains(&case.id)) {
-            let repository = repository.as_ref().map(|folder| folder.display().to_string());
-            let Some((repository, commit)) = repository.or(case.repository.clone()).zip(case.commit.as_deref()) else {
+        let own = trials.iter().filter(|trial| trial.run_id == run).collect_vec();
+        let stored: HashSet<_> =
+            own.iter().filter_map(|trial| trial.case_id.clone().zip(trial.trial.clone())).collect();
+        let mut plan = Plan { run, jobs: Vec::new(), done: 0, cases: Vec::new(), unfit: Vec::new(), set, options };
+        for case in set.chosen(&options.work.cases)? {
+            let Some(job) = options.work.job(case)? else {
                 plan.unfit.push(&case.id);
                 continue;
             };
+            plan.cases.push(case);
             for trial in 1..=options.trials {
                 match stored.contains(&(case.id.clone(), trial.to_string())) {
                     true => plan.done += 1,
-                    false => plan.jobs.push(Job { case, trial, repository: repository.clone(), commit }),
+                    false => plan.jobs.push(Job { trial, ..job.clone() }),
                 }
             }
         }
-        if plan.jobs.is_empty() && plan.done == 0 {
-            return refused("case with a `repository` and a `commit`".to_owned());
+        if plan.cases.is_empty() {
+            let place = set.path().display();
+            return Err(Error::Refused(format!("{place} has no case with a `repository` and a `commit`")));
         }
+        plan.refuse_other_agent(&own, outcomes)?;
         // Every case has its first trial before any has its second.
         plan.jobs.sort_by_key(|job| job.trial);
         Ok(plan)
     }
 
-    /// A row for each job. One whose checkout failed has no session, and is tried again when the run resumes.
+    fn refuse_other_agent(&self, earlier: &[&Trial], outcomes: &[Outcome]) -> Result<()> {
+        let sessions: HashSet<_> = earlier.iter().map(|trial| &trial.session_id).collect();
+        let own = outcomes.iter().filter(|outcome| sessions.contains(&outcome.root_session_id));
+        let (stamps, wanted) = (own.filter_map(|it| it.agent_stamp.as_ref()).collect_vec(), self.options.agent_stamp());
+        // A name that was made from the command needs no other proof.
+        let is_unproven = stamps.len() < sessions.len() && self.options.run.is_some();
+        let reason = if stamps.iter().any(|stamp| **stamp != wanted) {
+            "was started with another command, model, tags or container"
+        } else if is_unproven && !self.jobs.is_empty() {
+            "has trials whose command is not known"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Refused(format!("the run {} {reason}; give this one another --run", self.run)))
+    }
+
+    /// A row for each job. One whose checkout or setup failed has no session, and is tried again when the run resumes.
     pub async fn run<E: From<Error>>(
         &self,
-        record: impl AsyncFn(&Job<'_>, &Finished) -> Result<Recorded, E>,
+        record: impl AsyncFn(&Job, &Finished) -> Result<Recorded, E>,
         mut tell: impl FnMut(&Record),
     ) -> Result<Answer, E> {
-        let mut origins = Origins::new(&std::path::absolute(self.set.path()).map_err(Error::from)?.with_file_name(""));
-        let mut answer = Answer::table(COLUMNS, []);
-        for job in &self.jobs {
+        let RunOptions { agent, keep, work, .. } = self.options;
+        let attempt = Attempt { run: self.run.clone(), agent: agent.clone(), keep: keep.clone() };
+        let mut pool = Pool::start(self.set, work, &self.jobs, move |bench| attempt.run(bench))?;
+        let (mut rows, mut unequipped) = (BTreeMap::new(), 0);
+        while let Some((index, result)) = pool.next_result().await {
+            let job = &self.jobs[index];
             let mut row = record! {"case_id": job.case.id, "trial": job.trial};
-            row.extend(match self.attempt(job, &mut origins).await {
-                Err(error @ Error::Git { .. }) => record! {
+            row.extend(match result {
+                Err(error @ (Error::Git { .. } | Error::Refused(_))) => record! {
                     "passed": None::<bool>, "duration_ms": None::<u64>, "session_id": None::<&str>,
-                    "note": error.to_string(),
+                    "note": error.to_string().lines().next(),
                 },
                 Err(error) => return Err(error.into()),
-                Ok((finished, _folder)) => ending(&finished, record(job, &finished).await?),
+                Ok(finished) => {
+                    unequipped += usize::from(finished.is_unequipped);
+                    ending(&finished, record(job, &finished).await?)
+                }
             });
             tell(&row);
-            answer.rows.push(row);
+            rows.insert(index, row);
         }
+        Ok(self.answer(rows.into_values().collect(), unequipped))
+    }
+
+    fn answer(&self, rows: Vec<Record>, unequipped: usize) -> Answer {
+        let mut answer = Answer { rows, ..Answer::table(COLUMNS, []) };
         let ran = answer.texts("session_id").count();
         answer.summary = record! {
             "run_id": self.run, "ran": ran, "passed": answer.rows.iter().filter(|row| row["passed"] == true).count(),
-            "done_before": self.done, "not_run": self.jobs.len() - ran, "unfit": self.unfit,
+            "done_before": self.done, "not_run": self.jobs.len() - ran, "check_not_started": unequipped,
+            "cases": self.cases.len(), "verified": self.verified(), "unfit": self.unfit,
         };
-        if !self.unfit.is_empty() {
-            answer.warnings.push(format!("These cases lack a repository or a commit: {}.", self.unfit.join(", ")));
+        let unsound = self.cases.iter().filter(|case| !case.is_verified());
+        let unsound = unsound.filter_map(|case| Some(format!("{} ({})", case.id, case.verified?))).join(", ");
+        for (ids, what) in
+            [(self.unfit.join(", "), "lack a repository or a commit"), (unsound, "failed `cases verify`")]
+        {
+            answer.warnings.extend((!ids.is_empty()).then(|| format!("These cases {what}: {ids}.")));
         }
-        Ok(answer)
+        if unequipped > 0 {
+            answer.warnings.push(format!("Trials with no verdict, since their check could not start: {unequipped}."));
+        }
+        answer
+    }
+
+    /// How many of its cases are verified.
+    pub fn verified(&self) -> usize {
+        self.cases.iter().filter(|case| case.is_verified()).count()
     }
 
     pub fn dataset(&self) -> Option<String> {
         dataset(self.set)
     }
-
-    /// The trial's folder lasts as long as the second value.
-    async fn attempt(&self, job: &Job<'_>, origins: &mut Origins) -> Result<(Finished, TempDir)> {
-        let (Job { case, trial, repository, commit }, options) = (job, self.options);
-        let parent = options.keep.clone().unwrap_or_else(std::env::temp_dir);
-        std::fs::create_dir_all(&parent)?;
-        let mut builder = tempfile::Builder::new();
-        // It holds the checkout, the prompt and unmasked output.
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let folder = builder
-            .prefix(&format!("{}-{trial}-", case.id))
-            .disable_cleanup(options.keep.is_some())
-            .tempdir_in(parent.canonicalize()?)?;
-        let attempt = Attempt {
-            case,
-            repository,
-            commit,
-            run: &self.run,
-            trial: *trial,
-            session_id: &Uuid::new_v4().to_string(),
-            agent: &options.agent,
-            limit: options.limit,
-            folder: folder.path(),
-        };
-        Ok((attempt.run(origins).await?, folder))
-    }
 }
 
-fn ending(finished: &Finished, (session_id, problem): Recorded) -> Record {
-    let notes = [
-        finished.agent.fault().map(|fault| format!("the agent {fault}")),
-        problem.map(str::to_owned),
-        finished.check.as_ref().map_or(Some("the case has no check".to_owned()), |check| {
-            check.fault().map(|fault| format!("the check {fault}"))
-        }),
-    ];
+fn ending(finished: &Finished, recorded: Recorded) -> Record {
+    let Recorded { session_id, problem, conduct } = recorded;
+    let verdict = match (&finished.check, &conduct) {
+        (Some(check), _) if finished.is_unequipped => {
+            check.fault().map(|fault| format!("the check could not start: it {fault}"))
+        }
+        (Some(check), _) => check.fault().map(|fault| format!("the check {fault}")),
+        (None, Some(conduct)) => conduct.fault(),
+        (None, None) => Some("the case has no check".to_owned()),
+    };
+    let notes = [finished.agent.fault().map(|fault| format!("the agent {fault}")), problem.map(str::to_owned), verdict];
     record! {
-        "passed": finished.check.as_ref().map(Ending::is_success),
-        "duration_ms": finished.duration.as_millis() as u64,
+        "passed": conduct.as_ref().map_or(finished.passed(), Conduct::passed),
+        "duration_ms": finished.agent.duration.as_millis() as u64,
         "session_id": session_id,
         "note": Some(notes.iter().flatten().join("; ")).filter(|note| !note.is_empty()),
     }

@@ -1,5 +1,7 @@
 //! One run's figures.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 use serde_json::json;
 use strum::VariantArray;
@@ -7,12 +9,13 @@ use tracewheel_analytics::{Answer, Record, rate_interval, record};
 
 use super::calls::accuracy;
 use super::notes::{difficulty, is_blind, left_out};
-use super::{Call, Trials};
+use super::{Conduct, Traces, Trial, Trials};
 use crate::Result;
-use crate::set::{Difficulty, EvalSet};
+use crate::set::{Case, Difficulty, EvalSet};
 
 /// The rows are the success rate of all cases, then of each difficulty and split that the eval set gives them.
-pub fn score(all: &Trials, run: &str, set: &EvalSet, calls: &[Call]) -> Result<Answer> {
+/// The last rows are those of assertions and rubrics, which have verdicts of their own.
+pub fn score(all: &Trials, run: &str, set: &EvalSet, traces: &Traces) -> Result<Answer> {
     let own = all.of_run(run)?;
     let cases = own.cases()?;
     // A session without a case is a task of its own.
@@ -34,6 +37,16 @@ pub fn score(all: &Trials, run: &str, set: &EvalSet, calls: &[Call]) -> Result<A
         groups.push(("open".to_owned(), among(&|id| set.get(id).is_some_and(|case| !case.is_blind()))));
         groups.push(("blind".to_owned(), among(&|id| is_blind(set, id))));
     }
+    groups.push(("verified".to_owned(), among(&|id| set.get(id).is_some_and(Case::is_verified))));
+
+    let trials = own.rows()?;
+    let in_set = trials.iter().filter_map(|trial| Some((set.get(trial.case_id.as_ref()?)?, *trial))).collect_vec();
+    let asserted = in_set.iter().filter(|(case, _)| !case.assertions.is_empty());
+    let conducts = asserted.map(|&(case, trial)| (case, trial, traces.conduct(trial, case))).collect_vec();
+    let (kept, undecided) = by_case(conducts.iter().map(|(case, _, conduct)| (&case.id, conduct.passed())));
+    let with_rubric = in_set.iter().filter(|(case, _)| case.rubric.is_some());
+    let (met, unread) = by_case(with_rubric.map(|(case, trial)| (&case.id, traces.meets_rubric(trial, case))));
+    groups.extend([("assertions".to_owned(), kept), ("rubric".to_owned(), met)]);
     let groups = groups.iter().filter(|group| !group.1.is_empty()).map(|(name, cases)| success(name, cases));
     let rows = [success("all", &everything)].into_iter().chain(groups).collect_vec();
 
@@ -53,12 +66,17 @@ pub fn score(all: &Trials, run: &str, set: &EvalSet, calls: &[Call]) -> Result<A
         "tokens_per_trial": own.mean("total_tokens")?,
         "cost_per_case_usd": (!costs.is_empty()).then(|| costs.iter().sum::<f64>() / costs.len() as f64),
         "cost_usd": own.numbers("cost_usd").map(polars::prelude::ChunkAgg::sum)?.filter(|_| priced == own.len()),
+        "broken_assertions": broken(&conducts),
+        "assertions_unjudged": undecided,
+        "rubric_unjudged": unread,
     });
-    summary.extend(accuracy(&own.rows()?, set, calls));
+    summary.extend(accuracy(in_set.iter().filter_map(|(case, trial)| Some((*case, traces.calls(trial)?)))));
 
     let mut warnings = own.cost_warnings()?;
     warnings.extend(left_out(unjudged, "as trials with no verdict"));
     warnings.extend(not_run.and_then(|count| left_out(count, "as cases of the eval set that the run lacks")));
+    warnings.extend(left_out(undecided, "as trials whose log or diff cannot show an assertion"));
+    warnings.extend(left_out(unread, "as trials that `outcomes judge` has not yet held to their rubric"));
     for (column, what) in [("total_tokens", "tokens"), ("cost_usd", "cost"), ("duration_ms", "time")] {
         let known = own.known(column)?;
         if known > 0 && known < own.len() {
@@ -66,6 +84,32 @@ pub fn score(all: &Trials, run: &str, set: &EvalSet, calls: &[Call]) -> Result<A
         }
     }
     Ok(Answer { columns: rows[0].keys().cloned().collect(), rows, summary, warnings })
+}
+
+/// Each case's trials that passed and that have a verdict, and how many trials have none.
+fn by_case<'a>(verdicts: impl Iterator<Item = (&'a String, Option<bool>)>) -> (Vec<(u32, u32)>, usize) {
+    let (mut cases, mut unjudged) = (BTreeMap::<&String, (u32, u32)>::new(), 0);
+    for (id, verdict) in verdicts {
+        match verdict {
+            Some(passed) => {
+                let case = cases.entry(id).or_default();
+                *case = (case.0 + u32::from(passed), case.1 + 1);
+            }
+            None => unjudged += 1,
+        }
+    }
+    (cases.into_values().collect(), unjudged)
+}
+
+/// Blind cases count in the rate, and are not named.
+fn broken(conducts: &[(&Case, &Trial, Conduct)]) -> Vec<Record> {
+    let mut rows = Vec::new();
+    for (case, trial, conduct) in conducts.iter().filter(|(case, ..)| !case.is_blind()) {
+        rows.extend(conduct.broken.iter().map(|assertion| {
+            record! {"case_id": case.id, "trial": trial.trial, "assertion": assertion, "session_id": trial.session_id}
+        }));
+    }
+    rows
 }
 
 /// Trials of one case tend to go the same way, so the case is the unit of evidence.

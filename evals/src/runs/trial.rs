@@ -2,114 +2,96 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::process::ExitStatus;
-use std::time::{Duration, Instant};
 
 use chrono::{DateTime, Utc};
-use tokio::task::block_in_place;
+use uuid::Uuid;
 
-use super::checkout::{Origins, check_out, restore_tests};
-use super::process::{run, shell};
-use crate::set::Case;
+use super::conduct::search_diff;
+use crate::scratch::{Bench, Desk, Ending, Folder, Side, Streams};
+use crate::set::Subject;
 use crate::{Error, Result};
 
-/// The shell's exit codes for a program that it cannot run or find.
-const NOT_RUN: [i32; 2] = [126, 127];
-const LINE_CHARACTERS: usize = 200;
-
-pub(super) struct Attempt<'a> {
-    pub case: &'a Case,
-    pub repository: &'a str,
-    pub commit: &'a str,
-    pub run: &'a str,
-    pub trial: u32,
-    /// A new id that the agent may take for its session.
-    pub session_id: &'a str,
-    pub agent: &'a str,
-    /// For the agent, and again for the check.
-    pub limit: Duration,
-    /// Absolute and empty.
-    pub folder: &'a Path,
+/// What all the trials of a run share.
+pub(super) struct Attempt {
+    pub run: String,
+    pub agent: String,
+    /// Where trials' folders are made and left. Otherwise they are temporary.
+    pub keep: Option<PathBuf>,
 }
 
-/// How a command ended.
-#[derive(Clone, Debug)]
-pub struct Ending {
-    /// None if its time ran out.
-    status: Option<ExitStatus>,
-    last_line: String,
-}
-
-impl Ending {
-    fn of(status: Option<ExitStatus>, output: &Path) -> Self {
-        let bytes = fs::read(output).unwrap_or_default();
-        let text = String::from_utf8_lossy(&bytes);
-        let last_line = text.trim_end().lines().next_back().unwrap_or_default().chars().take(LINE_CHARACTERS).collect();
-        Self { status, last_line }
-    }
-
-    pub fn is_success(&self) -> bool {
-        self.status.is_some_and(|status| status.success())
-    }
-
-    /// "exited with 2: no such file".
-    pub fn fault(&self) -> Option<String> {
-        let how = match self.status.map(|status| status.code()) {
-            Some(Some(0)) => return None,
-            Some(Some(code)) => format!("exited with {code}"),
-            Some(None) => "was killed".to_owned(),
-            None => "ran out of time".to_owned(),
-        };
-        Some(if self.last_line.is_empty() { how } else { format!("{how}: {}", self.last_line) })
-    }
-}
-
+/// The trial's folder lasts as long as this.
 pub struct Finished {
     pub started_at: DateTime<Utc>,
-    /// The agent's time.
-    pub duration: Duration,
     pub agent: Ending,
     /// None for a case that has none.
-    pub check: Option<Ending>,
-    pub checkout: PathBuf,
-    /// The folder with the agent's standard output, and whatever it wrote there.
-    pub logs: PathBuf,
+    pub(super) check: Option<Ending>,
+    /// Whether the check lacked a program that no agent could have supplied.
+    pub(super) is_unequipped: bool,
+    /// The stamps of what the case's assertions look for and the agent's diff has.
+    pub diff_has: Vec<String>,
+    /// And of what it lacks.
+    pub diff_lacks: Vec<String>,
+    desk: Desk,
 }
 
-impl Attempt<'_> {
-    pub(super) async fn run(&self, origins: &mut Origins) -> Result<Finished> {
-        let path = |name: &str| self.folder.join(name);
-        // A session's project is named for its folder, which so has the repository's name.
-        let name = self.repository.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':']).next();
-        let name = name.filter(|name| name.starts_with(char::is_alphanumeric)).unwrap_or("repository");
-        let (checkout, logs) = (path("work").join(name), path("logs"));
-        let origin = block_in_place(|| origins.git_folder(self.repository))?;
-        block_in_place(|| check_out(&origin, self.commit, &checkout))?;
-        fs::create_dir(&logs)?;
-        fs::write(path("prompt.txt"), self.case.instruction())?;
+impl Finished {
+    /// The check's verdict.
+    pub fn passed(&self) -> Option<bool> {
+        self.check.as_ref().filter(|_| !self.is_unequipped).map(Ending::is_success)
+    }
 
-        let mut command = shell(self.agent, &checkout);
-        command.stdin(File::open(path("prompt.txt"))?).env("TRACEWHEEL_LOGS", &logs).envs([
-            ("TRACEWHEEL_RUN", self.run),
-            ("TRACEWHEEL_CASE", &self.case.id),
-            ("TRACEWHEEL_TRIAL", &self.trial.to_string()),
-            ("TRACEWHEEL_SESSION_ID", self.session_id),
-        ]);
-        let (started_at, clock) = (Utc::now(), Instant::now());
-        let outputs = [File::create(logs.join("stdout.jsonl"))?, File::create(path("stderr.txt"))?];
-        let agent = Ending::of(run(command, outputs, self.limit).await?, &path("stderr.txt"));
-        let duration = clock.elapsed();
-        if agent.status.and_then(|status| status.code()).is_some_and(|code| NOT_RUN.contains(&code)) {
+    pub fn checkout(&self) -> &Path {
+        &self.desk.checkout
+    }
+
+    /// The folder with the agent's standard output, and whatever it wrote there.
+    pub fn logs(&self) -> PathBuf {
+        self.desk.logs()
+    }
+
+    /// Where an agent in a container keeps its own logs.
+    pub fn home(&self) -> PathBuf {
+        self.desk.home()
+    }
+}
+
+impl Attempt {
+    pub(super) fn run(&self, bench: &Bench) -> Result<Finished> {
+        let (case, trial) = (&bench.job.case, bench.job.trial);
+        let desk = bench.desk(Folder::new(&format!("{}-{trial}-", case.id), self.keep.as_deref())?)?;
+        fs::write(desk.path("prompt.txt"), case.instruction())?;
+        let needs_diff = case.assertions.iter().any(|assertion| assertion.subject != Subject::Run);
+        let before = needs_diff.then(|| bench.snapshot(&desk)).transpose()?;
+
+        let variables = [
+            ("TRACEWHEEL_LOGS", desk.logs().display().to_string()),
+            ("TRACEWHEEL_RUN", self.run.clone()),
+            ("TRACEWHEEL_CASE", case.id.clone()),
+            ("TRACEWHEEL_TRIAL", trial.to_string()),
+            ("TRACEWHEEL_SESSION_ID", Uuid::new_v4().to_string()),
+        ];
+        let streams = Streams {
+            input: Some(File::open(desk.path("prompt.txt"))?),
+            output: Some(File::create(desk.logs().join("stdout.jsonl"))?),
+            variables: &variables,
+        };
+        let started_at = Utc::now();
+        let agent = bench.run(&self.agent, &desk, "stderr.txt", streams)?;
+        if agent.was_not_run() {
             return Err(Error::Agent(agent.fault().unwrap_or_default()));
         }
 
-        let mut check = None;
-        if let Some(command) = self.case.check.as_ref().filter(|check| !check.trim().is_empty()) {
-            block_in_place(|| restore_tests(&origin, self.case, &checkout))?;
-            let output = File::create(path("check.txt"))?;
-            let status = run(shell(command, &checkout), [output.try_clone()?, output], self.limit).await?;
-            check = Some(Ending::of(status, &path("check.txt")));
+        // An agent can leave files that git cannot take in. Its diff is then unknown.
+        let changes = before.and_then(|before| bench.versions.changes(&before, &bench.snapshot(&desk).ok()?).ok());
+        let (diff_has, diff_lacks) = changes.map(|changes| search_diff(&case.assertions, &changes)).unwrap_or_default();
+        let (mut check, mut is_unequipped) = (None, false);
+        if let Some(command) = case.check_to_run() {
+            let ending = bench.check(command, &desk)?;
+            // The program may be a script that the agent removed, or was to write. Then the reference has it.
+            let side = if bench.reference().is_ok() { Side::Reference } else { Side::Start };
+            is_unequipped = ending.lacks_program() && bench.check_at(command, side)?.lacks_program();
+            check = Some(ending);
         }
-        Ok(Finished { started_at, duration, agent, check, checkout, logs })
+        Ok(Finished { started_at, agent, check, is_unequipped, diff_has, diff_lacks, desk })
     }
 }

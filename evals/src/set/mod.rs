@@ -19,6 +19,7 @@ pub use assertion::Assertion;
 pub use case::{Case, ExpectedCall, Source};
 pub(crate) use case::{MAIL_MARK, SECRET_MARK};
 pub(crate) use likeness::Words;
+pub(crate) use stale::stamp;
 pub use words::{Cause, Difficulty, Expect, Split, Subject, Verified};
 
 use crate::{Error, Result};

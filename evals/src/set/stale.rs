@@ -6,7 +6,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::{Case, Verified};
 
 /// Stamps are kept in people's repositories, so what goes into one must never change.
-fn stamp(content: &Value) -> String {
+pub(crate) fn stamp(content: &Value) -> String {
     format!("{:012x}", xxh3_64(content.to_string().as_bytes()) >> 16)
 }
 
@@ -16,6 +16,11 @@ impl Case {
         let Self { repository, commit, start_patch, setup, check, narrowed_check, tests, .. } = self;
         let reference = json!([self.reference_patch, self.source.commit, self.reference_diff]);
         stamp(&json!([repository, commit, start_patch, setup, check, narrowed_check, tests, reference]))
+    }
+
+    /// It tells the judgements that were made by today's rubric.
+    pub(crate) fn rubric_stamp(&self) -> Option<String> {
+        self.rubric.as_ref().map(|rubric| stamp(&json!(rubric)))
     }
 
     pub(crate) fn with_verdict(self, verified: Verified, output: String, narrowed_check: Option<String>) -> Self {

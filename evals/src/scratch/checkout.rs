@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use tempfile::TempDir;
 
 use crate::outcomes::Repository;
-use crate::set::Case;
 use crate::{Error, Result};
 
 /// Where cases' commits come from. A remote repository is cloned once.
@@ -38,33 +37,18 @@ impl Origins {
     }
 }
 
+/// The whole hash of a commit that must be there.
+pub(super) fn hash_of(origin: &Path, commit: &str) -> Result<String> {
+    let missing = || Error::Git { place: origin.display().to_string(), reason: format!("it has no commit `{commit}`") };
+    Repository(origin).resolve([commit].into_iter())?.pop().flatten().ok_or_else(missing)
+}
+
 /// A repository with the commit's own history and no remote: the agent cannot look up the later fix, nor push.
-pub(super) fn check_out(origin: &Path, commit: &str, folder: &Path) -> Result<()> {
+pub(super) fn check_out(origin: &Path, hash: &str, folder: &Path) -> Result<()> {
     fs::create_dir_all(folder)?;
-    let scratch = Repository(folder);
+    let (scratch, place) = (Repository(folder), origin.display().to_string());
     scratch.run(&["init", "--quiet"], "")?;
-    let hash = fetch(origin, commit, folder)?;
-    scratch.run(&["checkout", "--quiet", "-B", "main", &hash], "").map(drop)
-}
-
-/// A case from a merged commit is checked with that commit's tests, whatever the agent made of them.
-pub(super) fn restore_tests(origin: &Path, case: &Case, folder: &Path) -> Result<()> {
-    let Some(commit) = case.source.commit.as_ref().filter(|_| !case.tests.is_empty()) else { return Ok(()) };
-    let source = format!("--source={}", fetch(origin, commit, folder)?);
-    let restore = ["--literal-pathspecs", "restore", &source, "--staged", "--worktree", "--"];
-    let arguments: Vec<&str> = restore.into_iter().chain(case.tests.iter().map(String::as_str)).collect();
-    Repository(folder).run(&arguments, "").map(drop)
-}
-
-/// Returns the whole hash.
-fn fetch(origin: &Path, commit: &str, folder: &Path) -> Result<String> {
-    let place = origin.display().to_string();
-    let Some(hash) = Repository(origin).resolve([commit].into_iter())?.pop().flatten() else {
-        return Err(Error::Git { place, reason: format!("it has no commit `{commit}`") });
-    };
-    // The folder is named outright, so that git does not look above it if the agent removed `.git`.
-    let fetch = ["--git-dir=.git", "-c", "protocol.version=2", "fetch", "--quiet", "--no-tags", "--update-shallow"];
-    Repository(folder)
-        .run(&[&fetch[..], &["--no-auto-gc", "--no-write-fetch-head", "--", &place, &hash]].concat(), "")?;
-    Ok(hash)
+    let fetch = ["-c", "protocol.version=2", "fetch", "--quiet", "--no-tags", "--update-shallow", "--no-auto-gc"];
+    scratch.run(&[&fetch[..], &["--no-write-fetch-head", "--", &place, hash]].concat(), "")?;
+    scratch.run(&["checkout", "--quiet", "-B", "main", hash], "").map(drop)
 }
