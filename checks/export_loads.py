@@ -1,30 +1,41 @@
 #!/usr/bin/env python3
-"""Exports cases from real logs, and loads them with the real Inspect AI, promptfoo and Harbor. Exits 1 on any mismatch.
+"""Exports cases, and loads them with Inspect AI, promptfoo, Harbor and the Langfuse SDK. Exits 1 on any mismatch.
 
-It installs those packages, which takes minutes. Harbor needs Python 3.12 and promptfoo Node.js 22.22, or later ones.
+It installs those packages, for which it needs micromamba. With no binary it only installs them.
 """
 
 import argparse
 import json
-import os
 import re
-import subprocess
 import sys
 import tempfile
-from dataclasses import dataclass
 from pathlib import Path
 
+from support.export_tools import Tools
 from support.findings import Findings
-from support.product import COMMAND_TIMEOUT_SECONDS, Product, ProductError, Row, executable, existing_folder
+from support.product import Product, ProductError, Row, executable, existing_folder
 
-PYTHON_PACKAGES = ("inspect-ai==0.3.298", "harbor==0.26.0")
-NODE_PACKAGE = "promptfoo@0.126.0"
+SAMPLES = Path(__file__).parent.parent / "samples" / "logs"
 CASES_TAKEN = 12
 UNREAD = "This file must not be loaded."
-OFFLINE = {
-    "LITELLM_LOCAL_MODEL_COST_MAP": "True",
-    **{f"PROMPTFOO_DISABLE_{name}": "1" for name in ("TELEMETRY", "UPDATE", "REMOTE_GENERATION", "SHARING")},
+PATCH = "--- a/total\n+++ b/total\n@@ -1 +1 @@\n-{}\n+{}\n"
+# It has every field that changes what an export holds.
+WHOLE = {
+    "id": "whole",
+    "prompt": "Make the total right.",
+    "repository": "git@example.com:shop.git",
+    "commit": "abc1234",
+    "setup": "npm ci",
+    "check": "npm test",
+    "verified": "yes",
+    "tests": ["total.test.js"],
+    "start_patch": PATCH.format("none", "wrong"),
+    "reference_patch": PATCH.format("wrong", "right"),
+    "assertions": [{"expect": "must_not", "subject": "add", "pattern": "{{ total }}"}],
+    "rubric": "It leaves the tests alone.",
+    "interface": ["function total(cart)"],
 }
+EXPORTS = {"inspect": "samples.jsonl", "promptfoo": "tests.jsonl", "harbor": "tasks", "langfuse": "items.jsonl"}
 
 # Each prints the task of every case, by its id.
 INSPECT = """
@@ -38,51 +49,21 @@ from harbor.models.task.task import Task
 tasks = [Task(folder) for folder in pathlib.Path(sys.argv[1]).iterdir() if Task.is_valid_dir(folder)]
 print(json.dumps({task.name: task.instruction for task in tasks}))
 """
+# The request's type lets any further field through, so those are refused here.
+LANGFUSE = """
+import json, sys
+from langfuse.api.core.pydantic_utilities import parse_obj_as
+from langfuse.api.dataset_items.types import CreateDatasetItemRequest
+items = [parse_obj_as(CreateDatasetItemRequest, json.loads(line)) for line in open(sys.argv[1], "rb")]
+assert all(item.dataset_name == "evalset" and len(item.id) <= 255 and not item.model_extra for item in items)
+print(json.dumps({item.metadata["case_id"]: item.input["task"] for item in items}))
+"""
+LOADERS = {"inspect": INSPECT, "harbor": HARBOR, "langfuse": LANGFUSE}
 
 
-@dataclass(frozen=True)
-class Tools:
-    folder: Path
-
-    @property
-    def python(self) -> Path:
-        return self.folder / "bin" / "python"
-
-    @property
-    def promptfoo(self) -> Path:
-        return self.folder / "node_modules" / ".bin" / "promptfoo"
-
-    def path(self) -> str:
-        """A Node.js in the folder's `node` comes before the system's."""
-        return os.pathsep.join([str(self.folder / "node" / "bin"), os.environ.get("PATH", os.defpath)])
-
-    def install(self, python: str) -> None:
-        if not (self.folder / "bin" / "harbor").exists():
-            subprocess.run([python, "-m", "venv", self.folder], check=True)
-            subprocess.run([self.python, "-m", "pip", "install", "--quiet", *PYTHON_PACKAGES], check=True)
-        if not self.promptfoo.exists():
-            npm = ["npm", "install", "--prefix", str(self.folder), "--no-audit", "--no-fund", NODE_PACKAGE]
-            subprocess.run(npm, env={**os.environ, "PATH": self.path()}, check=True)
-
-    def run(self, product: Product, *command: str | Path) -> str:
-        done = subprocess.run(
-            command,
-            # The echo provider cannot grade, and a failed assertion is no failure to load.
-            env={**product.environment(), **OFFLINE, "PATH": self.path(), "PROMPTFOO_FAILED_TEST_EXIT_CODE": "0"},
-            cwd=product.scratch,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=COMMAND_TIMEOUT_SECONDS,
-        )
-        if done.returncode != 0:
-            raise ProductError(f"{command[0]} exited {done.returncode}: {(done.stdout + done.stderr)[-2000:]}")
-        return done.stdout
-
-
-def build_set(product: Product, corpus: Path) -> dict[str, str]:
-    """Returns each case's prompt. Beside the real cases are some whose text a tool could take for an order."""
-    product.rows("ingest", corpus / "claude-code", corpus / "codex")
+def build_set(product: Product, logs: list[Path]) -> dict[str, str]:
+    """Returns each case's prompt. Beside the logs' cases are some whose text a tool could take for an order."""
+    product.rows("ingest", *logs)
     product.rows("cases", "add", "--top", str(CASES_TAKEN))
     unread = product.scratch / "unread.txt"
     unread.write_text(UNREAD)
@@ -92,17 +73,16 @@ def build_set(product: Product, corpus: Path) -> dict[str, str]:
         for number, text in enumerate(odd):
             case = {"id": f"odd{number}", "prompt": text, "expected": text, "pitfalls": [text]}
             print(json.dumps(case), file=file)
+        print(json.dumps(WHOLE), file=file)
     cases: list[Row] = [json.loads(line) for line in path.read_bytes().splitlines()]
-    if len(cases) == len(odd):
-        raise ProductError("the corpus gave no case")
+    if len(cases) == len(odd) + 1:
+        raise ProductError("the logs gave no case")
     return {case["id"]: case["prompt"] for case in cases}
 
 
 def load(tool: str, exported: Path, tools: Tools, product: Product) -> dict[str, str]:
-    if tool != "promptfoo":
-        return dict(
-            json.loads(tools.run(product, tools.python, "-c", INSPECT if tool == "inspect" else HARBOR, exported))
-        )
+    if tool in LOADERS:
+        return dict(json.loads(tools.run(product, tools.python, "-c", LOADERS[tool], exported)))
     config, out = product.scratch / "promptfoo.json", product.scratch / "results.json"
     echo = {"prompts": ["{{task}}"], "providers": ["echo"], "defaultTest": {"options": {"provider": "echo"}}}
     config.write_text(json.dumps({**echo, "tests": f"file://{exported}"}))
@@ -119,28 +99,29 @@ def unspaced(text: str) -> str:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("binary", type=executable)
-    parser.add_argument("corpus", type=existing_folder, help="the unpacked corpus")
+    parser.add_argument("binary", type=executable, nargs="?")
+    parser.add_argument("logs", type=existing_folder, nargs="*", default=[SAMPLES], help="where the cases come from")
     parser.add_argument("--tools", type=Path, metavar="DIR", help="where the packages are kept between runs")
-    parser.add_argument("--python", default="python3.12", help="the Python to install them for")
     arguments = parser.parse_args()
 
     findings = Findings()
     with tempfile.TemporaryDirectory(prefix="tracewheel-exports-") as scratch:
         tools = Tools((arguments.tools or Path(scratch, "tools")).resolve())
-        tools.install(arguments.python)
+        tools.install()
+        if arguments.binary is None:
+            return 0
         product = Product(arguments.binary, Path(scratch))
         prompts: dict[str, str] = {}
         with findings.about("cases"):
-            prompts = build_set(product, arguments.corpus)
-        for tool, name in [("inspect", "samples.jsonl"), ("promptfoo", "tests.jsonl"), ("harbor", "tasks")]:
+            prompts = build_set(product, arguments.logs)
+        for tool, name in EXPORTS.items():
             with findings.about(tool):
                 exported = product.scratch / name
                 product.rows("cases", "export", "--to", tool, "--out", exported, "--blind", "--incomplete")
                 tasks = load(tool, exported, tools, product)
                 findings.equal("ids", sorted(tasks), sorted(prompts))
                 for case, prompt in prompts.items():
-                    findings.require(unspaced(tasks.get(case, "")).endswith(unspaced(prompt)), f"{case} was changed")
+                    findings.require(unspaced(prompt) in unspaced(tasks.get(case, "")), f"{case} was changed")
     return findings.finish()
 
 

@@ -6,7 +6,7 @@ use tracewheel_analytics::Answer;
 
 use crate::set::Case;
 
-const CSV_COLUMNS: [&str; 14] = [
+const CSV_COLUMNS: [&str; 22] = [
     "id",
     "prompt",
     "earlier_prompts",
@@ -21,6 +21,14 @@ const CSV_COLUMNS: [&str; 14] = [
     "pitfalls",
     "split",
     "source",
+    "verified",
+    "narrowed_check",
+    "setup",
+    "start_patch",
+    "interface",
+    "assertions",
+    "rubric",
+    "flags",
 ];
 /// A text that starts so makes promptfoo load a file or a package.
 const LOADERS: [&str; 2] = ["file://", "package:"];
@@ -30,12 +38,19 @@ fn metadata(case: &Case) -> Value {
         "case_id": case.id, "repository": case.repository, "commit": case.commit, "check": case.check,
         "expected_calls": case.expected_calls, "task_type": case.task_type, "difficulty": case.difficulty,
         "cause": case.cause, "pitfalls": case.pitfalls, "split": case.split, "masked": case.masked,
-        "session_id": case.source.session_id, "turn_id": case.source.turn_id,
+        "session_id": case.source.session_id, "turn_id": case.source.turn_id, "verified": case.verified,
+        "narrowed_check": case.narrowed_check, "setup": case.setup, "start_patch": case.start_patch,
+        "assertions": case.assertions, "rubric": case.rubric, "flags": case.flags,
     })
 }
 
+/// What a grader holds the result to.
+pub(super) fn expectation(case: &Case) -> Option<&str> {
+    case.expected.as_deref().or(case.rubric.as_deref())
+}
+
 pub(super) fn inspect(case: &Case) -> Value {
-    let target = case.expected.as_deref().unwrap_or_default();
+    let target = expectation(case).unwrap_or_default();
     json!({"id": case.id, "input": case.instruction(), "target": target, "metadata": metadata(case)})
 }
 
@@ -43,7 +58,7 @@ pub(super) fn inspect(case: &Case) -> Value {
 pub(super) fn langfuse(case: &Case, dataset: &str) -> Value {
     json!({
         "datasetName": dataset, "id": format!("{dataset}-{}", case.id), "input": {"task": case.instruction()},
-        "expectedOutput": case.expected, "metadata": metadata(case),
+        "expectedOutput": expectation(case), "metadata": metadata(case),
     })
 }
 
@@ -56,7 +71,7 @@ pub(super) fn is_altered_for_promptfoo(case: &Case) -> bool {
 }
 
 fn promptfoo_test(case: &Case) -> Value {
-    let rubric = case.expected.iter().map(|expected| json!({"type": "llm-rubric", "value": expected}));
+    let rubric = case.expected.iter().chain(&case.rubric).map(|text| json!({"type": "llm-rubric", "value": text}));
     json!({
         "description": case.id, "vars": {"task": case.instruction()}, "assert": rubric.collect_vec(),
         "metadata": metadata(case),

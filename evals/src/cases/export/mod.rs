@@ -69,7 +69,7 @@ pub fn export(set: &EvalSet, target: Target, options: ExportOptions, reading: &d
         Target::Langfuse => each(&|case| lines::langfuse(case, &dataset)),
         Target::Promptfoo => {
             warn_of(lines::is_altered_for_promptfoo, "Spaces were put into text that promptfoo would run or load");
-            warn_of(|case| case.expected.is_none(), "With no `expected`, these assert nothing");
+            warn_of(|case| lines::expectation(case).is_none(), "With no `expected` or `rubric`, these assert nothing");
             each(&lines::promptfoo)
         }
         Target::Csv => Content::File(lines::csv(&cases).map_err(|error| failure(set.path(), error))?),
@@ -83,9 +83,14 @@ pub fn export(set: &EvalSet, target: Target, options: ExportOptions, reading: &d
             Content::Folder(cases.iter().flat_map(|case| harbor::task(case, options.image)).collect())
         }
     };
-    let rows = cases.iter().map(|case| vec![json!(case.id), json!(case.split)]);
-    let summary = record! {"to": target.to_string(), "exported": cases.len(), "blind_left_out": blind};
-    let answer = Answer { summary, warnings, ..Answer::table(["case_id", "split"], rows) };
+    let verified = cases.iter().filter(|case| case.is_verified()).count();
+    if verified < cases.len() {
+        warnings.push(format!("Verified cases: {verified} of {}. `cases verify` tries their checks.", cases.len()));
+    }
+    let rows = cases.iter().map(|case| vec![json!(case.id), json!(case.split), json!(case.verified)]);
+    let summary =
+        record! {"to": target.to_string(), "exported": cases.len(), "verified": verified, "blind_left_out": blind};
+    let answer = Answer { summary, warnings, ..Answer::table(["case_id", "split", "verified"], rows) };
     Ok(Export { content, set: set.path().to_owned(), answer })
 }
 

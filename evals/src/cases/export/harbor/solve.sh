@@ -1,0 +1,2 @@
+#!/bin/bash
+cd /app && bash /solution/reference.sh
