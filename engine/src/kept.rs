@@ -1,9 +1,13 @@
 //! What an engine keeps from one question to the next.
 
-use std::sync::Arc;
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use tracewheel_analytics::{Answer, View, Week};
+use tracewheel_analytics::{Scan, ScanRequest, View, Week};
 use tracewheel_store::Entry;
+
+/// Pages ask with and without a filter, and scrapes and checks ask too.
+const SCANS_KEPT: usize = 8;
 
 pub(crate) struct KeptView {
     pub(crate) view: Arc<View>,
@@ -11,10 +15,44 @@ pub(crate) struct KeptView {
     pub(crate) entries: Vec<Entry>,
 }
 
-/// A scan, and what it was made from.
-pub(crate) struct Scan {
-    pub(crate) view: Arc<View>,
-    /// The week and the window that were asked for, and the week that it was then.
-    pub(crate) asked: (Option<Week>, u32, Week),
-    pub(crate) answer: Answer,
+/// All that a scan depends on.
+pub(crate) struct ScanKey {
+    /// A kept scan does not keep an old view in memory.
+    view: Weak<View>,
+    request: ScanRequest,
+    /// The week that it was then, which decides what the latest complete one is.
+    now: Week,
+}
+
+impl ScanKey {
+    pub(crate) fn new(view: &Arc<View>, request: &ScanRequest) -> Self {
+        Self { view: Arc::downgrade(view), request: request.clone(), now: Week::now(view.settings().timezone) }
+    }
+
+    fn is_same(&self, other: &Self) -> bool {
+        self.view.ptr_eq(&other.view) && self.request == other.request && self.now == other.now
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct KeptScans {
+    /// The most recently used first.
+    done: Mutex<VecDeque<(ScanKey, Arc<Scan>)>>,
+    /// Whoever scans holds it. A scan uses every core and much memory, so one runs at a time.
+    pub(crate) turn: Arc<tokio::sync::Mutex<()>>,
+}
+
+impl KeptScans {
+    pub(crate) fn find(&self, key: &ScanKey) -> Option<Arc<Scan>> {
+        let mut done = self.done.lock().unwrap_or_else(PoisonError::into_inner);
+        let place = done.iter().position(|(known, _)| known.is_same(key))?;
+        done.make_contiguous()[..=place].rotate_right(1);
+        done.front().map(|(_, scan)| Arc::clone(scan))
+    }
+
+    pub(crate) fn keep(&self, key: ScanKey, scan: &Arc<Scan>) {
+        let mut done = self.done.lock().unwrap_or_else(PoisonError::into_inner);
+        done.push_front((key, Arc::clone(scan)));
+        done.truncate(SCANS_KEPT);
+    }
 }

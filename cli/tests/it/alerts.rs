@@ -1,4 +1,4 @@
-//! From a regression to its notice, its acknowledgement and its recovery; and the report that tells it.
+//! From a regression to its notice, its acknowledgement and its end; and the report and the digest that tell it.
 
 use std::time::Duration;
 
@@ -108,6 +108,51 @@ fn a_notice_that_feishu_refuses_holds_up_no_other_and_is_tried_again() {
 }
 
 #[test]
+fn a_teams_channel_gets_its_own_findings_and_one_digest_a_week() {
+    let scratch = Scratch::new();
+    let other = Claude::new("web").place("ben", "web").model(MODEL).at("2026-03-24T09:00:00Z");
+    scratch.add("logs", other.prompt("Fix the footer").calls([edit("footer.py")]));
+    add_regression(&scratch);
+    let [(shop, to_shop), (web, to_web)] = [3, 1].map(|posts| stand_in(vec![(200, json!({})); posts]));
+    let webhook = |address: &str, more: &str| format!("[[alerts.webhooks]]\nurl = '{address}'\n{more}\n");
+    let webhooks = [
+        webhook(&web, "where = ['project=shpo']"),
+        webhook(&web, "where = ['project=web']"),
+        webhook(&shop, "where = ['Project=Shop']\ndigest = true"),
+    ];
+    scratch.write("store/tracewheel.toml", webhooks.concat());
+
+    let checked = scratch.run(&["alerts", "check"]);
+    assert!(checked["warnings"].to_string().contains("no project is named `shpo`"), "{checked}");
+    assert_eq!(scratch.run(&["alerts", "check", "--where", "project=shop"])["summary"]["undelivered"], 0);
+    let posts: Vec<Value> = to_shop.try_iter().map(body).collect();
+    let told: Value = posts.iter().map(|post| fields(post, "event where")).collect();
+    assert_eq!(told, json!([["finding", ["project=shop"]], ["digest", ["project=shop"]]]));
+    assert!(posts[1]["report"]["title"].as_str().unwrap().contains(BAD_WEEK), "{posts:?}");
+
+    let sent = scratch.run(&["alerts", "digest"]);
+    assert_eq!(fields(&rows(&sent)[0], "week is_delivered"), json!([BAD_WEEK, true]));
+    assert_eq!(body(to_shop.try_recv().unwrap())["text"], posts[1]["text"]);
+    assert!(scratch.refusal(&["alerts", "digest", "--where", "project=web"]).1.contains("digest = true"));
+    assert!(to_web.try_recv().is_err(), "a team was told of another's work");
+}
+
+#[test]
+fn the_id_of_a_filtered_scan_is_enough_to_acknowledge_it_and_to_undo_that() {
+    let scratch = Scratch::new();
+    add_regression(&scratch);
+    let scan = || scratch.run(&["regressions", "--week", BAD_WEEK, "--where", "project=shop"]);
+    let found = scan();
+    let id = rows(&found)[0]["id"].as_str().unwrap();
+    let listed = scratch.run(&["alerts", "ack", id, "--note", "The new editor"]);
+    assert_eq!(fields(&rows(&listed)[0], "id state where"), json!([id, "acknowledged", ["project=shop"]]));
+    assert_eq!(rows(&scan())[0]["note"], "The new editor");
+
+    assert_eq!(scratch.run(&["alerts", "undo", id])["rows"], json!([]));
+    assert!(scratch.refusal(&["alerts", "undo", id]).1.contains(id));
+}
+
+#[test]
 fn the_report_tells_the_finding_and_keeps_names_as_text() {
     let scratch = Scratch::new();
     add_regression(&scratch);
@@ -117,7 +162,7 @@ fn the_report_tells_the_finding_and_keeps_names_as_text() {
     assert_eq!(trend.collect::<Value>(), json!([null, 0.125, 0.125, 0.125, 0.5]));
     assert_eq!(report["summary"]["findings"][0]["verdict"], "regressed");
 
-    let page = scratch.printed("html", &["report", "--week", BAD_WEEK]);
+    let page = scratch.printed("html", &["report", "--full", "--week", BAD_WEEK]);
     assert!(page.contains("<h2>Incident ") && page.contains("<polyline") && page.contains("atlas&lt;b&gt;"));
     assert!(!["<b>", "<script", "src=", "href="].iter().any(|markup| page.contains(markup)));
 }

@@ -1,6 +1,6 @@
 //! The latest complete week of every metric, and its findings, in Prometheus's text format.
 
-use tracewheel_engine::{Engine, QueryError, Record, Slice, View};
+use tracewheel_engine::{Engine, QueryError, ScanRequest, Slice, Verdict, View};
 
 use crate::error::Failure;
 
@@ -20,16 +20,14 @@ pub(super) async fn values(view: &View) -> Result<String, Failure> {
         match view.metric(&metric.name, &["model".to_owned()], &Slice::weeks(week, week)).await {
             // The list of metrics names a user's file that fails.
             Err(QueryError::Usage(_)) => {}
-            answer => rows.extend(answer?.rows.into_iter().map(|mut row| {
-                row.insert("metric".to_owned(), metric.name.clone().into());
-                row
-            })),
+            answer => rows
+                .extend(answer?.rows.into_iter().map(|row| (labels(&metric.name, row["model"].as_str(), None), row))),
         }
     }
 
     let mut text = String::new();
     for (name, field, help) in GAUGES {
-        let samples = rows.iter().filter_map(|row| Some((labels(row), row[field].as_f64()?)));
+        let samples = rows.iter().filter_map(|(labels, row)| Some((labels.clone(), row[field].as_f64()?)));
         gauge(&mut text, name, help, samples);
     }
     let monday = week.monday().and_time(Default::default()).and_utc().timestamp() as f64;
@@ -38,18 +36,25 @@ pub(super) async fn values(view: &View) -> Result<String, Failure> {
 }
 
 pub(super) async fn findings(engine: &Engine) -> Result<String, Failure> {
-    let scan = engine.regressions(None, 1).await?;
+    let scan = engine.scan(ScanRequest { week: None, window: 1, filters: Vec::new() }).await?;
     let mut text = String::new();
-    let judged = scan.rows.iter().filter(|row| row["verdict"] != "too_little_data");
-    let flags = judged.map(|row| (labels(row), f64::from(row["verdict"] == "regressed")));
-    gauge(&mut text, "regressed", "1 where the metric regressed; absent with too little data.", flags);
+    let judged = scan.findings.iter().filter(|finding| finding.figures.verdict != Verdict::TooLittleData);
+    let flags = judged.map(|finding| {
+        let (model, figures) = (finding.model.as_str(), &finding.figures);
+        (
+            labels(&figures.metric, Some(model), figures.kind.as_deref()),
+            f64::from(figures.verdict == Verdict::Regressed),
+        )
+    });
+    gauge(&mut text, "regressed", "1 where the metric is clearly worse, else 0; absent with too little data.", flags);
     Ok(text)
 }
 
-fn labels(row: &Record) -> String {
+fn labels(metric: &str, model: Option<&str>, kind: Option<&str>) -> String {
     let escape = |text: &str| text.replace('\\', r"\\").replace('"', r#"\""#).replace('\n', r"\n");
-    let label = |name: &&str| Some(format!(r#"{name}="{}""#, escape(row.get(*name)?.as_str()?)));
-    format!("{{{}}}", ["metric", "model", "kind"].iter().filter_map(label).collect::<Vec<_>>().join(","))
+    let pairs = [("metric", Some(metric)), ("model", model), ("kind", kind)].into_iter();
+    let pairs: Vec<_> = pairs.filter_map(|(name, value)| Some(format!(r#"{name}="{}""#, escape(value?)))).collect();
+    format!("{{{}}}", pairs.join(","))
 }
 
 fn gauge(text: &mut String, name: &str, help: &str, samples: impl IntoIterator<Item = (String, f64)>) {

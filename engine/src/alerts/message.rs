@@ -4,12 +4,9 @@ use base64::Engine as _;
 use base64::engine::general_purpose::STANDARD;
 use ring::hmac;
 use serde_json::{Value, json};
+use tracewheel_analytics::alerts::Notice;
 
-use super::ledger::{Event, Notice};
 use super::settings::Dialect;
-
-/// A model's name comes from a log and can be long. One line must leave room for the others.
-const LINE_BYTES: usize = 2_000;
 
 /// Feishu's proof that the sender knows the bot's secret. It holds for an hour.
 pub(super) struct Signature {
@@ -35,23 +32,33 @@ impl Dialect {
         }
     }
 
-    /// It tells as many findings as fit, and counts the rest.
+    /// It tells as many lines as fit, and counts the rest.
     pub(super) fn body(self, notice: &Notice, signature: Option<&Signature>) -> Value {
-        let telling = |told: usize| self.wrapped(notice, &text(notice, told), signature);
+        let telling = |told: usize| self.wrapped(notice, &notice.text(told), signature);
         let fits = |told: usize| self.most_bytes().is_none_or(|most| telling(told).to_string().len() <= most);
-        let all = notice.findings.len();
+        let all = notice.lines().len();
         telling(if fits(all) { all } else { (1..all).take_while(|told| fits(*told)).count() })
     }
 
     fn wrapped(self, notice: &Notice, text: &str, signature: Option<&Signature>) -> Value {
         // Names come from logs, and both chats read `<…>` as a mention or a link.
         let mut body = match self {
-            Self::Json => {
-                json!({"number": notice.number, "event": notice.event, "text": text, "findings": notice.findings})
-            }
-            Self::Slack => {
-                json!({"text": text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"), "mrkdwn": false})
-            }
+            Self::Json => json!({
+                "number": notice.number,
+                "event": notice.event,
+                "text": text,
+                "findings": notice.findings,
+                "where": notice.filter,
+                "report": notice.digest.as_ref().map(|digest| &digest.report),
+            }),
+            // Without `link_names`, a plain @channel stays text. The other fields keep an address from being a link.
+            Self::Slack => json!({
+                "text": text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"),
+                "mrkdwn": false,
+                "parse": "none",
+                "unfurl_links": false,
+                "unfurl_media": false,
+            }),
             Self::Feishu => json!({"msg_type": "text", "content": {"text": text.replace('<', "‹").replace('>', "›")}}),
         };
         if let Some(Signature { timestamp, sign }) = signature {
@@ -62,38 +69,21 @@ impl Dialect {
     }
 }
 
-/// With a line for each of the first `told` findings.
-fn text(notice: &Notice, told: usize) -> String {
-    let (title, command) = match notice.event {
-        Event::Finding => ("got worse", "alerts list"),
-        Event::Recovery => ("recovered", "regressions"),
-    };
-    let week = notice.findings.first().map_or("", |finding| &finding.week);
-    let mut lines = vec![format!("Tracewheel, {week}: {title}")];
-    lines.extend(notice.findings.iter().take(told).map(|finding| {
-        let line = format!("• {} ({})", finding.sentence, finding.id);
-        if line.len() > LINE_BYTES { format!("{}…", &line[..line.floor_char_boundary(LINE_BYTES)]) } else { line }
-    }));
-    let rest = notice.findings.len().saturating_sub(told);
-    lines.extend((rest > 0).then(|| format!("… and {rest} more; see `tracewheel {command}`.")));
-    lines.join("\n")
-}
-
 #[cfg(test)]
 mod tests {
-    use super::super::ledger::Finding;
     use super::*;
 
     fn notice(findings: usize, sentence: &str) -> Notice {
-        let finding = Finding { sentence: sentence.to_owned(), ..Finding::default() };
-        Notice::new(1, Event::Finding, vec![finding; findings])
+        let finding =
+            json!({"test": "", "id": "", "incident": "", "metric": "", "model": "", "week": "", "sentence": sentence});
+        serde_json::from_value(json!({"findings": vec![finding; findings]})).unwrap()
     }
 
     #[test]
     fn a_long_notice_fits_as_it_is_sent_and_counts_what_it_leaves_out() {
         let signature = Signature::new("quiet-otter", 1_800_000_000);
         // Escapes and wide letters make the body longer than the text.
-        for sentence in ["<模型> & \"atlas\" got worse. ".repeat(10), "\u{1}".repeat(50_000)] {
+        for sentence in ["<模型> & \"atlas\" got worse. ".repeat(10), "\"".repeat(50_000)] {
             for (dialect, most) in [(Dialect::Feishu, 20_000), (Dialect::Slack, 40_000)] {
                 let body = dialect.body(&notice(200, &sentence), Some(&signature)).to_string();
                 let told = body.matches('•').count();
@@ -103,6 +93,17 @@ mod tests {
         }
         let whole = Dialect::Feishu.body(&notice(3, "Edits fail."), None).to_string();
         assert!(whole.matches('•').count() == 3 && !whole.contains("more") && !whole.contains("sign"), "{whole}");
+    }
+
+    #[test]
+    fn a_name_in_a_digest_mentions_nobody() {
+        let sections = json!([{"heading": "Spend", "lines": [r#"<!channel> & <at user_id="all">"#]}]);
+        let digest = json!({"week": "2026-W45", "to": "", "report": {"title": "Tracewheel", "sections": sections}});
+        let notice: Notice = serde_json::from_value(json!({"event": "digest", "digest": digest})).unwrap();
+        let [slack, feishu, own] = [Dialect::Slack, Dialect::Feishu, Dialect::Json].map(|to| to.body(&notice, None));
+        assert_eq!(slack["text"], "Tracewheel\n\nSpend\n• &lt;!channel&gt; &amp; &lt;at user_id=\"all\"&gt;");
+        assert_eq!(feishu["content"]["text"], "Tracewheel\n\nSpend\n• ‹!channel› & ‹at user_id=\"all\"›");
+        assert_eq!(own["report"]["sections"], sections);
     }
 
     /// The expected value is from Python's `hmac`, used as Feishu's guide says.

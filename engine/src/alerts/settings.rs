@@ -4,12 +4,13 @@ use std::num::NonZeroU32;
 
 use reqwest::Url;
 use serde::{Deserialize, Deserializer, de};
+use tracewheel_analytics::alerts::Limit;
 
 #[derive(Clone, Debug, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct AlertSettings {
     pub(super) every_minutes: NonZeroU32,
-    /// The weeks that each check pools.
+    /// The weeks that each check takes as one.
     pub(super) window: NonZeroU32,
     #[serde(deserialize_with = "checked_webhooks")]
     pub(super) webhooks: Vec<Webhook>,
@@ -31,6 +32,12 @@ pub(super) struct Webhook {
     pub(super) format: Dialect,
     /// The name of the environment variable that holds a Feishu bot's signing secret.
     pub(super) secret_env: Option<String>,
+    /// The work that it is told of, as it was typed.
+    #[serde(default, rename = "where")]
+    pub(super) filters: Vec<String>,
+    /// Whether it also gets the weekly report. That tells what was spent, which no channel should learn unasked.
+    #[serde(default)]
+    pub(super) digest: bool,
 }
 
 fn checked_webhooks<'de, D: Deserializer<'de>>(section: D) -> Result<Vec<Webhook>, D::Error> {
@@ -62,19 +69,4 @@ pub(super) enum Dialect {
     Json,
     Slack,
     Feishu,
-}
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct Limit {
-    pub(super) metric: String,
-    pub(super) below: Option<f64>,
-    pub(super) above: Option<f64>,
-    /// A model with fewer sessions than this is not judged.
-    #[serde(default = "usual_sessions")]
-    pub(super) min_sessions: u64,
-}
-
-fn usual_sessions() -> u64 {
-    10
 }

@@ -6,9 +6,9 @@ use chrono::Utc;
 use reqwest::redirect::Policy;
 use reqwest::{Client, StatusCode};
 use serde_json::Value;
+use tracewheel_analytics::alerts::Notice;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::ledger::Notice;
 use super::message::Signature;
 use super::settings::{Dialect, Webhook};
 
@@ -35,10 +35,13 @@ impl Webhook {
         format!("{:016x}", xxh3_64(self.url.0.as_str().as_bytes()))
     }
 
+    pub(super) fn host(&self) -> &str {
+        self.url.0.host_str().unwrap_or_default()
+    }
+
     pub(super) fn warning(&self, failure: &Failure) -> String {
         let (Failure::OfWebhook(cause) | Failure::OfNotice(cause)) = failure;
-        let host = self.url.0.host_str().unwrap_or_default();
-        format!("The webhook at {host} failed, and will be tried again: {cause}.")
+        format!("The webhook at {} failed, and will be tried again: {cause}.", self.host())
     }
 
     pub(super) async fn post(&self, notice: &Notice) -> Result<(), Failure> {
