@@ -8,6 +8,7 @@ mod denial;
 mod features;
 mod frame;
 mod model;
+mod parts;
 mod tables;
 #[cfg(test)]
 mod tests;
@@ -16,7 +17,9 @@ mod words;
 use tracewheel_store::TaskType;
 
 pub(super) use denial::gives_reason;
+pub use frame::typed_words;
 pub(crate) use model::{Context, Scores};
+pub(crate) use parts::Parts;
 
 /// The kind of work asked for. `None` is a follow-up, which keeps the type before it.
 pub fn task_type(prompt: &str) -> Option<TaskType> {

@@ -33,6 +33,19 @@ pub(super) fn framed(prompt: &str) -> (Form, Cow<'_, str>) {
     }
 }
 
+/// What the person typed. None for a slash command, a plan or an issue.
+pub fn typed_words(prompt: &str) -> Option<&str> {
+    match framed(prompt) {
+        (Form::Prose, Cow::Borrowed(text)) if !text.is_empty() => Some(text),
+        _ => None,
+    }
+}
+
+/// All of a task as a person wrote it. A command's text is in no log, and a plan is the agent's own.
+pub(super) fn task_text(prompt: &str) -> Option<&str> {
+    typed_words(prompt).or_else(|| after(own_words(prompt), OPENING_BYTES, &TABLES.issue_openings))
+}
+
 fn after<'a>(text: &'a str, within: usize, openings: &[String]) -> Option<&'a str> {
     openings.iter().find_map(|opening| Some(&text[place(head(text, within), opening)? + opening.len()..]))
 }
