@@ -1,0 +1,129 @@
+//! One pattern as a filter sees it: a row of the answer.
+
+use std::cmp::Reverse;
+
+use chrono::{DateTime, SecondsFormat};
+use itertools::Itertools;
+use serde_json::{Value, json};
+
+use super::options::InstructionLine;
+use super::pattern::{Hit, Pattern, Proposal, Remedy, Target, session_count};
+use super::text::plain;
+use crate::{Record, record};
+
+pub(super) const COLUMNS: [&str; 18] = [
+    "id",
+    "kind",
+    "project",
+    "title",
+    "proposal",
+    "count",
+    "sessions",
+    "people",
+    "weekly_usd",
+    "weekly_wait_minutes",
+    "target",
+    "status",
+    "said_in",
+    "broken_sessions",
+    "is_model_written",
+    "merged_ids",
+    "last_seen_at",
+    "examples",
+];
+const EXAMPLES: usize = 3;
+
+pub(super) struct Item<'a> {
+    pub(super) pattern: &'a Pattern,
+    pub(super) proposal: &'a Proposal,
+    pub(super) hits: Vec<&'a Hit>,
+    /// How long the project's chosen turns span.
+    pub(super) weeks: f64,
+    pub(super) is_adopted: bool,
+    /// The line of the instructions that says it.
+    pub(super) said: Option<&'a InstructionLine>,
+    pub(super) model_line: Option<String>,
+    pub(super) merged_ids: Vec<&'a str>,
+}
+
+pub(super) fn time(ms: Option<i64>) -> Option<String> {
+    Some(DateTime::from_timestamp_millis(ms?)?.to_rfc3339_opts(SecondsFormat::Secs, true))
+}
+
+impl<'a> Item<'a> {
+    pub(super) fn new(pattern: &'a Pattern, proposal: &'a Proposal, hits: Vec<&'a Hit>, weeks: f64) -> Self {
+        Self { pattern, proposal, hits, weeks, is_adopted: false, said: None, model_line: None, merged_ids: Vec::new() }
+    }
+
+    pub(super) fn sessions(&self) -> usize {
+        session_count(self.hits.iter().copied())
+    }
+
+    /// Of the hits that have a price.
+    fn weekly_usd(&self) -> Option<f64> {
+        self.hits.iter().filter_map(|hit| hit.usd).reduce(|sum, usd| sum + usd).map(|usd| usd / self.weeks)
+    }
+
+    /// The dearest first. What has no price follows, by its sessions.
+    pub(super) fn rank(&self) -> (Reverse<Option<u64>>, Reverse<usize>, &'a str) {
+        (Reverse(self.weekly_usd().map(|usd| (usd * 1e9) as u64)), Reverse(self.sessions()), self.pattern.id.as_str())
+    }
+
+    /// Finds the oldest line that says it. Each line comes with its text as [`plain`] gives it.
+    pub(super) fn look_in(&mut self, lines: &[(&'a InstructionLine, String)]) {
+        let (proposal, pasted) = (self.proposal, plain(self.proposal.text.trim_end_matches('.')));
+        let saying = lines.iter().filter(|(_, text)| text.contains(&pasted) || (proposal.says)(text.as_str()));
+        let oldest = saying.map(|(line, _)| *line).min_by_key(|line| line.since_ms.unwrap_or(i64::MAX));
+        self.said = oldest.filter(|_| proposal.target == Target::Instructions);
+    }
+
+    /// The sessions that began after the instructions said it, and still have it.
+    pub(super) fn broken_sessions(&self) -> Option<usize> {
+        let since = self.said?.since_ms?;
+        Some(session_count(self.hits.iter().copied().filter(|hit| hit.session.started_ms > Some(since))))
+    }
+
+    pub(super) fn row(&self) -> Vec<Value> {
+        let people = self.hits.iter().filter_map(|hit| hit.session.user.as_deref()).unique().count();
+        let waited_ms: i64 = self.hits.iter().map(|hit| hit.wait_ms).sum();
+        let status = match (self.said, self.is_adopted) {
+            (Some(_), _) => "broken",
+            (None, true) => "adopted",
+            (None, false) => "new",
+        };
+        vec![
+            json!(self.pattern.id),
+            json!(self.pattern.kind),
+            json!(self.pattern.project),
+            json!(self.proposal.title),
+            json!(self.model_line.as_ref().unwrap_or(&self.proposal.text)),
+            json!(self.hits.len()),
+            json!(self.sessions()),
+            json!((people > 0).then_some(people)),
+            json!(self.weekly_usd()),
+            json!((waited_ms > 0).then(|| waited_ms as f64 / 60_000.0 / self.weeks)),
+            json!(self.proposal.target),
+            json!(status),
+            json!(self.said.map(|line| &line.place)),
+            json!(self.broken_sessions()),
+            json!(self.model_line.is_some()),
+            json!(self.merged_ids),
+            json!(time(self.hits.iter().filter_map(|hit| hit.at_ms).max())),
+            json!(self.examples()),
+        ]
+    }
+
+    /// The latest, each of another session.
+    fn examples(&self) -> Vec<Record> {
+        let mut hits = self.hits.clone();
+        hits.sort_by(|a, b| (b.at_ms, &b.id).cmp(&(a.at_ms, &a.id)));
+        let example = |hit: &Hit| {
+            let worked = hit.remedy.as_ref().map(|(Remedy::First(what) | Remedy::Instead(what))| what);
+            record! {
+                "id": hit.id, "session_id": hit.session.id, "turn_id": hit.turn_id, "started_at": time(hit.at_ms),
+                "text": hit.detail, "worked": worked,
+            }
+        };
+        hits.into_iter().unique_by(|hit| hit.session.id.clone()).take(EXAMPLES).map(example).collect()
+    }
+}

@@ -1,0 +1,203 @@
+//! The layouts of `advice`. Its Markdown is the block to paste, and no table.
+
+use anyhow::Result;
+use tracewheel_engine::{Answer, Record};
+
+use super::cells::{count, counted, day, decimal, for_markdown, for_terminal, in_unit, percent, plain, raw};
+use super::{Column, Page, Printer, field, rows_in, with_warnings};
+use crate::flags::Format;
+
+const NOTHING: &str = "Nothing recurs here that could be advised on.";
+/// Each section of the block, by the rows' `target`, or `broken`.
+const SECTIONS: [(&str, &str); 4] = [
+    ("instructions", "Instructions to add"),
+    ("broken", "In the instructions already, and still broken"),
+    ("allow_list", "Allow-list entries"),
+    ("team", "For the team"),
+];
+
+impl Printer {
+    pub(crate) fn advice(self, answer: &Answer) -> Result<()> {
+        if self.format == Format::Markdown {
+            return with_warnings(&block(answer), answer);
+        }
+        self.print(answer, |page| {
+            page.heading("Advice, the dearest first");
+            if answer.rows.is_empty() {
+                page.lines(NOTHING);
+            }
+            for row in &answer.rows {
+                page.lines(&paragraph(row));
+            }
+            adopted(page, answer);
+            let said = rows_in(&answer.summary, "already_said").count();
+            let crowded_out = field(&answer.summary, "crowded_out").as_u64().unwrap_or(0) as usize;
+            let left_out = [
+                (said, "that the instructions say already"),
+                (rows_in(&answer.summary, "dismissed").count(), "dismissed"),
+                (crowded_out, "more of the same sorts, which --all lists"),
+            ];
+            let left_out: Vec<String> =
+                left_out.iter().filter(|(rows, _)| *rows > 0).map(|(rows, why)| format!("{rows} {why}")).collect();
+            if !left_out.is_empty() {
+                page.lines(&format!("Left out: {}.", left_out.join("; ")));
+            }
+        })
+    }
+
+    pub(crate) fn task_prompts(self, answer: &Answer) -> Result<()> {
+        self.print(answer, |page| {
+            page.heading(&format!("The parts of {}", counted(field(&answer.summary, "sessions"), "opening prompt")));
+            let shares = [Column::text("part"), Column::figure("sessions", count), Column::figure("share", percent)];
+            page.table(&shares, rows_in(&answer.summary, "parts"));
+            let side = |name: &'static str| {
+                Column::new(name, move |row| {
+                    let unit = if field(row, "measure") == "typical_session_usd" { "usd" } else { "rate" };
+                    in_unit(&unit.into())(field(row, name))
+                })
+            };
+            let columns = [
+                Column::text("part"),
+                Column::text("measure"),
+                side("with"),
+                side("without"),
+                Column::figure("ratio", decimal).titled("ratio on like tasks"),
+                Column::interval(decimal),
+            ];
+            page.table(&columns, &answer.rows);
+            page.lines(&format!(
+                "{}\nA ratio needs 10 like sessions on each side.",
+                plain(field(&answer.summary, "note"))
+            ));
+        })
+    }
+
+    pub(crate) fn example_turns(self, answer: &Answer) -> Result<()> {
+        self.print(answer, |page| {
+            if answer.rows.is_empty() {
+                page.lines("No turn here passed its checks at once, drew no pushback and was kept.");
+            }
+            for row in &answer.rows {
+                let of = |name: &str| plain(field(row, name));
+                page.heading(&format!("{}: {} in {}", of("task_type"), of("turn_id"), of("project")));
+                page.lines(&format!("{}\nChanged: {}\nChecked with: {}", of("prompt"), of("files"), of("checks")));
+            }
+        })
+    }
+}
+
+fn evidence(row: &Record) -> String {
+    format!("{} in {}", counted(field(row, "count"), "time"), counted(field(row, "sessions"), "session"))
+}
+
+fn paragraph(row: &Record) -> String {
+    let of = |name: &str| plain(field(row, name));
+    let mut facts = vec![of("id"), of("kind"), of("project"), evidence(row)];
+    facts.extend(
+        field(row, "people")
+            .as_u64()
+            .map(|people| format!("{people} {}", if people == 1 { "person" } else { "people" })),
+    );
+    facts.extend(field(row, "weekly_usd").as_f64().map(|usd| format!("${usd:.2} a week")));
+    facts.extend(
+        field(row, "weekly_wait_minutes").as_f64().map(|minutes| format!("{minutes:.1} minutes of waiting a week")),
+    );
+    let mark = if field(row, "is_model_written") == true { " (model-written)" } else { "" };
+    let mut lines = vec![of("title"), format!("  → {}{mark}", of("proposal")), format!("  {}", facts.join(", "))];
+    if field(row, "status") == "broken" {
+        lines.push(format!(
+            "  {} says so, and {} broke it since.",
+            of("said_in"),
+            counted(field(row, "broken_sessions"), "session")
+        ));
+    } else if field(row, "status") == "adopted" {
+        lines.push("  It was adopted, and goes on.".to_owned());
+    }
+    let example = rows_in(row, "examples").next();
+    lines.extend(
+        example.map(|example| format!("  Example {}: {}", plain(field(example, "id")), raw(field(example, "text")))),
+    );
+    lines.join("\n")
+}
+
+fn adopted(page: &mut Page, answer: &Answer) {
+    let mut rows = rows_in(&answer.summary, "adopted").peekable();
+    if rows.peek().is_none() {
+        return;
+    }
+    page.heading("Adopted: the share of sessions in which it happened, with its 95% interval");
+    let side = |name: &'static str| {
+        Column::new(name, move |row| {
+            let side = field(row, name);
+            let (rate, low, high) = (percent(&side["rate"]), percent(&side["low"]), percent(&side["high"]));
+            if side["rate"].is_null() {
+                rate
+            } else {
+                format!("{rate} of {} ({low} to {high})", count(&side["sessions"]))
+            }
+        })
+    };
+    let verdict = |row: &Record| match field(row, "sessions_needed") {
+        needed if needed.is_null() => plain(field(row, "verdict")).replace('_', " "),
+        needed => format!("needs {}", counted(needed, "more session")),
+    };
+    let columns = [
+        Column::text("id"),
+        Column::new("on", |row| day(field(row, "decided_at"))),
+        Column::text("change"),
+        side("before"),
+        side("after"),
+        Column::new("verdict", verdict),
+    ];
+    page.table(&columns, rows);
+}
+
+fn block(answer: &Answer) -> String {
+    let mut projects: Vec<_> = answer.rows.iter().map(|row| field(row, "project")).collect();
+    projects.sort_by_key(|project| project.as_str());
+    projects.dedup();
+    let mut sections = Vec::new();
+    for project in projects {
+        for (name, heading) in SECTIONS {
+            let is_here = |row: &&Record| {
+                let section = if field(row, "status") == "broken" { "status" } else { "target" };
+                field(row, "project") == project && field(row, section) == name
+            };
+            let lines: String = answer.rows.iter().filter(is_here).map(bullet).collect();
+            let of_project = project.as_str().map(|name| format!(": {}", for_markdown(name))).unwrap_or_default();
+            sections.extend((!lines.is_empty()).then(|| format!("## {heading}{of_project}\n\n{lines}")));
+        }
+    }
+    if sections.is_empty() { format!("<!-- {NOTHING} -->\n") } else { sections.join("\n") }
+}
+
+/// The comment holds no text from a log.
+fn bullet(row: &Record) -> String {
+    let place = field(row, "said_in").as_str().map(|place| format!(" ({})", for_markdown(place))).unwrap_or_default();
+    let mark = if field(row, "is_model_written") == true { ", model-written" } else { "" };
+    let line = with_code(&raw(field(row, "proposal")));
+    format!("- {line}{place} <!-- {}: {}{mark} -->\n", raw(field(row, "id")), evidence(row))
+}
+
+/// Code spans stay, and all else is text. In an instructions file, `@path` would pull a file in.
+fn with_code(line: &str) -> String {
+    let text = |piece: &str| for_markdown(piece).replace('@', "\\@");
+    if line.contains("``") || !line.matches('`').count().is_multiple_of(2) {
+        return text(line);
+    }
+    let piece = |(place, piece): (usize, &str)| {
+        if place.is_multiple_of(2) { text(piece) } else { format!("`{}`", for_terminal(piece).replace('\n', " ")) }
+    };
+    line.split('`').enumerate().map(piece).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::with_code;
+
+    #[test]
+    fn only_code_spans_are_markup() {
+        assert_eq!(with_code("Use `a_b *`, not <b>@x [y](z)"), r"Use `a_b *`, not &lt;b>\@x \[y\](z)");
+        assert_eq!(with_code("`a <b>"), r"\`a &lt;b>");
+    }
+}
