@@ -8,7 +8,8 @@ use crate::view::Parameters;
 use crate::{Answer, Result, Slice, View};
 
 impl View {
-    /// The turns that were interrupted, corrected or judged bad, and those in `also`, each with its `week`.
+    /// The turns that were interrupted, corrected or judged bad, and those in `also`, each with its `week`
+    /// and the pattern that explains it, if one does.
     pub async fn troubles(&self, slice: &Slice, also: &[&str]) -> Result<Answer> {
         let mut selection = Selection::new(self, views::TROUBLES, slice).await?;
         let week = Dimension::parse("week", &selection.columns)?;
@@ -18,7 +19,9 @@ impl View {
             "select rows.*, {week} as week {} and (is_interrupted or is_corrected or has_bad_verdict or {is_named})",
             selection.clauses()
         );
-        self.answer(&sql, &selection.parameters).await
+        let mut answer = self.answer(&sql, &selection.parameters).await?;
+        self.add_causes(&mut answer.rows).await?;
+        Ok(answer)
     }
 
     pub async fn prompts(&self, turns: &[&str]) -> Result<Answer> {

@@ -47,7 +47,7 @@ verdicts as (
 ),
 
 corrections as (
-    select session_id, turn_number - 1 as turn_number from turns where is_correction
+    select session_id, turn_number - 1 as turn_number, pushback from turns where is_correction
 )
 
 select
@@ -59,6 +59,7 @@ select
     -- An older record without its text has only `is_correction`.
     coalesce(turns.drew_pushback, corrections.session_id is not null or stops.is_steered, false) as is_corrected,
     verdicts.session_id is not null as has_bad_verdict,
+    coalesce(corrections.pushback = 'failure_report', false) as is_reported_broken,
     calls.calls, calls.missing_files, calls.empty_searches, calls.wrong_tools, calls.bad_arguments, calls.ends_failing
 from turns
 inner join sessions on sessions.session_id = turns.session_id
