@@ -7,6 +7,7 @@ mod moves;
 mod output;
 mod person;
 mod prompts;
+mod recurring;
 mod repository;
 mod session;
 mod templates;

@@ -26,12 +26,21 @@ pub(crate) struct Setting {
     /// Factor on all other failures.
     pub(crate) clumsiness: f64,
     pub(crate) is_runaway: bool,
+    pub(crate) mistakes: Mistakes,
     /// Whether the `wiki` MCP server is on offer. No script calls it: it is loaded for nothing.
     pub(crate) has_wiki: bool,
     /// Whether the tests are started through a task runner.
     pub(crate) uses_runner: bool,
     /// Whether the agent's version mostly logs the output count from the start of the stream.
     pub(crate) logs_placeholders: bool,
+}
+
+/// Which of the recurring mistakes a session can make.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Mistakes {
+    Neither,
+    Both,
+    OnlyUnmended,
 }
 
 /// Where in the project a session runs.

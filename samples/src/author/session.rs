@@ -4,7 +4,7 @@ use std::mem;
 
 use super::{Author, prompts};
 use crate::dice::Dice;
-use crate::script::{Script, Setting, Task};
+use crate::script::{Mistakes, Script, Setting, Task};
 
 const MOST_TURNS: usize = 12;
 
@@ -57,6 +57,11 @@ pub(crate) fn compose(setting: &Setting, dice: Dice) -> Script {
         author.ask(work, prompts::requests(work.task));
         let file = author.some_source(work.topic);
         author.run_away(&file);
+        steps.append(&mut author.steps);
+    }
+    // After a hand-over or a fork the clock has moved on in the other session.
+    if setting.mistakes != Mistakes::Neither && sequel.is_empty() {
+        author.repeat_mistakes(setting.mistakes == Mistakes::Both);
         steps.append(&mut author.steps);
     }
     Script { steps, sequel }

@@ -42,4 +42,9 @@ pub enum Story {
     /// In the last week, half of all sessions of all models run a new version of their agent, in
     /// which edits fail 3.5 times as often at the first try.
     AgentVersion,
+    /// Most sessions look for `settings.yml`, which is spelled otherwise, and run `codegen`, which is not on the path.
+    /// The first stops for the last `weeks`, as if the team had adopted advice against it. The second goes on.
+    MendedMistake {
+        weeks: u32,
+    },
 }

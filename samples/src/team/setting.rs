@@ -5,7 +5,7 @@ use chrono::NaiveTime;
 use super::plan::{Story, Team};
 use crate::dice::Dice;
 use crate::roster::{AFFECTED_MODEL, Agent, EASY_PROJECTS, HARD_PROJECTS, Model, Release, USERS};
-use crate::script::{Millis, Place, Setting, Task};
+use crate::script::{Millis, Mistakes, Place, Setting, Task};
 
 const HOUR: Millis = 3_600_000;
 const DAY: Millis = 24 * HOUR;
@@ -83,6 +83,11 @@ pub(super) fn draw(team: &Team, slot: &Slot, dice: &mut Dice) -> Setting {
         edit_risk: (model.edit_risk * trouble * regression).min(0.8),
         clumsiness: model.clumsiness * trouble,
         is_runaway: strikes(Story::Runaway) && slot.index == 0,
+        mistakes: match team.story {
+            Story::MendedMistake { weeks } if slot.weeks_ago < weeks => Mistakes::OnlyUnmended,
+            Story::MendedMistake { .. } => Mistakes::Both,
+            _ => Mistakes::Neither,
+        },
         has_wiki: model.agent == Agent::ClaudeCode && user <= 4,
         uses_runner: user % 3 != 1,
         // Only the old version does, so that the weeks in which a story plays have true counts.
