@@ -42,7 +42,9 @@ QUESTIONS = [
 ]
 MORE_QUESTIONS = [
     "network",
+    "advice",
     "context",
+    "spend?by=month,pull_request",
     "sessions?q=cart",
     "runs",
     "store",

@@ -21,6 +21,8 @@ const COUNTS: [&str; 9] = [
 ];
 const CALL_METRICS: &[&str] = &["tool_failure_rate", "retry_rate", "recovery_rate", "invalid_call_share"];
 const EDIT_METRICS: &[&str] = &["check_failure_rate", "repeated_edit_rate", "edit_churn_rate"];
+/// A format that never has results still counts for these.
+const WITHOUT_RESULTS: [&str; 2] = ["repeated_edit_rate", "edit_churn_rate"];
 
 /// A field of a log: its name in `views/health.sql`, the rows that should have it, and what needs it.
 const FIELDS: [(&str, &str, &[&[&str]]); 8] = [
@@ -104,7 +106,8 @@ fn cannot_support(source: &Record) -> Value {
     let absent = FIELDS.iter().filter(|(field, rows, _)| share_with(source, field, rows, 1.0) == Some(0.0));
     let omits_calls = source.get("logs_invalid_calls").is_some_and(|logs| logs == false);
     let needs = absent.flat_map(|(.., needs)| needs.iter().copied()).chain(omits_calls.then_some(CALL_METRICS));
-    needs.flatten().copied().unique().collect()
+    let omits_results = source.get("omits_results").is_some_and(|omits| omits == true);
+    needs.flatten().copied().filter(|need| !(omits_results && WITHOUT_RESULTS.contains(need))).unique().collect()
 }
 
 fn name(source: &Record) -> String {

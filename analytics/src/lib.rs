@@ -5,7 +5,9 @@
 //!
 //! This crate knows nothing of log formats or HTTP.
 
+mod advice;
 mod aggregate;
+pub mod alerts;
 mod anomalies;
 mod answer;
 mod calendar;
@@ -17,26 +19,35 @@ mod error;
 mod facts;
 mod guardrails;
 mod health;
+mod log_text;
 mod memory;
 mod metric;
 mod network;
 mod open;
+mod pieces;
 mod prices;
-mod ratios;
 mod regressions;
 mod replay;
+mod report;
 mod runs;
 mod scope;
 mod sessions;
+mod setbacks;
 mod settings;
 mod slice;
+mod spend;
 mod sql;
 mod tables;
 #[cfg(test)]
 mod tests;
 mod troubles;
 mod view;
+mod words;
 
+pub use advice::{
+    ADVICE_LISTED, ADVICE_LOG, AdviceLog, AdviceOptions, Decision as AdviceLogEntry, EXAMPLES_LISTED, InstructionLine,
+    Instructions, Wording,
+};
 pub use anomalies::ANOMALIES_LISTED;
 pub use answer::{Answer, Record};
 pub use calendar::{Week, span as time_span};
@@ -46,14 +57,19 @@ pub use csv::as_text;
 pub use error::{Error, Result};
 pub use facts::{Facts, TableRows};
 pub use guardrails::Guardrails;
+pub use log_text::LogText;
 pub use memory::Memory;
 pub use metric::{Metric, rate_interval};
+pub use pieces::{Notation, Pieces};
 pub use prices::Prices;
-pub use ratios::paired_ratio;
-pub use regressions::Accepted;
+pub use regressions::{Accepted, Arrival, Cause, Explanation, Figures, Finding, Scan, ScanRequest, TestedLimit, paired_ratio};
+pub use report::{Brief, Section, Subject as ReportSubject, wrapped};
+pub use replay::Steps;
 pub use scope::Scope;
 pub use sessions::SESSIONS_LISTED;
 pub use settings::{QueryFile, Settings, Thresholds, parse_zone};
 pub use slice::{Slice, dimension_names};
+pub use spend::SPEND_GROUPS;
 pub use sql::SqlLimits;
+pub use tables::{INSTRUCTION_VERSIONS, InstructionVersion};
 pub use view::View;

@@ -10,6 +10,8 @@ use serde::{Deserialize, Serialize};
 pub struct Settings {
     /// The model that others are compared with.
     pub baseline: Option<String>,
+    /// The change that `steady` rules out, in place of a quarter.
+    pub change_that_matters: Option<f64>,
     /// Where queries run, if not in this process.
     pub cluster: Option<crate::Cluster>,
     /// Each user's team.
@@ -22,10 +24,17 @@ pub struct Settings {
     pub queries: Vec<QueryFile>,
     pub scope: crate::Scope,
     pub memory: crate::Memory,
+    pub log_text: crate::LogText,
     /// How many sessions a scan reads at once, in place of the usual number.
     pub sessions_at_once: Option<u32>,
     /// A folder for what only saves time. Without one, nothing is kept.
     pub cache: Option<std::path::PathBuf>,
+}
+
+impl Settings {
+    pub(crate) fn change_that_matters(&self) -> f64 {
+        self.change_that_matters.unwrap_or(crate::detector::CHANGE_THAT_MATTERS)
+    }
 }
 
 /// A `.sql` file, or why it could not be read.

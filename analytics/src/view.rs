@@ -38,6 +38,10 @@ pub struct View {
 pub(crate) struct Lists(Mutex<HashMap<String, Vec<String>>>);
 
 impl Lists {
+    fn copy(&self) -> Self {
+        Self(Mutex::new(self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()))
+    }
+
     pub(crate) fn get(&self, key: &str) -> Option<Vec<String>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
     }
@@ -99,7 +103,8 @@ impl View {
     pub(crate) fn of_segments(&self, segments: Vec<Segment>) -> Result<Self> {
         let snapshot = self.snapshot.with(self.snapshot.manifest.with_only(segments));
         let view = Self::without_metrics(&self.store, snapshot, self.settings.clone(), self.thresholds.clone())?;
-        Ok(Self { columns: Arc::clone(&self.columns), ..view })
+        // A filter's value that was found among all segments stays valid where these lack it.
+        Ok(Self { columns: Arc::clone(&self.columns), values: self.values.copy(), ..view })
     }
 
     /// Whether a built-in metric's rows of one segment are the same whichever other segments there are.

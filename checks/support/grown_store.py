@@ -28,7 +28,7 @@ Entry = dict[str, Any]
 WEEK_MS = 7 * 24 * 3_600_000
 WEEKS_FILLED = 52
 HEX_DIGITS = b"0123456789abcdef"
-NOT_COPIED = ("evidence", "fingerprints")
+NOT_COPIED = ("evidence", "fingerprints", "line_hashes")
 NAMES = ("user_id", "run_id", "case_id")
 DELTA = "DELTA_BINARY_PACKED"
 # As in store/src/checksums.rs.

@@ -12,6 +12,7 @@ use tracewheel_engine::{Answer, ByRules, Error, mine_cases};
 
 use crate::flags::{Global, SliceFlags};
 use crate::print::{Printer, with_warnings};
+use crate::scratch::WorkFlags;
 use labels::{LabelFlags, word};
 
 #[derive(Args)]
@@ -93,6 +94,8 @@ enum Command {
         #[arg(long)]
         add: bool,
     },
+    /// Show that each check fails at the case's start and passes on its reference
+    Verify(WorkFlags),
     /// Write the eval set in another tool's format
     Export {
         #[arg(long, value_name = "FORMAT", value_parser = word::<Target>())]
@@ -138,6 +141,7 @@ pub(crate) async fn run(global: &Global, printer: Printer, cases: Cases) -> Resu
             let answer = mine_cases(&set, &mining)?;
             if add { added(printer, &answer) } else { printer.mined(&answer) }
         }
+        Command::Verify(flags) => crate::verify::run(&set, printer, &flags).await,
         Command::Export { to, out, blind, incomplete, image } => {
             let options = ExportOptions { with_blind: blind, with_incomplete: incomplete, image: image.as_deref() };
             let export = cases::export(&EvalSet::read(&set)?, to, options, &ByRules::default())?;

@@ -1,5 +1,6 @@
 //! The `tracewheel` binary: parse flags, call a library, print.
 
+mod advice;
 mod alerts;
 mod cases;
 mod check;
@@ -14,15 +15,18 @@ mod open;
 mod outcomes;
 mod print;
 mod push;
+mod report;
 mod runs;
+mod scratch;
 mod serve;
 mod tokens;
 mod upkeep;
+mod verify;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
-use tracewheel_engine::{Error, QueryError};
+use tracewheel_engine::{Error, QueryError, ScanRequest};
 
 use flags::{Command, Flags, Global};
 use print::{Printer, note};
@@ -88,7 +92,7 @@ async fn run(global: &Global, command: Command) -> Result<()> {
             tokens::run(&global.open_for_keys().await?, printer, command).await
         }
         Command::Tokens(command) => tokens::run(&engine().await?, printer, command).await,
-        Command::Report { week } => printer.report(&engine().await?.report(week.as_deref()).await?),
+        Command::Report(flags) => report::run(&engine().await?, printer, flags).await,
         Command::Metric { name: None, .. } => {
             printer.metrics(&global.open_or_empty().await?.view().await?.list_metrics().await?)
         }
@@ -99,6 +103,7 @@ async fn run(global: &Global, command: Command) -> Result<()> {
             printer.ratios(&view().await?.ratios(&by, baseline.as_deref(), &slice.into()).await?)
         }
         Command::Network { slice } => printer.network(&view().await?.network(&slice.into()).await?),
+        Command::Spend { by, slice } => printer.spend(&view().await?.spend(&by, &slice.into()).await?),
         Command::Context { slice } => printer.context(&view().await?.context(&slice.into()).await?),
         Command::Anomalies { kind, limit, slice } => {
             printer.anomalies(&view().await?.anomalies_of(&kind, &slice.into(), limit).await?)
@@ -106,21 +111,22 @@ async fn run(global: &Global, command: Command) -> Result<()> {
         Command::Sessions { search, limit, slice } => {
             printer.sessions(&view().await?.sessions(search.as_deref(), &slice.into(), limit).await?)
         }
-        Command::Regressions { week, window, check } => {
-            let answer = engine().await?.regressions(week, window).await?;
+        Command::Regressions { week, window, filters, check } => {
+            let answer = engine().await?.regressions(ScanRequest { week, window, filters }).await?;
             check::after(printer.regressions(&answer), check, &answer)
         }
         Command::Compare { by: Some(by), check, slice, .. } => {
             let answer = view().await?.compare_each(&by, &slice.into()).await?;
             check::after(printer.sequence(&answer), check, &answer)
         }
-        Command::Compare { from, to, check, slice, .. } => {
+        Command::Compare { from, to, check, full, slice, .. } => {
             let answer = view().await?.compare(from.as_slice(), to.as_slice(), &slice.into()).await?;
-            check::after(printer.comparison(&answer), check, &answer)
+            check::after(printer.comparison(&answer, full), check, &answer)
         }
+        Command::Advice(flags) => advice::run(&engine().await?, printer, *flags).await,
         Command::Alerts(command) => alerts::run(&engine().await?, printer, command).await,
         Command::Completions { shell } => help::completions(shell),
-        Command::Show { id, full } => printer.replay(&view().await?.replay(&id).await?, full),
+        Command::Show { id, full } => printer.replay(view().await?.steps(&id).await?, full).await,
         Command::Sql { query } => printer.plain(&view().await?.sql(&query, None).await?),
         Command::Cluster(process) => cluster::run(global.cluster.clone(), process).await,
         Command::Cases(command) => cases::run(global, printer, *command).await,

@@ -8,6 +8,7 @@ use tracewheel_engine::{DateOrder, Engine, JudgeOptions, SheetOptions};
 
 use crate::flags::SliceFlags;
 use crate::print::{Printer, note};
+use crate::runs::Set;
 
 #[derive(Subcommand)]
 pub(crate) enum Outcomes {
@@ -52,6 +53,8 @@ pub(crate) enum Outcomes {
         #[arg(long)]
         retry_unjudged: bool,
         #[command(flatten)]
+        set: Set,
+        #[command(flatten)]
         slice: SliceFlags,
     },
 }
@@ -76,14 +79,15 @@ pub(crate) async fn run(engine: &Engine, printer: Printer, command: Outcomes) ->
             ensure!(is_none("rejected") || !strict, "rows were rejected, so --strict stored nothing");
             Ok(())
         }
-        Outcomes::Judge { limit, budget, retry_unjudged, slice } => {
+        Outcomes::Judge { limit, budget, retry_unjudged, set, slice } => {
             let options =
                 JudgeOptions { slice: slice.into(), limit, budget_tokens: budget, retries_unjudged: retry_unjudged };
-            let answer = engine.judge(&options, |found| note(format!("Asked about {}", found.session_id))).await?;
+            let answer = engine.judge(&options, &set.read()?, |found| note(format!("Asked about {}", found.session_id))).await?;
             printer.judged(&answer)?;
             answer.summary["error"].as_str().map_or(Ok(()), |cause| Err(anyhow!("the judge stopped: {cause}")))
         }
         Outcomes::Git { repository, branch, abandoned_after } => {
+            engine.record_instructions(&repository, branch.as_deref()).await?;
             printer.landed(&engine.outcomes_from_git(&repository, branch.as_deref(), abandoned_after).await?)
         }
     }

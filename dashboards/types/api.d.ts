@@ -38,7 +38,7 @@ export interface Metric {
 
 export type Grouping =
   | ("week" | "day" | "model" | "agent" | "agent_version" | "effort" | "project" | "user" | "team" | "task_type")
-  | ("branch" | "run" | "session" | "turn" | "tool" | "kind" | "error_class");
+  | ("month" | "branch" | "pull_request" | "run" | "session" | "turn" | "tool" | "kind" | "error_class");
 
 /** A metric for one group. Only the groupings that were asked for are present. */
 export interface Estimate extends Partial<Record<Grouping, string | null>> {

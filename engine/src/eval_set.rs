@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use tokio::task::block_in_place;
-use tracewheel_analytics::{Answer, Slice, as_text};
+use tracewheel_analytics::{Answer, ScanRequest, Slice};
 use tracewheel_evals::cases::{self, CaseLabels, Choice, Clones, Finder, Mining, Reading};
 use tracewheel_evals::set::{Cause, EvalSet};
 use tracewheel_ingest::Rules;
@@ -62,14 +62,11 @@ impl Engine {
 
     /// The turns behind the latest week's regressions, each with what got worse.
     async fn examples(&self) -> Result<Vec<(String, String)>> {
-        let scan = self.regressions(None, 1).await?;
-        let examples = scan.rows.iter().flat_map(|row| {
-            let sentence = format!(
-                "It is an example of a regression in {} of {}.",
-                as_text(&row["metric"]),
-                as_text(&row["model"])
-            );
-            row["examples"].as_array().into_iter().flatten().map(move |turn| (as_text(turn), sentence.clone()))
+        let scan = self.scan(ScanRequest { week: None, window: 1, filters: Vec::new() }).await?;
+        let examples = scan.regressions().flat_map(|finding| {
+            let (metric, model) = (&finding.figures.metric, &finding.model);
+            let sentence = format!("It is an example of a regression in {metric} of {model}.");
+            finding.explanation.examples.iter().map(move |turn| (turn.clone(), sentence.clone()))
         });
         Ok(examples.unique_by(|(turn, _)| turn.clone()).collect())
     }

@@ -3,6 +3,7 @@
 //! This crate knows nothing of flags or HTTP routes.
 
 mod access;
+mod advice;
 mod alerts;
 mod error;
 mod eval_set;
@@ -35,26 +36,32 @@ use tracewheel_store::{Row, Store};
 use tracewheel_writer::{Journal, Naming, Writer, sections, text_mode};
 
 pub use access::{Grant, Keys, Opening, OwnerKey, Role};
+pub use advice::{AdviceDecision, AdviceRequest};
+pub use alerts::Acknowledgement;
 pub use error::{Error, Result};
 pub use eval_set::{ByRules, mine_cases};
 pub use ingest::{Ingested, MovedFrom, Progress, Request};
 pub use push::{Destination, Sender, TextChoice};
 pub use receive::{Dropped, Receiver, Refusal, ServerRules, Stamps, Unchanged};
 pub use settings::{SETTINGS_FILE, Settings};
-pub use tracewheel_analytics::{
-    ANOMALIES_LISTED, Answer, Cluster, Error as QueryError, Record, SESSIONS_LISTED, Scope, Slice, SqlLimits, Tz, View,
+pub use tracewheel_analytics::detector::Verdict;
+pub use tracewheel_analytics::{ScanRequest, Scan, Brief, wrapped,
+    Notation, Pieces, Steps,
+    ANOMALIES_LISTED, Answer, Cluster, Error as QueryError, Record, SESSIONS_LISTED, SPEND_GROUPS, Scope, Slice, SqlLimits, Tz, View,
     Week, as_text, dimension_names, parse_zone,
 };
+pub use tracewheel_analytics::{ADVICE_LISTED, AdviceOptions, EXAMPLES_LISTED};
 pub use tracewheel_evals::judge::JudgeOptions;
 pub use tracewheel_evals::outcomes::{DateOrder, SheetOptions};
-pub use tracewheel_evals::runs::{Plan, RunOptions};
+pub use tracewheel_evals::runs::{Job, Plan, RunOptions, WorkOptions};
+pub use tracewheel_evals::verify::Verification;
 pub use tracewheel_evals::{Error as EvalsError, cases, set};
 pub use tracewheel_ingest::{BATCH_LIMIT_BYTES, Encoding, Labels, Signal, TextMode};
 pub use tracewheel_store::TaskType;
 pub use tracewheel_writer::{Projects, Subject};
 pub use upkeep::{Age, delete_replaced, verify};
 
-use kept::{KeptView, Scan};
+use kept::{KeptScans, KeptView};
 
 /// A store with its settings. It needs Tokio's multi-threaded runtime.
 pub struct Engine {
@@ -68,7 +75,7 @@ pub struct Engine {
     /// Where each live log was read to, if this engine follows logs.
     tails: Option<Arc<Tails>>,
     view: Mutex<Option<KeptView>>,
-    scan: Arc<Mutex<Option<Scan>>>,
+    scans: Arc<KeptScans>,
     access: Access,
 }
 
@@ -105,8 +112,8 @@ impl Engine {
     async fn over(store: Store, settings: Settings) -> Result<Self> {
         let derivation = settings.derivation(&store.snapshot().await?.manifest)?;
         let naming = derivation.naming.clone();
-        let journal = Arc::new(Journal::new(store.clone(), derivation.clone()));
         let writer = Writer::new(store.clone(), derivation);
+        let journal = Arc::new(Journal::of(&writer));
         writer.refresh().await?;
         Ok(Self {
             store,
@@ -117,7 +124,7 @@ impl Engine {
             journal,
             tails: None,
             view: Mutex::default(),
-            scan: Arc::default(),
+            scans: Arc::default(),
             access: Access::default(),
         })
     }
@@ -169,6 +176,7 @@ impl Engine {
         }
         manifest.segments.clear();
         manifest.tables.clear();
+        manifest.settings.remove(tracewheel_analytics::ADVICE_LOG);
         self.store.commit(&snapshot, manifest).await?;
         Ok(())
     }

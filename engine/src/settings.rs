@@ -25,6 +25,8 @@ const QUERIES_FOLDER: &str = "queries";
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
     baseline: Option<String>,
+    #[serde(deserialize_with = "checked_fraction")]
+    change_that_matters: Option<f64>,
     #[serde(skip)]
     cluster: Option<Cluster>,
     timezone: Option<Zone>,
@@ -36,6 +38,8 @@ pub struct Settings {
     #[serde(deserialize_with = "checked_guardrails")]
     guardrails: Guardrails,
     pub(crate) judge: Option<JudgeSettings>,
+    /// Each project's clone, from the settings file's own folder.
+    pub(crate) repositories: BTreeMap<String, PathBuf>,
     text: TextMode,
     pub(crate) pseudonyms: Option<PseudonymSettings>,
     pub(crate) rules: Option<Rules>,
@@ -98,6 +102,10 @@ impl Settings {
         let place = |path: &Path| path.canonicalize().ok();
         settings.is_foreign = given.is_some_and(|given| place(given) != place(&store.join(SETTINGS_FILE)));
         settings.pseudonyms.iter_mut().try_for_each(|section| section.read_key(&path)).map_err(failed)?;
+        for folder in settings.repositories.values_mut() {
+            let in_home = folder.strip_prefix("~").ok().zip(std::env::home_dir()).map(|(below, home)| home.join(below));
+            *folder = in_home.unwrap_or_else(|| path.with_file_name("").join(&*folder));
+        }
         settings.queries = match settings.queries.map(|folder| path.with_file_name("").join(folder)) {
             Some(folder) if !folder.is_dir() => {
                 return Err(failed(format!("`queries`: {} is no folder", folder.display())));
@@ -159,6 +167,7 @@ impl Settings {
         let teams = self.teams.0.iter().map(|(user, team)| Ok((naming.user(user)?, team.clone())));
         Ok(tracewheel_analytics::Settings {
             baseline: self.baseline.clone(),
+            change_that_matters: self.change_that_matters,
             cluster: self.cluster.clone(),
             teams: teams.collect::<Result<_>>()?,
             guardrails: self.guardrails.clone(),
@@ -167,6 +176,12 @@ impl Settings {
             queries,
             scope: self.scope.clone(),
             memory: self.memory.clone(),
+            log_text: tracewheel_analytics::LogText {
+                typed_words: tracewheel_ingest::typed_words,
+                refusal_reason: tracewheel_ingest::refusal_reason,
+                hook_message: tracewheel_ingest::hook_message,
+                command_line: tracewheel_ingest::command_line,
+            },
             sessions_at_once: None,
             cache: self.cache.clone(),
         })
@@ -213,6 +228,13 @@ fn query_file(path: PathBuf) -> Option<QueryFile> {
 }
 
 /// Checked while the file is parsed, so that the error has a line.
+fn checked_fraction<'de, D: serde::Deserializer<'de>>(value: D) -> Result<Option<f64>, D::Error> {
+    match f64::deserialize(value)? {
+        fraction @ 0.01..=1.0 => Ok(Some(fraction)),
+        _ => Err(serde::de::Error::custom("give a fraction from 0.01 to 1, such as 0.25 for a quarter")),
+    }
+}
+
 fn checked_guardrails<'de, D: serde::Deserializer<'de>>(section: D) -> Result<Guardrails, D::Error> {
     let guardrails = Guardrails::deserialize(section)?;
     guardrails.commands().try_for_each(|rule| check_command(rule)).map_err(serde::de::Error::custom)?;

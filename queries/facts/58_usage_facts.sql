@@ -83,12 +83,15 @@ select
     responses.output_tokens,
     responses.estimated_output_tokens,
     responses.is_fast,
+    responses.is_total,
     case
+        when responses.is_total then null
         when responses.input_tokens + responses.cache_read_tokens is not null then coalesce(marks.missed_tokens, 0)
     end as missed_tokens,
-    case when sources.shows_invalid_calls then coalesce(marks.output_share, 0.0) end as invalid_output_share,
+    case when sources.shows_invalid_calls and not responses.is_total then coalesce(marks.output_share, 0.0) end
+        as invalid_output_share,
     case
-        when sources.shows_invalid_calls is not true then null
+        when responses.is_total or sources.shows_invalid_calls is not true then null
         -- A new prompt would have been answered anyway.
         when marks.asking_turn_id is distinct from responses.turn_id then 0.0
         else coalesce(marks.input_share, 0.0)
@@ -102,6 +105,6 @@ select
 from turns
 right join (
     sources
-    right join (marks right join model_calls as responses on responses.model_call_id = marks.model_call_id)
+    right join (marks right join billed_calls as responses on responses.model_call_id = marks.model_call_id)
         on responses.session_id = sources.session_id
 ) on responses.turn_id = turns.turn_id

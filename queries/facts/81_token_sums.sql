@@ -2,11 +2,11 @@
 -- row the cost is linear in the counts, so it is that many times the cost of the mean response.
 with counts as (
     select
-        root_session_id, turn_id, model, is_fast, started_at, input_tokens, cache_read_tokens, output_tokens,
+        root_session_id, turn_id, model, is_fast, is_total, started_at, input_tokens, cache_read_tokens, output_tokens,
         coalesce(cache_write_tokens, 0) as write_tokens,
         coalesce(cache_write_1h_tokens, 0) as hour_tokens,
         coalesce(estimated_output_tokens, output_tokens) as charged_tokens
-    from model_calls
+    from billed_calls
 )
 
 select
@@ -14,6 +14,7 @@ select
     turn_id,
     model,
     is_fast,
+    is_total,
     min(started_at) as started_at,
     count(*) as responses,
     avg(input_tokens) as input_tokens,
@@ -26,7 +27,7 @@ select
     cast(null as bigint) as missed_tokens
 from counts
 group by
-    root_session_id, turn_id, model, is_fast,
+    root_session_id, turn_id, model, is_fast, is_total,
     -- A price begins with a day in UTC, and may depend on the size of the input.
     cast(started_at as bigint) / 86400000, $input_band,
     -- A response is unpriced only if it used a rate that is not given, or lacks a count.

@@ -7,5 +7,5 @@
 -- counts: sessions
 -- limits: Only sessions with an outcome from a review sheet or git count; benchmark verdicts and a judge's
 --   opinions do not. Where sources differ, the worse verdict holds. A source that never records rework is
---   left out, its rejections too.
+--   left out, its rejections too. Abandoned work counts as rejected, once its wait is over.
 select *, is_first_pass as numerator, 1 as denominator from session_outcomes

@@ -48,6 +48,11 @@ pub fn anomalies() -> Vec<Query> {
 
 /// The queries behind single commands.
 pub mod views {
+    pub const ADVICE_RESPONSES: &str = include_str!("../views/advice_responses.sql");
+    pub const ADVICE_TEXTS: &str = include_str!("../views/advice_texts.sql");
+    pub const EXAMPLE_TURNS: &str = include_str!("../views/example_turns.sql");
+    pub const INSTRUCTED_SESSIONS: &str = include_str!("../views/instructed_sessions.sql");
+    pub const TASK_PROMPTS: &str = include_str!("../views/task_prompts.sql");
     pub const CASE_RESULTS: &str = include_str!("../views/case_results.sql");
     pub const CONTEXT: &str = include_str!("../views/context.sql");
     pub const CONTEXT_SERVERS: &str = include_str!("../views/context_servers.sql");
@@ -59,17 +64,26 @@ pub mod views {
     pub const PREVIEW_SESSIONS: &str = include_str!("../views/preview_sessions.sql");
     pub const PROMPTS: &str = include_str!("../views/prompts.sql");
     pub const REPLAY: &str = include_str!("../views/replay.sql");
+    pub const REPLAY_OUTLINE: &str = include_str!("../views/replay_outline.sql");
     pub const RESPONSE_COSTS: &str = include_str!("../views/response_costs.sql");
     pub const RUNS: &str = include_str!("../views/runs.sql");
     pub const SESSION_COSTS: &str = include_str!("../views/session_costs.sql");
     pub const SESSION_OUTCOMES: &str = include_str!("../views/session_outcomes.sql");
     pub const SESSION_LIST: &str = include_str!("../views/session_list.sql");
+    pub const SETBACKS: &str = include_str!("../views/setbacks.sql");
     pub const SOURCES: &str = include_str!("../views/sources.sql");
     pub const WEEKS: &str = include_str!("../views/weeks.sql");
+    pub const STEP_DETAILS: &str = include_str!("../views/step_details.sql");
     pub const TOTALS: &str = include_str!("../views/totals.sql");
     pub const TRIAL_CALLS: &str = include_str!("../views/trial_calls.sql");
+    pub const TASKS: &str = include_str!("../views/tasks.sql");
     pub const TRIALS: &str = include_str!("../views/trials.sql");
     pub const TROUBLES: &str = include_str!("../views/troubles.sql");
+    pub const RESPONSE_SPEND: &str = include_str!("../views/response_spend.sql");
+    pub const SPEND: &str = include_str!("../views/spend.sql");
+    pub const TURN_PULL_REQUESTS: &str = include_str!("../views/turn_pull_requests.sql");
+    pub const TURN_SPEND: &str = include_str!("../views/turn_spend.sql");
+    pub const USAGE_COSTS: &str = include_str!("../views/usage_costs.sql");
     pub const WORKLOAD: &str = include_str!("../views/workload.sql");
     pub const TURN_COSTS: &str = include_str!("../views/turn_costs.sql");
 }

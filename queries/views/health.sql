@@ -5,6 +5,7 @@ select
     agent_version,
     min(started_at) as first_at,
     bool_and(logs_invalid_calls) as logs_invalid_calls,
+    bool_and(omits_results) as omits_results,
     count(*) as sessions,
     coalesce(sum(model_calls), 0) as model_calls,
     coalesce(sum(tool_calls), 0) as tool_calls,

@@ -1,6 +1,10 @@
--- The steps of one root session and its sub-agents, in order.
+-- The steps of one root session and its sub-agents, in order, within a part that `replay_outline.sql` gives.
 with texts as (
-    select * from messages where root_session_id = $root
+    select * from messages where root_session_id = $root and seq between $first_seq and $last_seq
+),
+
+calls as (
+    select * from tool_calls where root_session_id = $root and seq between $first_seq and $last_seq
 ),
 
 call_texts as (
@@ -8,17 +12,23 @@ call_texts as (
         call_id,
         max(case when role = 'tool_call' then text end) as text,
         max(case when role = 'tool_result' then text end) as result
-    from texts
-    where call_id is not null
+    from (select call_id as wanted_id from calls)
+    inner join messages on call_id = wanted_id
+    where root_session_id = $root and seq between $first_text and $last_text
     group by call_id
 ),
 
 marks as (
-    select call_id, is_retry, retry_call_id, invalid_reason from call_facts where root_session_id = $root
+    select call_id, is_retry, retry_call_id, invalid_reason
+    from call_facts
+    where root_session_id = $root and seq between $first_seq and $last_seq
 ),
 
 changes as (
-    select call_id, array_agg(path order by path) as paths from file_edits where root_session_id = $root group by call_id
+    select call_id, array_agg(path order by path) as paths
+    from file_edits
+    where root_session_id = $root and seq between $first_seq and $last_seq
+    group by call_id
 ),
 
 steps as (
@@ -32,11 +42,10 @@ steps as (
             marks.invalid_reason
         ) as marks,
         call_texts.text, call_texts.result, changes.paths
-    from tool_calls as calls
+    from calls
     left join changes on changes.call_id = calls.call_id
     left join marks on marks.call_id = calls.call_id
     left join call_texts on call_texts.call_id = calls.call_id
-    where calls.root_session_id = $root
 
     union all by name
     select
@@ -44,7 +53,7 @@ steps as (
         turns.task_type as kind, texts.text
     from turns
     left join texts on texts.seq = turns.seq and texts.role = 'user'
-    where turns.root_session_id = $root
+    where turns.root_session_id = $root and turns.seq between $first_seq and $last_seq
 
     union all by name
     select
@@ -57,15 +66,17 @@ steps as (
     union all by name
     select seq, started_at, session_id, turn_id, 'event' as step, kind, detail as text
     from events
-    where root_session_id = $root
+    where root_session_id = $root and seq between $first_seq and $last_seq
 
-    -- `View::replay` moves these onto the response's first step.
+    -- `analytics/src/replay/usage.rs` moves these onto the response's first step.
     union all by name
     select
         seq, started_at, session_id, turn_id, 'response' as step, model, input_tokens,
-        case when is_output_final then output_tokens end as output_tokens, true as is_usage
+        case when is_output_final then output_tokens end as output_tokens,
+        not coalesce(is_total, false) as is_usage,
+        case when is_total then 'Tokens that the log gives only as a total.' end as text
     from model_calls
-    where root_session_id = $root
+    where root_session_id = $root and seq between $first_seq and $last_seq
 )
 
 select

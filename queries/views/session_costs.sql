@@ -1,10 +1,9 @@
 -- One main session with its sub-agents and helpers, with the columns of `turn_costs`.
 with parts as (
     select
-        root_session_id, model, warning, sum(cost_usd) as cost_usd, sum(estimated_usd) as estimated_usd,
-        count(*) - count(cost_usd) as unpriced
-    from response_costs
-    group by root_session_id, model, warning
+        root_session_id, model, warning, responses * cost_usd as cost_usd, responses * estimated_usd as estimated_usd,
+        case when cost_usd is null then responses else 0 end as unpriced
+    from cost_sums
 ),
 
 sums as (
@@ -15,7 +14,10 @@ sums as (
         sum(parts.unpriced) as unpriced_responses,
         bool_or(parts.unpriced > 0 and ((parts.model is not distinct from facts.model) or parts.warning is null)) as has_gap,
         max(facts.absent_subagents) as absent_subagents,
-        string_agg(distinct parts.warning, chr(10)) as warnings
+        -- `string_agg` takes many times as long over many groups.
+        array_to_string(
+            array_sort(array_distinct(array_agg(parts.warning) filter (where parts.warning is not null))), chr(10)
+        ) as warnings
     from parts
     inner join session_facts as facts on facts.root_session_id = parts.root_session_id
     group by facts.root_session_id

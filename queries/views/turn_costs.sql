@@ -3,10 +3,9 @@
 -- `cost_usd` is the same sum where only a helper model lacks a price, and null where more is missing.
 with parts as (
     select
-        turn_id, model, warning, sum(cost_usd) as cost_usd, sum(estimated_usd) as estimated_usd,
-        count(*) - count(cost_usd) as unpriced
-    from response_costs
-    group by turn_id, model, warning
+        turn_id, model, warning, responses * cost_usd as cost_usd, responses * estimated_usd as estimated_usd,
+        case when cost_usd is null then responses else 0 end as unpriced
+    from cost_sums
 ),
 
 sums as (
@@ -15,9 +14,14 @@ sums as (
         sum(parts.cost_usd) as priced_usd,
         sum(parts.estimated_usd) as estimated_usd,
         sum(parts.unpriced) as unpriced_responses,
-        bool_or(parts.unpriced > 0 and ((parts.model is not distinct from facts.model) or parts.warning is null)) as has_gap,
+        bool_or(parts.unpriced > 0 and ((parts.model is not distinct from facts.model) or parts.warning is null))
+            -- Some of its tokens may be in a total for the session.
+            or bool_or(facts.input_tokens + facts.output_tokens is null) as has_gap,
         max(facts.absent_subagents) as absent_subagents,
-        string_agg(distinct parts.warning, chr(10)) as warnings
+        -- `string_agg` takes many times as long over many groups.
+        array_to_string(
+            array_sort(array_distinct(array_agg(parts.warning) filter (where parts.warning is not null))), chr(10)
+        ) as warnings
     from parts
     inner join turn_facts as facts on facts.turn_id = parts.turn_id
     group by facts.turn_id

@@ -4,6 +4,8 @@ with tokens as (
     select
         *,
         case when is_fast and model not like '%-fast' then model || '-fast' else model end as priced_as,
+        -- No request of a total need have been large.
+        case when is_total then input_tokens * 0 else input_tokens end as request_tokens,
         coalesce(cache_read_tokens, 0) as read_tokens,
         coalesce(cache_write_1h_tokens, 0) as hour_tokens,
         greatest(coalesce(cache_write_tokens, 0) - coalesce(cache_write_1h_tokens, 0), 0) as written_tokens
@@ -15,6 +17,7 @@ priced as (
     select
         tokens.*,
         prices.model is not null as is_listed,
+        input_tokens > prices.max_input_tokens as may_be_large,
         prices.cache_read as read_price,
         greatest(input_tokens - read_tokens, written_tokens + hour_tokens) as fresh_tokens,
         greatest(input_tokens - read_tokens - written_tokens - hour_tokens, 0) * prices.input
@@ -28,13 +31,13 @@ priced as (
         on prices.model = lower(tokens.priced_as)
         and (prices.starts_at is null or tokens.started_at >= prices.starts_at)
         and (prices.ends_at is null or tokens.started_at < prices.ends_at)
-        and tokens.input_tokens >= prices.min_input_tokens
-        and (prices.max_input_tokens is null or tokens.input_tokens <= prices.max_input_tokens)
+        and tokens.request_tokens >= prices.min_input_tokens
+        and (prices.max_input_tokens is null or tokens.request_tokens <= prices.max_input_tokens)
 )
 
 select
     * except (
-        priced_as, read_tokens, hour_tokens, written_tokens, is_listed, read_price, fresh_tokens,
+        priced_as, request_tokens, may_be_large, read_tokens, hour_tokens, written_tokens, is_listed, read_price, fresh_tokens,
         fresh_sum, read_sum, output_sum, added_sum
     ),
     case when cost_usd is not null then added_sum / 1e6 end as estimated_usd,
@@ -54,5 +57,6 @@ select
         when not is_listed then priced_as || ' is unpriced; `[prices]` in the settings can give it a price'
         when cost_usd is null then priced_as || ' is unpriced where it used a cache rate that `[prices]` does not give'
         when cache_read_tokens is null then 'Input without a cache count is priced as uncached, which may be too high'
+        when may_be_large then 'A total is priced as if none of its requests was large, which may be too low'
     end as warning
 from (select *, (fresh_sum + read_sum + output_sum) / 1e6 as cost_usd from priced)

@@ -47,14 +47,15 @@ mod tests {
     use super::*;
 
     #[test]
-    fn examples_are_sorted_and_hold_only_json() {
+    fn examples_are_sorted_and_hold_only_json_or_are_databases_or_archives() {
         let examples = examples();
         assert!(examples.is_sorted_by_key(|example| example.path));
         for format in ["claude-code", "codex"] {
             assert!(examples.iter().any(|example| example.path.starts_with(format)));
         }
         for example in examples {
-            if serde_json::from_slice::<serde_json::Value>(example.bytes).is_ok() {
+            let is_binary = example.bytes.starts_with(b"SQLite format 3") || example.bytes.starts_with(b"PK");
+            if is_binary || serde_json::from_slice::<serde_json::Value>(example.bytes).is_ok() {
                 continue;
             }
             for line in std::str::from_utf8(example.bytes).unwrap().lines() {

@@ -113,7 +113,14 @@ vocabulary! {
 
 vocabulary! {
     /// How a session reached the store, the most complete first.
-    Channel { #[default] File, Stdout, Otlp, }
+    Channel {
+        #[default]
+        File,
+        Stdout,
+        /// A file that retells a session with less in it than the agent's main record.
+        Transcript,
+        Otlp,
+    }
 }
 
 vocabulary! {

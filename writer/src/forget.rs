@@ -7,16 +7,17 @@ use itertools::Itertools;
 use serde_json::Value;
 use tokio::task::block_in_place;
 use tracewheel_ingest::{Tombstones, derive};
-use tracewheel_store::tables::{Evidence, Judgement, Link, Outcome, Session, Tombstone};
+use tracewheel_store::tables::{Evidence, Judgement, Link, Outcome, Session, Tombstone, TurnKept};
 use tracewheel_store::{Encoded, Manifest, Row, Segment, decode};
 
+use crate::advice_log::blank_quotes;
 use crate::attempts::Attempts;
 use crate::sources::replace;
 use crate::{Accounts, Writer, segments};
 use crate::{Error, Result, sections};
 
-/// The fields of the alerts' ledger that are free text.
-const PROSE: [&str; 2] = ["sentence", "note"];
+/// The fields of the alerts' ledger that are free text, or lists of it.
+const PROSE: [&str; 7] = ["change", "proposal", "sentence", "note", "where", "title", "lines"];
 const BLANK: &str = "[forgotten]";
 
 /// What to forget, by its id in the store.
@@ -89,11 +90,17 @@ impl Writer {
             manifest.segments.extend(self.erase_from(segment, &roots, &mut tombstones).await?);
         }
         self.retain(&mut manifest, |row: &Outcome| !roots.contains(&row.root_session_id)).await?;
+        self.retain(&mut manifest, |row: &TurnKept| !roots.contains(&row.root_session_id)).await?;
         self.retain(&mut manifest, |row: &Judgement| !roots.contains(&row.root_session_id)).await?;
         let files = Accounts::forget(&self.store, &mut manifest, &tombstones).await?;
         if let Some(ledger) = manifest.settings.get_mut(sections::ALERTS) {
             let (Subject::User(name) | Subject::Session(name)) = subject;
             blank_out(ledger, &sessions.iter().map(|session| &*session.session_id).chain([&**name]).collect_vec());
+        }
+        blank_quotes(&mut manifest, |session| roots.contains(session))?;
+        if let Some(log) = manifest.settings.get_mut(tracewheel_analytics::ADVICE_LOG) {
+            let (Subject::User(name) | Subject::Session(name)) = subject;
+            blank_out(log, &[name.as_str()]);
         }
         let rows = tombstones.rows();
         if rows != before.rows() {
@@ -173,14 +180,17 @@ fn blank_out(value: &mut Value, names: &[&str]) {
         Value::Array(items) => items.iter_mut().for_each(|item| blank_out(item, names)),
         Value::Object(fields) => {
             for (field, value) in fields {
-                match value {
-                    Value::String(text) if PROSE.contains(&field.as_str()) => {
-                        names.iter().for_each(|name| *text = without_word(text, name));
-                    }
-                    _ => blank_out(value, names),
-                }
+                if PROSE.contains(&field.as_str()) { blank_prose(value, names) } else { blank_out(value, names) }
             }
         }
+        _ => {}
+    }
+}
+
+fn blank_prose(value: &mut Value, names: &[&str]) {
+    match value {
+        Value::String(text) => names.iter().for_each(|name| *text = without_word(text, name)),
+        Value::Array(items) => items.iter_mut().for_each(|item| blank_prose(item, names)),
         _ => {}
     }
 }
@@ -207,7 +217,8 @@ mod tests {
     #[test]
     fn only_whole_words_of_the_ledgers_prose_are_blanked() {
         let ledger = |name: &str| {
-            let finding = json!({"model": "ana", "sentence": format!("Most are from {name}, none from diana.")});
+            let sentence = format!("Most are from {name}, none from diana.");
+            let finding = json!({"model": "ana", "sentence": sentence, "where": [format!("user={name}")]});
             json!({"open": {"a": {"finding": finding, "note": format!("{name} knows")}}, "outbox": [finding]})
         };
         let mut found = ledger("ana");

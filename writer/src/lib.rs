@@ -12,6 +12,7 @@
 //!
 //! This crate knows nothing of where evidence comes from, or of questions.
 
+mod advice_log;
 mod attempts;
 mod change;
 mod compact;

@@ -1,7 +1,9 @@
 //! Verdicts from outside the logs. They are in no segment, so deriving a session again leaves them alone.
 
+use std::collections::HashSet;
+
 use itertools::Itertools;
-use tracewheel_store::tables::{Judgement, Outcome};
+use tracewheel_store::tables::{Judgement, Outcome, TurnKept};
 use tracewheel_store::{Encoded, Manifest, Row};
 
 use crate::Result;
@@ -19,6 +21,18 @@ impl Writer {
         loop {
             let base = attempts.begin().await?;
             let change = self.with_outcomes(base.manifest.clone(), outcomes, merge).await;
+            if let Some(changes) = attempts.commit(&base, change).await? {
+                return Ok(changes);
+            }
+        }
+    }
+
+    /// As [`Self::add_outcomes`]. In the same commit, `turns` replace the stored ones of their sessions.
+    pub async fn add_kept<T>(&self, outcomes: &[Outcome], turns: &[TurnKept], merge: Merge<T>) -> Result<T> {
+        let mut attempts = Attempts::new(&self.store);
+        loop {
+            let base = attempts.begin().await?;
+            let change = self.with_kept(base.manifest.clone(), outcomes, turns, merge).await;
             if let Some(changes) = attempts.commit(&base, change).await? {
                 return Ok(changes);
             }
@@ -51,6 +65,23 @@ impl Writer {
         let (rows, changes) = merge(stored.clone(), &outcomes);
         replace(&self.store, &mut manifest, "", &stored, &rows).await?;
         Ok((manifest, changes))
+    }
+
+    async fn with_kept<T>(
+        &self,
+        mut manifest: Manifest,
+        outcomes: &[Outcome],
+        turns: &[TurnKept],
+        merge: Merge<T>,
+    ) -> Result<(Manifest, T)> {
+        let tombstones = self.limits(&manifest).await?.tombstones;
+        let stored: Vec<TurnKept> = self.store.rows(manifest.tables.get(TurnKept::TABLE)).await?;
+        let traced: HashSet<&str> = turns.iter().map(|row| &*row.root_session_id).collect();
+        let mut rows = stored.iter().filter(|row| !traced.contains(&*row.root_session_id)).cloned().collect_vec();
+        rows.extend(turns.iter().filter(|row| !tombstones.has_session(&row.root_session_id)).cloned());
+        rows.sort_by(|a, b| a.root_session_id.cmp(&b.root_session_id));
+        replace(&self.store, &mut manifest, "", &stored, &rows).await?;
+        self.with_outcomes(manifest, outcomes, merge).await
     }
 
     async fn with_judgement<T>(

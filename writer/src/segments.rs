@@ -29,6 +29,7 @@ pub(crate) fn base_tables(derived: &Derived) -> Result<Vec<TableRows>> {
         table(&derived.model_calls)?,
         table(&derived.tool_calls)?,
         table(&derived.file_edits)?,
+        table(&derived.line_hashes)?,
         table(&derived.events)?,
         table(&derived.outcomes)?,
         table(&derived.links)?,

@@ -10,6 +10,7 @@ use tracewheel_store::tables::{Evidence, Turn};
 use tracewheel_store::{Manifest, Row, Time, decode};
 
 use crate::Result;
+use crate::advice_log::blank_quotes;
 use crate::attempts::Attempts;
 use crate::change::{TEXT_MODE, pruned_before};
 use crate::sections::keep;
@@ -55,6 +56,7 @@ impl Writer {
     /// Leaves the store as if it had never kept text, a segment a commit. Returns how many texts that drops.
     pub async fn drop_all_text(&self) -> Result<usize> {
         self.keep_no_text_before(Time(Utc::now().timestamp_millis())).await?;
+        self.amend(|manifest| blank_quotes(manifest, |_| true)).await?;
         let (mut attempts, mut done, mut total) = (Attempts::new(&self.store), HashSet::new(), 0);
         // A busy server keeps adding segments, and this has to end.
         let mut most_left = 2 * self.store.snapshot().await?.manifest.segments.len();

@@ -22,13 +22,13 @@ pub(crate) struct Formula {
     steps: Option<u32>,
 }
 
-/// The 1 of log(1 + x) has to be small beside x, so x is counted in a fine step of its unit.
-fn steps(shape: Shape, unit: &str) -> Option<u32> {
-    (shape == Shape::Size).then_some(match unit {
+/// A size's logarithm counts in these fine steps of its unit, and anything less than one step is taken as one.
+pub(crate) fn steps(unit: &str) -> u32 {
+    match unit {
         "usd" => 10_000,
         "minutes" | "rate" | "ratio" => 100,
         _ => 1,
-    })
+    }
 }
 
 /// Whether an expression's value depends on other rows, or it makes more rows.
@@ -72,14 +72,14 @@ impl Formula {
         };
         let condition = condition.unwrap_or_else(|| "true".to_owned());
         let [numerator, denominator] = [numerator, denominator].map(str::to_owned);
-        Some(Self { table: table.to_string(), condition, numerator, denominator, shape, steps: steps(shape, unit) })
+        Some(Self { table: table.to_string(), condition, numerator, denominator, shape, steps: (shape == Shape::Size).then(|| steps(unit)) })
     }
 
     /// For any other query. Its own rows are the table.
     pub(super) fn of_rows(sql: &str, unit: &str, shape: Shape) -> Self {
         let [condition, numerator, denominator] = ["true", shape.numerator(), shape.denominator()].map(str::to_owned);
         let table = format!("(\n{sql}\n) as given");
-        Self { table, condition, numerator, denominator, shape, steps: steps(shape, unit) }
+        Self { table, condition, numerator, denominator, shape, steps: (shape == Shape::Size).then(|| steps(unit)) }
     }
 
     pub(crate) fn shape(&self) -> Shape {
@@ -130,7 +130,7 @@ pub(super) fn rows(metrics: &[(&str, &Formula)]) -> String {
             ", case when {name}_numerator is not null then {name}_whole end as {name}_denominator,
             case when {name}_numerator is null then {name}_whole else 0.0 end as {name}_left_out"
         );
-        outer.extend(steps.map(|steps| format!(", ln(1 + {steps} * greatest({name}_numerator, 0)) as {name}_logs")));
+        outer.extend(steps.map(|steps| format!(", case when {name}_numerator is not null then ln(greatest({steps} * {name}_numerator, 1)) end as {name}_logs")));
     }
     let table = metrics.first().map_or("", |(_, formula)| &formula.table);
     let filter = if let [(_, only)] = metrics { only.condition.as_str() } else { "true" };

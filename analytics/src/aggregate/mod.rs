@@ -18,7 +18,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 pub(crate) use bands::{cost_sums, input_band};
-pub(crate) use formula::Formula;
+pub(crate) use formula::{Formula, steps};
 use label::Coder;
 pub(crate) use label::Label;
 use pass::Pass;

@@ -13,8 +13,8 @@ use crate::metric::BUILT_IN;
 pub(crate) const QUARTER_MS: i64 = 15 * 60_000;
 /// The one metric that is also tested by kind of tool. More slices would raise the bar for every test.
 pub(crate) const SLICED: &str = "tool_failure_rate";
-/// The calls with no result, of all calls.
-pub(crate) const UNKNOWN_CALLS: &str = "status = 'unknown'";
+/// The calls with no result, of those whose format would show one.
+pub(crate) const UNKNOWN_CALLS: &str = "case when omits_result then null else status = 'unknown' end";
 
 const KEYS: &str = "root_session_id, model, agent, agent_version, effort, project, user_id, task_type, run_id";
 

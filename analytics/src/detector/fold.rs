@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::budget::Budget;
@@ -13,7 +14,7 @@ use super::contrast::Matching;
 use super::drift::{self, Excess, Surprise};
 use super::line::{BASELINE_PERIODS, Flag, Line, Step};
 use super::pools::{Material, Pool, Reference};
-use super::{Measure, Observation, Test, Verdict};
+use super::{Measure, NO_MODEL, Observation, Test, Verdict};
 
 /// The observations of one period: for each series, those of each model, and under `None` those of all.
 pub(crate) struct Period {
@@ -25,7 +26,7 @@ impl Period {
     pub(crate) fn new(number: u32, series: Vec<Vec<Observation>>) -> Self {
         let by_model = |all: Vec<Observation>| {
             let mut models: BTreeMap<_, Vec<_>> = BTreeMap::new();
-            for run in all.chunk_by(|a, b| a.model == b.model) {
+            for run in all.chunk_by(|a, b| a.model == b.model).filter(|run| run[0].model != NO_MODEL) {
                 models.entry(Some(run[0].model)).or_default().extend(run);
             }
             models.values_mut().for_each(Vec::shrink_to_fit);
@@ -195,7 +196,7 @@ impl Detector {
                 rows: working.get(&against).map_or(&[], Vec::as_slice),
             }),
         };
-        let is_only_model = working.len() <= 2;
+        let is_only_model = working.len() == 2 && working.values().map(Vec::len).all_equal();
         let judged = Judged {
             series,
             model,

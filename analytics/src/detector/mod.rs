@@ -28,6 +28,9 @@ pub use replay::scan;
 /// The change that `steady` rules out, unless the settings name another.
 pub const CHANGE_THAT_MATTERS: f64 = 0.25;
 
+/// Stands for the model of work whose log names none. Such work counts only among all models together.
+pub(crate) const NO_MODEL: u32 = u32::MAX;
+
 /// The sums of one root session, for one period, model and kind of work.
 ///
 /// In any list of these, those of one session and period are neighbours.

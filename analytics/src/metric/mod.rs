@@ -72,7 +72,7 @@ impl View {
             answer.warnings.extend((share > 0.0).then_some(sentence));
         }
         if has_timeless {
-            answer.warnings.push("Logs without times are left out of days and weeks.".to_owned());
+            answer.warnings.push("Logs without times are left out of days, weeks and months.".to_owned());
         }
         Ok(answer)
     }

@@ -13,7 +13,7 @@ use std::{fs, io};
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use tracewheel_store::Row;
-use tracewheel_store::tables::{Judgement, Outcome};
+use tracewheel_store::tables::{Judgement, Outcome, TurnKept};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::history::{Accepted, History, Models};
@@ -108,7 +108,7 @@ fn shared_inputs(view: &View) -> Option<Xxh3> {
     settings.change_that_matters().to_bits().hash(&mut hash);
     hash.write(format!("{:?}", settings.prices).as_bytes());
     for (name, file) in &view.snapshot.manifest.tables {
-        if [Outcome::TABLE, Judgement::TABLE].iter().any(|table| name.starts_with(table)) {
+        if [Outcome::TABLE, TurnKept::TABLE, Judgement::TABLE].iter().any(|table| name.starts_with(table)) {
             (name, &file.checksum).hash(&mut hash);
         }
     }

@@ -15,7 +15,7 @@ use super::observer::Observer;
 use super::reader::{Part, Reader, Subject};
 use super::sums::{Row, passes};
 use crate::Result;
-use crate::detector::{Blame, Comparison, LEAST_DRIFT, Matching, Measure, Observation, Test, excess, totals};
+use crate::detector::{Blame, Comparison, LEAST_DRIFT, Matching, Measure, NO_MODEL, Observation, Test, excess, totals};
 use crate::slice::plain_name;
 
 /// A finding whose verdict is `regressed`.
@@ -106,7 +106,7 @@ impl Details<'_> {
         };
         let observations = self.by_day.iter().map(|(_, one)| one);
         let observations = observations.filter(|one| test.periods().contains(&one.period)).collect_vec();
-        let working = observations.iter().map(|one| one.model).chain(test.model).unique();
+        let working = observations.iter().map(|one| one.model).chain(test.model).filter(|model| *model != NO_MODEL).unique();
         let working = working.sorted_by_key(|model| models.name(Some(*model))).collect_vec();
         let spread = Spread::of(test, measure, &observations, &working);
         let explanation = Explanation {

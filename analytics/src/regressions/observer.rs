@@ -9,10 +9,8 @@ use super::agents_own::Parts;
 use super::history::{History, Models};
 use super::sums::{Row, Sums, WORK, is_blind, number};
 use crate::aggregate::Cell;
-use crate::detector::Observation;
+use crate::detector::{NO_MODEL, Observation};
 use crate::metric::Metric;
-
-const UNKNOWN_MODEL: &str = "unknown";
 
 /// One series' observations, by period.
 pub(super) type Observed = BTreeMap<u32, Vec<Observation>>;
@@ -53,7 +51,7 @@ impl Observer {
     /// The period of each code of the weeks, and the number of each code of the models.
     fn periods_and_models(&mut self, sums: &Sums) -> (Vec<Option<u32>>, Vec<u32>) {
         let periods = sums.label("week").names().map(|week| self.history.period_of(week?.parse().ok()?));
-        let models = sums.label("model").names().map(|name| self.models.number(name.unwrap_or(UNKNOWN_MODEL)));
+        let models = sums.label("model").names().map(|name| name.map_or(NO_MODEL, |name| self.models.number(name)));
         (periods.collect(), models.collect())
     }
 
@@ -72,7 +70,7 @@ impl Observer {
 
     /// The names of the models whose calls are not tested in a period.
     pub(super) fn ruled_out(&self, period: u32) -> impl Iterator<Item = &str> {
-        self.blind.iter().filter(|key| key.0 == period).map(|key| self.models.name(Some(key.1))).sorted()
+        self.blind.iter().filter(|key| key.0 == period && key.1 != NO_MODEL).map(|key| self.models.name(Some(key.1))).sorted()
     }
 
     pub(super) fn places(&mut self, sums: &Sums) -> Places {

@@ -8,13 +8,14 @@ use strum::VariantNames;
 use tracewheel_store::Kind;
 
 use super::agents_own::AgentsOwn;
-use super::baseline::ModelUse;
+use super::baseline::{ModelUse, key_of};
 use super::history::History;
 use super::observer::{Observed, Observer};
 use super::sums::{BY_WEEK, excuses, passes, with_work};
 use crate::aggregate::SLICED;
 use crate::detector::{Measure, Period};
 use crate::metric::Metric;
+use crate::slice::plain_name;
 use crate::{Result, Slice, View};
 
 /// What one series is of: a metric, or its rows of one kind of tool.
@@ -35,7 +36,7 @@ impl<'a> Part<'a> {
     pub(super) fn new(reader: &Reader<'a>, periods: &BTreeSet<u32>) -> Result<Self> {
         let (whole, history) = (reader.view, &reader.observer.history);
         let spans = periods.iter().map(|period| history.span(*period)).collect_vec();
-        Ok(Self { whole, narrowed: whole.during(&spans)?, slice: reader.slice(periods) })
+        Ok(Self { whole, narrowed: if reader.is_narrowable() { whole.during(&spans)? } else { None }, slice: reader.slice(periods) })
     }
 
     /// It may lack the sessions that lie wholly outside the periods.
@@ -70,6 +71,11 @@ impl<'a> Reader<'a> {
         }
         let used = view.model_use(&history.slice(&history.periods().collect()).and(filters)).await?;
         Ok(Self { view, filters, observer: Observer::new(history), used, subjects, excused: BTreeMap::new() })
+    }
+
+    /// A turn can get its pull request from a session of any other week.
+    pub(super) fn is_narrowable(&self) -> bool {
+        !self.filters.iter().any(|filter| ["pull_request", "pr"].contains(&&*plain_name(key_of(filter))))
     }
 
     pub(super) fn slice(&self, periods: &BTreeSet<u32>) -> Slice {

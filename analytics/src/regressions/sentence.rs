@@ -159,7 +159,7 @@ impl Finding {
         text.extend(about.changed.iter().map(Arrival::sentence));
         text += match about.moved_together {
             Some(true) => " Several models moved together, which points to the agent or the environment.",
-            Some(false) if is_all_models => " It comes mostly from one model.",
+            Some(false) if self.model == ALL_MODELS => " It comes mostly from one model.",
             Some(false) => " The other models did not clearly move with it.",
             None => "",
         };

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use itertools::Itertools;
 use tracewheel_store::Row as _;
-use tracewheel_store::tables::Judgement;
+use tracewheel_store::tables::{Judgement, Outcome};
 
 use crate::aggregate::{Aggregate, Cell, Label, SLICED, UNKNOWN_CALLS};
 use crate::detector::{Measure, Observation, Scale};
@@ -19,6 +19,8 @@ pub(super) const WORK: [&str; 4] = ["model", "user", "project", "task_type"];
 pub(super) const BY_WEEK: [&str; 5] = ["week", "model", "user", "project", "task_type"];
 /// It reads every call, and counts none until there are judgements.
 const JUDGED: &str = "judged_invalid_call_share";
+/// They read every turn or its cost, and count none until outcomes have been added.
+const OF_OUTCOMES: [&str; 3] = ["code_survival_rate", "code_retention_rate", "cost_per_landed_change_usd"];
 /// Past this share of calls with no result, a slice's calls are not compared.
 const MOST_UNKNOWN: f64 = 0.2;
 
@@ -233,7 +235,11 @@ pub(super) fn size_of(view: &View, unit: &str, value: &str, table: &str) -> Resu
 /// The metrics that can share a pass over the store, each with its place among those given.
 pub(super) fn passes<'a>(metrics: &[&'a Metric]) -> Vec<(Vec<usize>, Vec<&'a Metric>)> {
     let source =
-        |(place, metric): &(usize, &'a Metric)| metric.formula.as_ref().map(|formula| &formula.table).ok_or(*place);
+        |(place, metric): &(usize, &'a Metric)| {
+        // A user's metric is read alone, since it may fail, or need the sessions of other periods.
+        let shared = metric.formula.as_ref().filter(|_| metric.file.is_none());
+        shared.map(|formula| &formula.table).ok_or(*place)
+    };
     let by_source = metrics.iter().copied().enumerate().into_group_map_by(source).into_values();
     by_source.sorted_by_key(|pass| pass[0].0).map(|pass| pass.into_iter().unzip()).collect()
 }
@@ -291,7 +297,9 @@ impl View {
     /// Whether it is known, without reading them, that all of a metric's rows are left out.
     fn counts_nothing(&self, metric: &Metric) -> bool {
         let is_unjudged = metric.name == JUDGED && self.snapshot.manifest.rows_in(Judgement::TABLE) == 0;
-        metric.file.is_none() && (metric.lacks.is_some() || is_unjudged)
+        let lacks_outcomes =
+            OF_OUTCOMES.contains(&metric.name.as_str()) && !self.snapshot.manifest.tables.contains_key(Outcome::TABLE);
+        metric.file.is_none() && (metric.lacks.is_some() || is_unjudged || lacks_outcomes)
     }
 
     /// The calls with no result, of all calls.

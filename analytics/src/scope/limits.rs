@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 /// The columns of text that hold names and fixed words. Any other, a new one included, counts as private.
 const LABELS: &str = "agent agent_version call_id case_id cause chain_status channel check_result dataset detour \
     effort error_class format invalid_call_ids invalid_reason judge kind logged_model mcp_server mcp_servers model \
-    model_call_id name next_kind operation origin parent_session_id project retry_call_id retry_status role \
+    model_call_id name next_kind operation origin parent_session_id project prompt_parts retry_call_id retry_status role \
     root_session_id run_id session_id session_ids shown_call_ids source spawned_session_id status \
     tags task_type tool trial turn_id user_id waste";
 

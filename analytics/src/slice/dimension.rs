@@ -22,6 +22,7 @@ const ENTRIES: &[Entry] = &[
     Entry::new("user", Source::Column("user_id")).also("user_id").found_in(&["sessions"]),
     Entry::new("team", Source::Team),
     Entry::column("task_type").one_of(TaskType::VARIANTS),
+    Entry::new("prompt_parts", Source::Session("prompt_parts")),
     Entry::new("run", Source::Column("run_id")).also("run_id").found_in(&["sessions"]),
     Entry::new("tag", Source::Tag(None)).also("tags"),
     Entry::new("session", Source::Column("root_session_id")).also("session_id"),

@@ -29,6 +29,11 @@ pub struct Slice {
 }
 
 impl Slice {
+    /// The same with more filters.
+    pub(crate) fn and(&self, filters: &[String]) -> Self {
+        Self { filters: [&self.filters, filters].concat(), ..self.clone() }
+    }
+
     pub fn weeks(first: Week, last: Week) -> Self {
         Self { since: Some(first.to_string()), until: Some(last.to_string()), ..Self::default() }
     }
@@ -126,6 +131,12 @@ impl<'a> Selection<'a> {
         let named = by.iter().flat_map(|names| names.split([',', ';'])).filter(|name| !name.trim().is_empty());
         let dimensions: Vec<Dimension> = named.map(|name| self.dimension(name)).try_collect()?;
         Ok(dimensions.into_iter().unique_by(|dimension| dimension.name.clone()).collect())
+    }
+
+    /// A filter in the one spelling that all its spellings lead to.
+    pub(crate) async fn respell(&self, text: &str) -> Result<String> {
+        let Filter { dimension, is_negated, value } = self.parse_filter(text).await?;
+        Ok(format!("{}{}={value}", dimension.name, if is_negated { "!" } else { "" }))
     }
 
     async fn parse_filter(&self, text: &str) -> Result<Filter> {

@@ -1,5 +1,6 @@
 //! The tables that SQL can name. Each is set up when a query first names it, so a view costs nothing to open.
 
+mod instructions;
 mod listed;
 mod stored;
 
@@ -18,19 +19,26 @@ use tracewheel_queries::views;
 use tracewheel_store::tables::{self, Evidence, Price, Session};
 use tracewheel_store::{Manifest, Row, Store};
 
+pub use instructions::{INSTRUCTION_VERSIONS, InstructionVersion};
 pub(crate) use stored::{STORE_URL, footers, forget_footers};
 
+use crate::aggregate::cost_sums;
 use crate::scope::Confinement;
 use crate::{Facts, Prices, Settings, Thresholds, facts};
 use listed::Listed;
 
-/// The tables that are queries over others. All but the first depend on prices or outcomes, and so are not stored.
-const VIEWS: [(&str, &str); 6] = [
+/// The tables that are queries over others. Most depend on prices, outcomes or other sessions, and so are not stored.
+const VIEWS: [(&str, &str); 11] = [
     ("messages", views::MESSAGES),
     ("response_costs", views::RESPONSE_COSTS),
     ("turn_costs", views::TURN_COSTS),
+    ("usage_costs", views::USAGE_COSTS),
+    ("response_spend", views::RESPONSE_SPEND),
+    ("turn_spend", views::TURN_SPEND),
+    ("turn_pull_requests", views::TURN_PULL_REQUESTS),
     ("session_costs", views::SESSION_COSTS),
     ("session_outcomes", views::SESSION_OUTCOMES),
+    ("tasks", views::TASKS),
     ("trials", views::TRIALS),
 ];
 
@@ -60,6 +68,7 @@ impl Tables {
         let sources = base
             .chain(facts::stored_names().map(|name| (name, Source::Facts)))
             .chain(VIEWS.map(|(name, sql)| (name, Source::View(sql))))
+            .chain([("cost_sums", Source::View(cost_sums(&settings.prices)))])
             .chain([(Evidence::TABLE, Source::Base(Evidence::schema())), (Price::TABLE, Source::Prices)]);
         let sessions = stored::table(manifest, Session::TABLE, Session::schema())?;
         Ok(Self {
@@ -80,6 +89,9 @@ impl Tables {
 
     async fn make(&self, name: &str, source: &Source) -> Result<Arc<dyn TableProvider>> {
         match source {
+            Source::Base(schema) if name == Session::TABLE => {
+                instructions::fill(self.stored(name, Arc::clone(schema))?, &self.manifest).await
+            }
             Source::Base(schema) => self.stored(name, Arc::clone(schema)),
             Source::Facts => match self.manifest.files_of(name).last() {
                 Some(file) => self.stored(name, stored::schema_of(&self.objects, file).await?),

@@ -103,7 +103,8 @@ fn rounded(value: Value) -> Value {
 }
 
 async fn findings(view: &View, accepted: &[Accepted]) -> Vec<Value> {
-    let answer = view.regressions(Some(week(WEEKS - 1)), 1, accepted).await.unwrap();
+    let request = crate::ScanRequest { week: Some(week(WEEKS - 1)), window: 1, filters: Vec::new() };
+    let answer = view.scan(&request, accepted).await.unwrap().answer().unwrap();
     let rows = answer.rows.into_iter().sorted_by_key(|row| row["id"].to_string());
     rows.chain([answer.summary]).map(|row| rounded(row.into())).collect()
 }

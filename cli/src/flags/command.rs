@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
-use tracewheel_engine::{ANOMALIES_LISTED, SESSIONS_LISTED, Week};
+use tracewheel_engine::{ANOMALIES_LISTED, SESSIONS_LISTED, SPEND_GROUPS, Week};
 
 use super::global::Global;
 use super::reading::Reading;
@@ -48,12 +48,8 @@ pub(crate) enum Command {
         #[command(flatten, next_help_heading = "Sending to a server")]
         sending: crate::push::Sending,
     },
-    /// The weekly summary
-    Report {
-        /// An ISO week such as 2026-W45, or `all` [default: the latest complete week with work among the last four, else all]
-        #[arg(long)]
-        week: Option<String>,
-    },
+    /// The week on one screen: spend, what was kept, what changed and what to change
+    Report(crate::report::Report),
     /// One metric with its 95% interval; with no name, the list of metrics
     Metric {
         name: Option<String>,
@@ -78,14 +74,17 @@ pub(crate) enum Command {
         /// An ISO week such as 2026-W45 [default: the latest complete week with work]
         #[arg(long)]
         week: Option<Week>,
-        /// Pool this many weeks, for a team with few sessions
+        /// Take this many weeks as one; up to four are pooled without it
         #[arg(long, value_name = "WEEKS", default_value_t = 1)]
         window: u32,
+        /// Only the work with this value, such as team=payments, or without it as K!=V; can be repeated
+        #[arg(long = "where", value_name = "K=V")]
+        filters: Vec<String>,
         /// Exit with 3 on a regression or a broken limit that nobody has acknowledged
         #[arg(long)]
         check: bool,
     },
-    /// Whether one slice is worse than another on like work
+    /// Whether one slice is worse than another on like work; for two models, which to use
     Compare {
         /// The slice to compare with, such as model=A, tag.canary!=yes or week=2026-W40..2026-W43
         #[arg(value_name = "K=V", required_unless_present = "by", requires = "to")]
@@ -96,13 +95,16 @@ pub(crate) enum Command {
         /// Instead, one table of metrics by the values of a tag or column, each against the one before
         #[arg(long, value_name = "tag.KEY", conflicts_with = "from")]
         by: Option<String>,
+        /// For two models, list every metric beside the decision
+        #[arg(long)]
+        full: bool,
         /// Exit with 3 if anything regressed
         #[arg(long)]
         check: bool,
         #[command(flatten)]
         slice: SliceFlags,
     },
-    /// Findings that have been told, and their acknowledgements
+    /// Findings that have been told, their acknowledgements, and the weekly digest
     #[command(subcommand)]
     Alerts(crate::alerts::Alerts),
     /// Repeated edits, loops, guardrail hits and other odd turns, the oddest first
@@ -121,6 +123,16 @@ pub(crate) enum Command {
         #[command(flatten)]
         slice: SliceFlags,
     },
+    /// What was spent at list prices, and what of it was wasted
+    Spend {
+        /// Group by week, day, month, model, project, branch, pull_request, user, team, session, tag.KEY and so on
+        #[arg(long, value_name = "A,B", default_value = SPEND_GROUPS)]
+        by: Vec<String>,
+        #[command(flatten)]
+        slice: SliceFlags,
+    },
+    /// Lines for AGENTS.md from repeated corrections and failures, and whether those that you adopted helped
+    Advice(Box<crate::advice::Advice>),
     /// What fills the context: input tokens by origin, and MCP servers that went unused
     Context {
         #[command(flatten)]

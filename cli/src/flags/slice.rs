@@ -8,10 +8,10 @@ pub(crate) struct SliceFlags {
     /// Keep rows with this value, or without it as K!=V; can be repeated
     #[arg(long = "where", value_name = "K=V")]
     filters: Vec<String>,
-    /// The first day, week or time
+    /// The first day, week, month or time
     #[arg(long, value_name = "DATE")]
     since: Option<String>,
-    /// The last day, week or time, which is included
+    /// The last day, week, month or time, which is included
     #[arg(long, value_name = "DATE")]
     until: Option<String>,
 }

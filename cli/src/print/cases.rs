@@ -100,6 +100,7 @@ impl Printer {
             if answer.rows.is_empty() {
                 return;
             }
+            page.lines(&format!("Verified cases: {} of {}.", count(about("verified")), count(about("cases"))));
             if about("masked") != 0 {
                 page.lines(&format!("Text was masked in {}.", counted(about("masked"), "case")));
             }
@@ -120,7 +121,7 @@ impl Printer {
                 rows_in(&answer.summary, "task_types"),
             );
             page.lines(&latest_run(about("latest_run")));
-            let columns = ["case_id", "split", "difficulty", "task_type", "passed", "needs_person", "masked"];
+            let columns = ["case_id", "split", "difficulty", "task_type", "verified", "passed", "needs_person", "masked"];
             page.table(&columns.map(Column::text), &answer.rows);
         })
     }

@@ -52,6 +52,7 @@ pub(super) fn ratios<'a>(page: &mut Page, summary: &Record, side: &str, rows: im
     let columns = [
         Column::text(side),
         Column::text("measure"),
+        Column::text("ratio_of").titled("of the"),
         Column::figure("ratio", decimal),
         Column::interval(decimal),
         Column::figure("sessions", count),

@@ -1,5 +1,6 @@
 //! Answers to standard output, in the chosen format. Warnings go to standard error.
 
+mod advice;
 mod cases;
 mod cells;
 mod chart;
@@ -12,8 +13,10 @@ mod regressions;
 mod replay;
 mod report;
 mod runs;
+mod spend;
 mod store;
 mod upkeep;
+mod verify;
 
 use std::io::{self, Write};
 

@@ -111,6 +111,12 @@ impl Page {
         self.blocks.push(table.trim_fmt());
     }
 
+    /// The text since it was last taken, for a page that is too long to hold.
+    pub(super) fn take(&mut self) -> String {
+        // The empty block puts a break before the next one.
+        std::mem::replace(&mut self.blocks, vec![String::new()]).join("\n\n")
+    }
+
     pub(super) fn finish(self) -> String {
         self.blocks.join("\n\n")
     }

@@ -4,6 +4,7 @@
 //! so a test puts its cases into one store and asks about all of them at once.
 
 mod adoption;
+mod advice;
 mod alerts;
 mod anomalies;
 mod api;
@@ -11,9 +12,12 @@ mod bad_input;
 mod case_exports;
 mod case_mining;
 mod case_secrets;
+mod case_starts;
+mod case_verify;
 mod cases;
 #[cfg(feature = "cluster")]
 mod cluster;
+mod code_survival;
 mod compare;
 mod context;
 mod delivery;
@@ -52,6 +56,7 @@ mod rereading;
 mod retry_metrics;
 #[cfg(unix)]
 mod run_start;
+mod run_trust;
 mod runs;
 mod s3;
 mod safe_defaults;
@@ -59,6 +64,7 @@ mod same_tables;
 mod scrapes;
 mod serve;
 mod show;
+mod spend;
 mod sql;
 mod stored_sums;
 #[cfg(unix)]

@@ -8,6 +8,7 @@ use std::thread;
 use rand::seq::{IndexedRandom, SliceRandom};
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
+use tracewheel_ingest::discover;
 
 use crate::harness::{Scratch, rows};
 
@@ -21,6 +22,8 @@ type Tables = BTreeMap<&'static str, Vec<String>>;
 
 struct Reference {
     files: Vec<(PathBuf, Vec<u8>)>,
+    /// The files that are read with each file. They go wherever it goes, and are never cut.
+    partners: BTreeMap<PathBuf, Vec<PathBuf>>,
     tables: Tables,
 }
 
@@ -32,8 +35,23 @@ static REFERENCE: LazyLock<Reference> = LazyLock::new(|| {
     scratch.ingest_cleanly();
     let tables = tables(&scratch);
     assert!(tables["tool_calls"].len() as u64 > team.tool_calls, "the comparison must see every row");
-    Reference { files: scratch.files("logs"), tables }
+    let root = scratch.path("logs").canonicalize().unwrap();
+    let below = |path: &PathBuf| path.strip_prefix(&root).unwrap().to_owned();
+    let found = discover(std::slice::from_ref(&root)).unwrap().files;
+    let partners = found.iter().map(|file| (below(&file.path), file.partners.iter().map(below).collect())).collect();
+    Reference { files: scratch.files("logs"), partners, tables }
 });
+
+impl Reference {
+    /// All files but those that are only read with another.
+    fn logs(&self) -> impl Iterator<Item = &(PathBuf, Vec<u8>)> {
+        self.files.iter().filter(|(path, _)| !self.partners.values().flatten().any(|partner| partner == path))
+    }
+
+    fn partners_of<'a>(&'a self, log: &'a Path) -> impl Iterator<Item = &'a (PathBuf, Vec<u8>)> {
+        self.files.iter().filter(move |(path, _)| self.partners.get(log).is_some_and(|partners| partners.contains(path)))
+    }
+}
 
 fn tables(scratch: &Scratch) -> Tables {
     let public = tracewheel_store::tables::public().into_iter().map(|table| table.name);
@@ -52,6 +70,7 @@ fn tables(scratch: &Scratch) -> Tables {
             "turn_facts",
             "session_facts",
             "response_facts",
+            "usage_facts",
             "context_facts",
         ])
         .map(sorted_rows)
@@ -81,7 +100,7 @@ pub(crate) fn assert_same_tables(scratch: &Scratch) {
 fn ingest_in_pieces(seed: u64) {
     let mut dice = ChaCha8Rng::seed_from_u64(seed);
     let mut writes: [Vec<(PathBuf, &[u8])>; RUNS] = Default::default();
-    for (path, bytes) in &REFERENCE.files {
+    for (path, bytes) in REFERENCE.logs() {
         let places = dice.random_range(1..=FOLDERS.len());
         for (copy, folder) in FOLDERS.choose_multiple(&mut dice, places).enumerate() {
             let last = dice.random_range(0..RUNS);
@@ -91,6 +110,8 @@ fn ingest_in_pieces(seed: u64) {
                 let is_whole = run == last && (copy == 0 || dice.random());
                 length = if is_whole { bytes.len() } else { dice.random_range(length..=bytes.len()) };
                 writes.push((Path::new(folder).join(path), &bytes[..length]));
+                let partners = REFERENCE.partners_of(path);
+                writes.extend(partners.map(|(path, bytes)| (Path::new(folder).join(path), bytes.as_slice())));
             }
         }
     }
@@ -120,10 +141,12 @@ fn any_order_any_copies_and_any_cuts_give_the_same_tables() {
 fn two_ingests_at_once_end_with_the_tables_of_one() {
     let scratch = Scratch::new();
     // Neighbours are parents, forks and sub-agents of each other. A third of the files go to both runs.
-    for (index, (path, bytes)) in REFERENCE.files.iter().enumerate() {
+    for (index, (path, bytes)) in REFERENCE.logs().enumerate() {
         for (folder, left_out) in [("left", 0), ("right", 1)] {
             if index % 3 != left_out {
                 scratch.write(Path::new(folder).join(path), bytes);
+                let partners = REFERENCE.partners_of(path);
+                partners.for_each(|(path, bytes)| scratch.write(Path::new(folder).join(path), bytes));
             }
         }
     }

@@ -1,4 +1,4 @@
-//! Built-in metrics take short cuts: stored sums, and passes that they share. A user's copy of one takes
+//! A metric that only picks rows of a table takes short cuts, such as stored sums. A copy with a `limit` takes
 //! none, so the two must agree.
 
 use serde_json::Value;
@@ -31,7 +31,7 @@ async fn a_copy_of_a_metric_gives_the_same_rows() {
     for metric in rows(&list) {
         let [name, sql] = ["name", "sql"].map(|field| metric[field].as_str().unwrap());
         if ["from call_facts", "from response_facts", "from file_facts"].iter().any(|source| sql.contains(source)) {
-            scratch.write(format!("store/queries/copy_{name}.sql"), sql);
+            scratch.write(format!("store/queries/copy_{name}.sql"), format!("{sql}\nlimit 1000000"));
             asked.push((name, "by=day,model"));
         }
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use tracewheel_engine::{Answer, Engine, Slice, View};
+use tracewheel_engine::{Notation, Pieces, Steps, Answer, Engine, Slice, View};
 
 use crate::access::Caller;
 use crate::error::Failure;
@@ -33,8 +33,8 @@ pub(super) const PAGING: &[Parameter] = &[
 
 pub(super) const SLICE: &[Parameter] = &[
     Parameter("where", Kind::Texts, "A filter, as `K=V` or `K!=V`. Values of one key are alternatives."),
-    Parameter("since", Kind::Text, "The first day, week or time."),
-    Parameter("until", Kind::Text, "The last day, week or time, which is included."),
+    Parameter("since", Kind::Text, "The first day, week, month or time."),
+    Parameter("until", Kind::Text, "The last day, week, month or time, which is included."),
 ];
 
 #[derive(Clone)]
@@ -93,14 +93,44 @@ impl Asked {
             answer.summary.entry("total_rows").or_insert(answer.rows.len().into());
             answer.rows = answer.rows.into_iter().skip(offset.unwrap_or(0)).take(limit.unwrap_or(usize::MAX)).collect();
         }
+        Ok(if self.is_csv()? { csv_download(answer.to_csv()?) } else { Json(answer).into_response() })
+    }
+
+    /// The same for a replay, of which only the text that is sent is held.
+    pub(super) async fn present_steps(&self, mut steps: Steps) -> Reply<Response> {
+        let (offset, limit): (Option<usize>, Option<usize>) = (self.number("offset")?, self.number("limit")?);
+        let first = offset.unwrap_or(0);
+        let wanted = first..first.saturating_add(limit.unwrap_or(usize::MAX));
+        let is_csv = self.is_csv()?;
+        let mut pieces = Pieces::new(if is_csv { Notation::Csv } else { Notation::Json }, &steps.about.columns);
+        let (mut text, mut total) = (String::new(), 0);
+        while let Some(rows) = steps.more().await? {
+            let numbers = total..total + rows.len();
+            total = numbers.end;
+            let rows = numbers.zip(rows).filter(|(number, _)| wanted.contains(number)).map(|(_, row)| row);
+            let mut part = Answer { rows: rows.collect(), ..Answer::default() };
+            self.caller.redact(&mut part);
+            text += &pieces.rows(part.rows)?;
+        }
+        self.caller.redact(&mut steps.about);
+        if offset.or(limit).is_some() {
+            steps.about.summary.insert("total_rows".to_owned(), total.into());
+        }
+        text += &pieces.end(&steps.about)?;
+        Ok(if is_csv { csv_download(text) } else { ([(header::CONTENT_TYPE, "application/json")], text).into_response() })
+    }
+
+    fn is_csv(&self) -> Reply<bool> {
         match self.one("format") {
-            None | Some("json") => Ok(Json(answer).into_response()),
-            Some("csv") => {
-                Ok(download("text/csv; charset=utf-8", "attachment; filename=tracewheel.csv", answer.to_csv()?))
-            }
+            None | Some("json") => Ok(false),
+            Some("csv") => Ok(true),
             Some(_) => Err(Failure::bad_request("`format` is json or csv")),
         }
     }
+}
+
+fn csv_download(text: String) -> Response {
+    download("text/csv; charset=utf-8", "attachment; filename=tracewheel.csv", text)
 }
 
 pub(super) fn download(media_type: &'static str, disposition: &'static str, text: String) -> Response {

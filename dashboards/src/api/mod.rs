@@ -1,6 +1,7 @@
 //! The commands' answers, under `/api/v1`. One table of routes gives the router, the checks of each
 //! request's token and options, and the OpenAPI document, so they cannot drift apart.
 
+mod advice;
 mod asked;
 mod cases;
 mod openapi;
@@ -20,7 +21,7 @@ use route::Route;
 const DOCUMENT: &str = "/openapi.json";
 
 fn table() -> Vec<Route> {
-    routes::all().into_iter().chain(cases::all()).chain(runs::all()).collect()
+    routes::all().into_iter().chain(advice::all()).chain(cases::all()).chain(runs::all()).collect()
 }
 
 pub(crate) fn needs() -> impl Iterator<Item = (Method, String, Need)> {

@@ -6,10 +6,10 @@ use std::time::Duration;
 use axum::http::StatusCode;
 use serde::Deserialize;
 use tokio::sync::Semaphore;
-use tracewheel_engine::{ANOMALIES_LISTED, Engine, SESSIONS_LISTED, SqlLimits};
+use tracewheel_engine::{ANOMALIES_LISTED, Engine, SESSIONS_LISTED, ScanRequest, SPEND_GROUPS, SqlLimits};
 
 use super::asked::Kind::{Flag, Number, Text, Texts};
-use super::asked::{Asked, Parameter, Reply, SLICE};
+use super::asked::{Asked, PAGING, Parameter, Reply, SLICE};
 use super::route::Route;
 use crate::error::Failure;
 
@@ -32,7 +32,12 @@ const ACKNOWLEDGEMENT: &[Parameter] = &[
     Parameter("note", Text, "Why it needs no attention."),
     Parameter("accept", Flag, "Take the new level as the baseline."),
     WEEK,
+    WINDOW,
+    UNDER,
 ];
+const WHERE: Parameter = Parameter("where", Texts, "A filter, as `K=V` or `K!=V`, that does not choose a time.");
+const UNDER: Parameter = Parameter("where", Texts, "The terms of the filter that it was found under.");
+const UNDOING: &[Parameter] = &[Parameter("id", Text, "An acknowledged or accepted finding, or its incident.")];
 const SEARCH: Parameter = Parameter("q", Text, "Text in a prompt, or the beginning of a session's id.");
 
 pub(super) fn all() -> Vec<Route> {
@@ -51,20 +56,22 @@ pub(super) fn all() -> Vec<Route> {
         Route::rows(
             "/regressions",
             "What changed in a week and why, worst first.",
-            &[&[WEEK, WINDOW]],
+            &[&[WEEK, WINDOW, WHERE]],
             async |asked| {
                 let week = asked.one("week").map(str::parse).transpose()?;
-                Ok(asked.engine.regressions(week, asked.number("window")?.unwrap_or(1)).await?)
+                let (window, filters) = (asked.number("window")?.unwrap_or(1), asked.all("where"));
+                Ok(asked.engine.regressions(ScanRequest { week, window, filters }).await?)
             },
         )
         .for_readers(),
         Route::rows("/compare", "Whether one slice is worse than another on like work.", &[SLICES, SLICE], compare)
             .for_readers(),
-        Route::rows("/alerts", "The findings that have been told.", &[], async |asked| {
-            Ok(asked.engine.alerts().await?)
+        Route::rows("/alerts", "The findings that have been told.", &[&[UNDER]], async |asked| {
+            Ok(asked.engine.alerts(&asked.all("where")).await?)
         })
         .for_readers(),
         Route::post("/alerts/ack", "Silences a finding or an incident.", ACKNOWLEDGEMENT, acknowledge),
+        Route::post("/alerts/undo", "Takes back an acknowledgement or an accepted level.", UNDOING, undo),
         Route::rows("/anomalies", "Odd turns, the oddest first.", &[&[KIND], SLICE], async |asked| {
             let limit = asked.rows_needed(ANOMALIES_LISTED)?;
             Ok(asked.view().await?.anomalies_of(&asked.all("kind"), &asked.slice(), limit).await?)
@@ -74,12 +81,17 @@ pub(super) fn all() -> Vec<Route> {
             Ok(asked.view().await?.network(&asked.slice()).await?)
         })
         .for_readers(),
+        Route::rows("/spend", "What was spent, and what of it was wasted.", &[&[BY], SLICE], async |asked| {
+            let by = Some(asked.all("by")).filter(|by| !by.is_empty()).unwrap_or_else(|| vec![SPEND_GROUPS.to_owned()]);
+            Ok(asked.view().await?.spend(&by, &asked.slice()).await?)
+        })
+        .for_readers(),
         Route::rows("/context", "Input tokens by origin.", &[SLICE], async |asked| {
             Ok(asked.view().await?.context(&asked.slice()).await?)
         })
         .for_readers(),
-        Route::rows("/report", "The weekly summary.", &[&[WEEK]], async |asked| {
-            Ok(asked.engine.report(asked.one("week")).await?)
+        Route::rows("/report", "The weekly summary.", &[&[WEEK, WHERE]], async |asked| {
+            Ok(asked.engine.report(asked.one("week"), &asked.all("where")).await?)
         })
         .for_readers(),
         Route::rows("/sessions", "Sessions, newest first.", &[&[SEARCH], SLICE], async |asked| {
@@ -87,8 +99,9 @@ pub(super) fn all() -> Vec<Route> {
             Ok(asked.view().await?.sessions(asked.one("q"), &asked.slice(), limit).await?)
         })
         .by_project(),
-        Route::rows("/sessions/{id}", "The steps of the session that holds an id.", &[], async |asked| {
-            Ok(asked.view().await?.replay(&asked.id).await?)
+        Route::get("/sessions/{id}", "The steps of the session that holds an id.", PAGING, async |asked: Asked| {
+            let steps = asked.view().await?.steps(&asked.id).await?;
+            asked.present_steps(steps).await
         })
         .by_project(),
         Route::rows("/runs", "Benchmark and eval runs.", &[], async |asked| Ok(asked.view().await?.runs().await?))
@@ -118,10 +131,26 @@ struct Acknowledgement {
     #[serde(default)]
     accept: bool,
     week: Option<String>,
+    window: Option<u32>,
+    #[serde(default, rename = "where")]
+    filters: Vec<String>,
 }
 
-async fn acknowledge(engine: Arc<Engine>, Acknowledgement { id, note, accept, week }: Acknowledgement) -> Reply {
-    Ok(engine.acknowledge(&id, &note, accept, week.as_deref().map(str::parse).transpose()?).await?)
+async fn acknowledge(engine: Arc<Engine>, body: Acknowledgement) -> Reply {
+    let Acknowledgement { id, note, accept, week, window, filters } = body;
+    let week = week.as_deref().map(str::parse).transpose()?;
+    let asked = tracewheel_engine::Acknowledgement { id, note, accepts: accept, week, window, filters };
+    Ok(engine.acknowledge(asked).await?)
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Undoing {
+    id: String,
+}
+
+async fn undo(engine: Arc<Engine>, Undoing { id }: Undoing) -> Reply {
+    Ok(engine.undo_acknowledgement(&id).await?)
 }
 
 #[derive(Deserialize)]

@@ -21,8 +21,8 @@ export const allows = ({ role, projects }, need) =>
 /** @param {Need} [need] */
 export const useAllows = (need) => allows(useContext(Access), need);
 
-/** Those of the groupings that the token may use. A branch's name is free text. @param {string[]} groupings */
+/** Those of the groupings that the token may use. The others are free text. @param {string[]} groupings */
 export function useGroupings(groupings) {
   const isFull = useAllows("full");
-  return groupings.filter((key) => isFull || key !== "branch");
+  return groupings.filter((key) => isFull || !["branch", "pull_request"].includes(key));
 }

@@ -23,7 +23,7 @@ pub use ownership::OwnerKey;
 use crate::present::Present;
 use crate::{Access, Engine, Result};
 
-/// Each holds a view and a scan. One that is dropped only has to make them again.
+/// Each holds a view and a few scans. One that is dropped only has to make them again.
 const SCOPES_KEPT: usize = 16;
 
 impl Engine {
@@ -67,7 +67,7 @@ impl Engine {
             journal: Arc::clone(&self.journal),
             tails: None,
             view: Mutex::default(),
-            scan: Arc::default(),
+            scans: Arc::default(),
             access: Access::default(),
         }
     }

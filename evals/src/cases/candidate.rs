@@ -9,6 +9,7 @@ use tracewheel_analytics::{Record, Slice};
 
 use super::Finder;
 use super::fields::{holds, is, text};
+use super::known_cause::known_cause;
 use crate::Result;
 use crate::set::Cause;
 
@@ -191,6 +192,9 @@ fn has(signals: &[Signal], kinds: &[&str]) -> bool {
 }
 
 fn cause(turn: &Record, signals: &[Signal]) -> Cause {
+    if let Some(cause) = known_cause(turn).filter(|_| !has(signals, &BROKEN_RULES)) {
+        return cause;
+    }
     let count = |field| number(turn, field);
     let mistakes = [
         // A search that finds nothing is often the answer that was wanted.

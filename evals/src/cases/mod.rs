@@ -10,6 +10,7 @@ mod fields;
 mod files;
 mod finder;
 mod flags;
+mod known_cause;
 mod label;
 mod list;
 mod mine;

@@ -7,7 +7,9 @@ mod sessions;
 mod settings;
 mod transcript;
 mod verdict;
+mod wording;
 
 pub use agreement::{JUDGE_SOURCE, outcome};
 pub use sessions::{Judge, JudgeOptions};
 pub use settings::JudgeSettings;
+pub use wording::word_advice;

@@ -22,6 +22,8 @@ pub(super) const ENTRIES: usize = 5_000;
 
 const MACHINE_BYTES: usize = 64;
 const LINKS: usize = ROWS / 2;
+const STANDINGS: usize = ROWS / 4;
+const HASH_DIGITS: usize = 64;
 const HEAD_BYTES: usize = 64 << 10;
 const PATH_BYTES: usize = 8 << 10;
 const LIST_ITEMS: usize = 64;
@@ -63,7 +65,7 @@ pub(super) fn check_head(head: &Head) -> Result<usize, &'static str> {
     require(!head.id.is_empty(), "a session has no id")?;
     let names = [&head.parent, &head.root].into_iter().flatten().chain([&head.id]);
     let labels = [&head.labels.model, &head.labels.user, &head.labels.run, &head.labels.dataset].into_iter().flatten();
-    let mut bare = Head { ties: Default::default(), ..head.clone() };
+    let mut bare = Head { ties: Default::default(), standings: Default::default(), ..head.clone() };
     let are_short = are_names(names.chain(labels)) && are_names(bare.names_mut().map(|name| &*name));
     require(are_short, "a session's id or a name is over 1 KiB")?;
     // Ties grow with the session, so they are counted and not measured.
@@ -73,7 +75,10 @@ pub(super) fn check_head(head: &Head) -> Result<usize, &'static str> {
     require(bytes <= HEAD_BYTES, "a session's names and tags are over 64 KiB")?;
     check_times([head.started_at, head.verdict.as_ref().and_then(|verdict| verdict.at)])?;
     check_times(head.plan_starts.iter().copied().map(Some))?;
-    Ok(links)
+    let is_hash = |hash: &str| hash.len() <= HASH_DIGITS && hash.bytes().all(|digit| digit.is_ascii_hexdigit());
+    require(head.standings.iter().all(|(.., hash)| is_hash(hash)), "a turn's commit is no hash")?;
+    require(head.standings.len() <= STANDINGS, "a session has the commits of over 50,000 prompts")?;
+    Ok(links + head.standings.len())
 }
 
 /// Returns how many of a batch's [`ROWS`] it takes.
@@ -102,6 +107,7 @@ pub(super) fn check_record(record: &Record) -> Result<usize, &'static str> {
             require(reply.duration_ms.is_none_or(|ms| TOTALS.contains(&ms)), "a duration is out of range")?;
             if let Some(signals) = &reply.signals {
                 require(are_names(&signals.remote), "a repository's name is over 1 KiB")?;
+                require(are_names(&signals.pull_request), "a pull request's name is over 1 KiB")?;
                 sizes.extend([signals.bytes, signals.lines]);
                 sizes.extend(signals.numbered.into_iter().flat_map(|(first, last)| [first, last]));
             }

@@ -4,6 +4,7 @@ use tracewheel_store::tables::{FileEdit, ToolCall};
 use tracewheel_store::{ErrorClass, EventKind, Kind, Operation, Status};
 
 use super::derived::Derived;
+use super::line_hashes::line_hashes;
 use super::own_lines::OwnLines;
 use super::spot::Id;
 use super::timeline::{Entry, Family};
@@ -149,6 +150,8 @@ impl<'a> CallRows<'a> {
         for edit in intent.edits.iter().filter(|_| judgement.has_edited) {
             rows.file_edits.push(self.file_edit(entry, &row, edit, signals.and_then(|signals| signals.wrote)));
         }
+        let edited = rows.file_edits[first_edit..].iter().zip(&intent.edits);
+        rows.line_hashes.extend(edited.map(|(file, edit)| line_hashes(file, edit, row.started_at)));
         if row.kind == Kind::Write && wrote_over(&rows.file_edits[first_edit..], judgement) {
             row.kind = Kind::Edit;
         }

@@ -1,7 +1,7 @@
 //! The rows that deriving gives, and where each record ended up.
 
 use tracewheel_store::Time;
-use tracewheel_store::tables::{Event, FileEdit, Fingerprint, Link, ModelCall, Outcome, Session, ToolCall, Turn};
+use tracewheel_store::tables::{Event, FileEdit, Fingerprint, LineHashes, Link, ModelCall, Outcome, Session, ToolCall, Turn};
 
 use super::spot::Spot;
 
@@ -13,6 +13,7 @@ pub struct Derived {
     pub model_calls: Vec<ModelCall>,
     pub tool_calls: Vec<ToolCall>,
     pub file_edits: Vec<FileEdit>,
+    pub line_hashes: Vec<LineHashes>,
     pub events: Vec<Event>,
     pub outcomes: Vec<Outcome>,
     pub links: Vec<Link>,
@@ -42,12 +43,18 @@ impl Derived {
         itertools::Itertools::minmax(sessions.chain(turns).chain(responses).chain(calls).flatten()).into_option()
     }
 
+    /// Frees the rows, and leaves what the evidence table is made from.
+    pub fn without_rows(self) -> Self {
+        Self { placed: self.placed, ..Self::default() }
+    }
+
     pub(super) fn join(mut self, other: Self) -> Self {
         self.sessions.extend(other.sessions);
         self.turns.extend(other.turns);
         self.model_calls.extend(other.model_calls);
         self.tool_calls.extend(other.tool_calls);
         self.file_edits.extend(other.file_edits);
+        self.line_hashes.extend(other.line_hashes);
         self.events.extend(other.events);
         self.outcomes.extend(other.outcomes);
         self.links.extend(other.links);

@@ -20,26 +20,50 @@ const BATCH_ROWS: usize = 512;
 /// Above the mean, so that the column seldom has to grow.
 const RECORD_BYTES: usize = 512;
 const ID_BYTES: usize = 16;
+/// The weight of the rows of one file. A log that grows has only its last file written again.
+const FILE_WEIGHT: usize = 8 << 20;
+/// What a row weighs besides the bytes of its text. It is below a record's size, since records compress far better.
+const ROW_WEIGHT: usize = 128;
 
 struct Entry<'a> {
     session: &'a str,
     root: &'a str,
     stored: Stored<&'a Head, &'a Record>,
     spot: Option<Spot>,
+    /// The weight that a file must have room for to take this row. For a head it is that of the whole log.
+    room: usize,
+}
+
+fn weight(text: Option<&Text>) -> usize {
+    ROW_WEIGHT + text.map_or(0, Text::bytes)
 }
 
 impl Derived {
-    /// The batches are made one at a time. `logs` are those that these rows were derived from.
-    pub fn evidence<'a>(&'a self, logs: &'a Logs) -> impl Iterator<Item = io::Result<RecordBatch>> {
+    /// The batches of each file in turn, made one at a time. `logs` are those that these rows were derived from.
+    ///
+    /// A log that does not fit into what is left of a file begins the next. So where a long log is cut depends
+    /// neither on the logs before it nor on what it gains later.
+    pub fn evidence<'a>(
+        &'a self,
+        logs: &'a Logs,
+    ) -> impl Iterator<Item = impl Iterator<Item = io::Result<RecordBatch>>> {
         let entries = logs.by_session.values().zip(&self.placed).flat_map(|(log, placed)| {
             let session = placed.session.as_ref().unwrap_or(&log.head.id);
-            let records = log.records.iter().map(Stored::Record).zip(placed.spots.iter().copied());
-            let all = [(Stored::Head(&log.head), None)].into_iter().chain(records);
-            all.map(|(stored, spot)| Entry { session, root: &placed.root, stored, spot })
+            let whole = ROW_WEIGHT + log.records.iter().map(|record| weight(record.text.as_ref())).sum::<usize>();
+            let records = log.records.iter().zip(placed.spots.iter().copied());
+            let records = records.map(|(record, spot)| (Stored::Record(record), spot, weight(record.text.as_ref())));
+            let all = [(Stored::Head(&log.head), None, whole)].into_iter().chain(records);
+            all.map(|(stored, spot, room)| Entry { session, root: &placed.root, stored, spot, room })
         });
-        entries.batching(|entries| {
-            let entries = entries.take(BATCH_ROWS).collect_vec();
-            (!entries.is_empty()).then(|| batch(&entries))
+        entries.peekable().batching(|entries| {
+            let first = entries.next()?;
+            let (mut filled, mut file) = (weight(first.text()), vec![first]);
+            while let Some(entry) = entries.next_if(|entry| filled + entry.room <= FILE_WEIGHT) {
+                filled += weight(entry.text());
+                file.push(entry);
+            }
+            let starts = (0..file.len()).step_by(BATCH_ROWS);
+            Some(starts.map(move |start| batch(&file[start..file.len().min(start + BATCH_ROWS)])))
         })
     }
 }
@@ -117,6 +141,6 @@ impl Entry<'_> {
 #[cfg(test)]
 impl Derived {
     pub(crate) fn evidence_rows(&self, logs: &Logs) -> Vec<Evidence> {
-        self.evidence(logs).flat_map(|batch| Evidence::from_batch(&batch.unwrap())).collect()
+        self.evidence(logs).flatten().flat_map(|batch| Evidence::from_batch(&batch.unwrap())).collect()
     }
 }

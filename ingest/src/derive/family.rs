@@ -14,7 +14,7 @@ use super::rows::{model_call, outcome, session, turn};
 use super::spot::{Id, Spot};
 use super::timeline::{Entry, Family};
 use super::turns::{self, Start};
-use super::{output, pushback, subagents, totals, waits};
+use super::{output, pull_requests, pushback, subagents, totals, waits};
 use crate::evidence::{Body, Head, PromptKind};
 use crate::{HashMap, Rules};
 
@@ -79,6 +79,7 @@ pub(super) fn add_rows(members: &mut [Member], rules: &Rules, rows: &mut Derived
     subagents::mark_absent(&timeline, &heads, calls);
     totals::mark(&timeline, &mut rows.model_calls[first_response..]);
     output::estimate(&timeline, &mut rows.model_calls[first_response..]);
+    pull_requests::assign(&timeline, &family, &mut rows.turns[first_turn..]);
     pushback::mark(&starts, &timeline, &family, rows);
     let by_session = timeline.iter().into_group_map_by(|entry| &entry.head.id);
     let project = project(&timeline, &family);
@@ -86,7 +87,10 @@ pub(super) fn add_rows(members: &mut [Member], rules: &Rules, rows: &mut Derived
         let entries = by_session.get(&head.id).map_or(&[][..], Vec::as_slice);
         // A log with no conversation is no session, unless it is a trial that left no trajectory.
         if head.verdict.is_some() || entries.iter().any(|entry| entry.record.is_countable()) {
-            rows.sessions.push(session(head, entries, &family, project.clone()));
+            let mut row = session(head, entries, &family, project.clone());
+            let opening = starts.first().filter(|_| head.id == root);
+            row.prompt_parts = opening.and_then(|start| start.prompt.parts).map(|parts| parts.names());
+            rows.sessions.push(row);
             rows.outcomes.extend(outcome(head, &family));
         }
     }

@@ -11,11 +11,14 @@ mod evidence;
 mod family;
 mod forget;
 mod frequent;
+mod line_hashes;
+mod instructions;
 mod member;
 mod output;
 mod own_lines;
 mod plans;
 mod project;
+mod pull_requests;
 mod pushback;
 mod rows;
 mod session_groups;
@@ -56,7 +59,8 @@ pub fn derive(logs: &mut Logs, rules: &Rules) -> Derived {
         .into_par_iter()
         .with_min_len(GROUPS_A_THREAD)
         .map(|group| derive_group(group, rules))
-        .reduce(Derived::default, Derived::join);
+        .reduce_with(Derived::join)
+        .unwrap_or_default();
     derived.copies += repeats;
     derived.placed.sort_unstable_by_key(|placed| placed.index);
     derived
@@ -75,10 +79,11 @@ fn derive_group(mut members: Vec<Member>, rules: &Rules) -> Derived {
     members.sort_by(|a, b| a.root.cmp(&b.root));
     members.chunk_by_mut(|a, b| a.root == b.root).for_each(channels::choose);
     copies::remove(&mut members);
-    plans::approve(&mut members);
+    let planners = plans::approve(&mut members);
     for family in members.chunk_by_mut(|a, b| a.root == b.root) {
         family::add_rows(family, rules, &mut derived);
     }
+    planners.join_tasks(&mut derived.sessions);
     hidden.restore(&mut members);
     joined.restore(&mut members);
     let mut sessions = stitched.restore(&mut members);

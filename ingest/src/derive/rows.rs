@@ -6,6 +6,7 @@ use tracewheel_store::EventKind;
 use tracewheel_store::tables::{ModelCall, Outcome, Session, Turn};
 
 use super::frequent::most_common;
+use super::instructions::hash_by_read;
 use super::spot::Id;
 use super::timeline::{Entry, Family};
 use super::turns::Start;
@@ -73,11 +74,16 @@ pub(super) fn turn(start: &Start, index: usize, entries: &[&Entry], family: &Fam
         model: author.and_then(|author| family.model(family.main, author)),
         effort: author.and_then(|author| author.effort.clone()),
         agent_version: family.version(author.unwrap_or(&Author::default())),
+        start_commit: start.record.mark.at.and_then(|at| family.main.commit_at(at)).map(str::to_owned),
         task_type: start.task_type,
         // These depend on the neighbouring turns, so `pushback::mark` sets them.
         is_correction: None,
         pushback: None,
         drew_pushback: None,
+        // `pull_requests::assign` sets these, for the same reason.
+        work_branch: None,
+        pull_request: None,
+        names_pull_request: false,
     }
 }
 
@@ -93,6 +99,7 @@ pub(super) fn session(head: &Head, entries: &[&Entry], family: &Family, project:
     Session {
         session_id: head.id.clone(),
         root_session_id: family.root.to_owned(),
+        task_id: family.root.to_owned(),
         parent_session_id: head.parent.clone(),
         native_session_id: head.native_id.clone().unwrap_or_else(|| head.id.clone()),
         role: head.role,
@@ -120,7 +127,9 @@ pub(super) fn session(head: &Head, entries: &[&Entry], family: &Family, project:
         trial: main.labels.trial.clone().or_else(|| main.trial.name.clone()),
         tags: tags.into_iter().map(|(key, value)| format!("{key}={value}")).collect(),
         mcp_servers: head.mcp_servers.iter().cloned().collect(),
-        instructions_hash: head.instructions_hash.map(|hash| format!("{hash:016x}")),
+        instructions_hash: head.instructions_hash.map(|hash| format!("{hash:016x}")).or_else(|| hash_by_read(head, entries)),
+        // It depends on the first turn, so the family sets it.
+        prompt_parts: None,
     }
 }
 

@@ -54,7 +54,16 @@ pub(crate) struct Head {
     pub(crate) repository: Option<String>,
     /// What git said of `cwd` on the machine that read the log.
     pub(crate) local_repository: Option<String>,
+    /// What that machine's reflog said: a prompt's time, since when HEAD had then stood at a commit, and the commit.
+    #[serde(skip_serializing_if = "super::is_default")]
+    pub(crate) standings: BTreeSet<(Time, Time, String)>,
     pub(crate) branch: Option<String>,
+    /// When it moved to another branch, and that branch. An empty name says that the rest were not kept.
+    #[serde(skip_serializing_if = "super::is_default")]
+    pub(crate) switches: Vec<(Time, String)>,
+    /// When the agent first linked it to a pull request, and the name of that.
+    #[serde(skip_serializing_if = "super::is_default")]
+    pub(crate) pull_requests: Vec<(Option<Time>, String)>,
     pub(crate) commit: Option<String>,
     /// For responses that name no model.
     pub(crate) model: Option<String>,
@@ -117,6 +126,12 @@ fn agree<T: Ord>(mine: &mut Option<T>, theirs: Option<T>) {
     *mine = mine.take().into_iter().chain(theirs).min();
 }
 
+fn unite<T: Ord>(mine: &mut Vec<T>, theirs: Vec<T>) {
+    mine.extend(theirs);
+    mine.sort();
+    mine.dedup();
+}
+
 impl Head {
     /// A main session of an agent.
     pub(crate) fn new(agent: &str, native_id: &str) -> Self {
@@ -132,6 +147,12 @@ impl Head {
     pub(crate) fn owner(&self) -> Option<&str> {
         let login = self.cwd.as_deref().and_then(home_user).filter(|login| !SHARED_LOGINS.contains(login));
         self.labels.user.as_deref().or(self.user.as_deref()).or(login)
+    }
+
+    /// The commit at a prompt's time. A reflog only ever loses moves, so of two readings the later move holds.
+    pub(crate) fn commit_at(&self, time: Time) -> Option<&str> {
+        let from = self.standings.range((time, Time(i64::MIN), String::new())..);
+        from.take_while(|(at, ..)| *at == time).last().map(|(.., commit)| commit.as_str())
     }
 
     /// The ids by which this session belongs with others.
@@ -172,6 +193,9 @@ impl Head {
         self.is_fragment |= newer.is_fragment;
         self.ties.extend(newer.ties);
         self.plan_starts.extend(newer.plan_starts);
+        self.standings.extend(newer.standings);
+        unite(&mut self.switches, newer.switches);
+        unite(&mut self.pull_requests, newer.pull_requests);
         self.reported_calls = self.reported_calls.max(newer.reported_calls);
         self.mcp_servers.extend(newer.mcp_servers);
         for (key, value) in newer.tags {
@@ -198,6 +222,9 @@ impl Head {
         [agent, user, cwd, repository, local_repository, model, agent_version, &mut trial.run, &mut trial.dataset]
             .into_iter()
             .flatten()
+            .chain(&mut self.branch)
+            .chain(self.switches.iter_mut().map(|(_, name)| name))
+            .chain(self.pull_requests.iter_mut().map(|(_, name)| name))
     }
 
     /// Every field that came from the log as free text.
@@ -218,6 +245,9 @@ impl Head {
             case,
             name,
         ];
-        fields.into_iter().flatten().chain(self.tags.values_mut()).chain(self.labels.tags.values_mut())
+        let switches = self.switches.iter_mut().map(|(_, name)| name);
+        let pull_requests = self.pull_requests.iter_mut().map(|(_, name)| name);
+        let tags = self.tags.values_mut().chain(self.labels.tags.values_mut());
+        fields.into_iter().flatten().chain(switches).chain(pull_requests).chain(tags)
     }
 }

@@ -38,8 +38,6 @@ impl Record {
 #[derive(Default)]
 pub struct Logs {
     pub(crate) by_session: BTreeMap<(String, Channel), Log>,
-    /// The labels that the logs had before any stored ones were put beneath them.
-    given_labels: Option<BTreeMap<(String, Channel), Labels>>,
     /// The prompts, responses and calls that came in more than one file of a session.
     pub(crate) repeats: u64,
     pub(crate) spool: Spool,
@@ -91,19 +89,6 @@ impl Logs {
         self.repeats += other.repeats;
         for log in other.by_session.into_values() {
             self.repeats += self.insert(log);
-        }
-    }
-
-    /// Call before each attempt at a commit. Labels that an earlier one took from the store would
-    /// otherwise count as given last, and undo those of a writer that came between.
-    pub fn keep_given_labels(&mut self) {
-        let Some(given) = &self.given_labels else {
-            let labels = self.by_session.iter().map(|(key, log)| (key.clone(), log.head.labels.clone()));
-            self.given_labels = Some(labels.collect());
-            return;
-        };
-        for (key, log) in &mut self.by_session {
-            log.head.labels = given.get(key).cloned().unwrap_or_default();
         }
     }
 

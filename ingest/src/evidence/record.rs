@@ -7,7 +7,7 @@ use tracewheel_store::{EventKind, MessageRole, TaskType, Time};
 
 use super::ending::Ending;
 use super::{Text, is_default};
-use crate::meaning::{Intent, Scores, Signals};
+use crate::meaning::{Intent, Parts, Scores, Signals, pull_requests};
 
 /// Starts a key that an adapter made up, or an id too plain to be unique outside its session. Such
 /// a record is a copy only where one log says that it repeats another.
@@ -61,6 +61,9 @@ pub(crate) struct Prompt {
     /// None where the log has no text, and in a record of an older version, which has only the two above.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) scores: Option<Scores>,
+    /// None where the task is not in the prompt's text.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub(crate) parts: Option<Parts>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -184,6 +187,13 @@ pub(crate) struct Event {
     pub(crate) bytes: Option<i64>,
 }
 
+impl Call {
+    pub(crate) fn opens_pull_request(&self) -> bool {
+        self.intent.command.as_ref().is_some_and(|command| command.opens_pull_request)
+            || pull_requests::is_opening_tool(&self.tool)
+    }
+}
+
 impl Reply {
     /// A result with the agent's own error flag.
     pub(crate) fn flagged(is_error: bool) -> Self {
@@ -232,7 +242,10 @@ impl Body {
                 let place = search.iter_mut().flat_map(|search| &mut search.place);
                 targets.iter_mut().chain(paths).chain(programs).chain(place).chain(skill).chain(&mut call.cwd).collect()
             }
-            Self::Reply(reply) => reply.signals.iter_mut().flat_map(|signals| &mut signals.remote).collect(),
+            Self::Reply(reply) => {
+                let signals = reply.signals.iter_mut();
+                signals.flat_map(|signals| [&mut signals.remote, &mut signals.pull_request]).flatten().collect()
+            }
             Self::Event(event) => event.detail.iter_mut().collect(),
             _ => Vec::new(),
         }

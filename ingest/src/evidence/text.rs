@@ -25,7 +25,8 @@ pub(crate) struct Text {
 
 #[derive(Clone, Debug)]
 enum Place {
-    Memory(String),
+    // It is shared, since each attempt at a commit works on a copy of the evidence.
+    Memory(Arc<String>),
     Spooled { file: Arc<Mutex<File>>, offset: u64 },
 }
 
@@ -64,7 +65,7 @@ impl Spool {
         self.held_bytes += length;
         // Without room for a temporary file the text stays in memory, and nothing is lost.
         let spooled = if self.held_bytes > SPOOL_AFTER_BYTES { self.write(&text).ok() } else { None };
-        Text { length, hash, is_cut, place: spooled.unwrap_or(Place::Memory(text)) }
+        Text { length, hash, is_cut, place: spooled.unwrap_or_else(|| Place::Memory(Arc::new(text))) }
     }
 
     fn write(&mut self, text: &str) -> io::Result<Place> {
@@ -94,7 +95,7 @@ impl Text {
 
     pub(crate) fn load(&self) -> io::Result<Cow<'_, str>> {
         match &self.place {
-            Place::Memory(text) => Ok(text.into()),
+            Place::Memory(text) => Ok(text.as_str().into()),
             Place::Spooled { file, offset } => {
                 let mut open = file.lock().unwrap_or_else(PoisonError::into_inner);
                 open.seek(SeekFrom::Start(*offset))?;

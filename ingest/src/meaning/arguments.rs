@@ -17,20 +17,20 @@ const MOST_TARGETS: usize = 64;
 
 // The names that agents give to the same argument.
 #[rustfmt::skip]
-const PATH: &[&str] = &[
+pub(super) const PATH: &[&str] = &[
     "file_path", "filePath", "notebook_path", "absolute_path", "path", "file", "filename", "target_file",
     "absolutePath", "targetFile", "target_notebook", "relativeWorkspacePath",
 ];
 const FOLDER: &[&str] =
     &["path", "dir_path", "directory", "dir", "target_directory", "targetDirectory", "directory_path"];
 const WORKING_FOLDER: &[&str] = &["workdir", "working_directory", "cwd", "dir_path", "directory", "workingDirectory"];
-const COMMAND: &[&str] = &["command", "cmd", "keystrokes"];
+pub(super) const COMMAND: &[&str] = &["command", "cmd", "keystrokes"];
 const PATTERN: &[&str] =
     &["pattern", "query", "regex", "q", "glob_pattern", "globPattern", "filePattern", "search_term"];
-const OLD_TEXT: &[&str] = &["old_string", "oldString", "old_str", "old_text", "oldText", "old"];
-const NEW_TEXT: &[&str] = &["new_string", "newString", "new_str", "new_text", "newText", "new"];
-const CONTENT: &[&str] = &["content", "contents", "file_text", "text"];
-const PATCH: &[&str] = &["input", "patch", "patchText"];
+pub(super) const OLD_TEXT: &[&str] = &["old_string", "oldString", "old_str", "old_text", "oldText", "old"];
+pub(super) const NEW_TEXT: &[&str] = &["new_string", "newString", "new_str", "new_text", "newText", "new"];
+pub(super) const CONTENT: &[&str] = &["content", "contents", "file_text", "text"];
+pub(super) const PATCH: &[&str] = &["input", "patch", "patchText"];
 /// Arguments that say why or how long, and so do not make a call another call.
 #[rustfmt::skip]
 const INCIDENTAL: &[&str] = &[
@@ -39,7 +39,7 @@ const INCIDENTAL: &[&str] = &[
 ];
 const ADDRESS: &[&str] = &["url", "query", "prompt", "search_term", "searchTerm"];
 
-fn text<'a>(arguments: &'a Value, names: &[&str]) -> Option<&'a str> {
+pub(super) fn text<'a>(arguments: &'a Value, names: &[&str]) -> Option<&'a str> {
     names.iter().find_map(|name| arguments.get(name)?.as_str())
 }
 

@@ -9,6 +9,7 @@ use strum::VariantNames;
 use tracewheel_store::ErrorClass::{self, *};
 
 use self::Fault::{Cancelled, Denied, Failed};
+use super::more_errors::{CANCELLATIONS, DENIALS, FAILURES};
 use super::shell::output::pattern;
 
 /// Why a call did not succeed.
@@ -283,7 +284,7 @@ struct Matcher {
 }
 
 impl Matcher {
-    fn new(table: Fragments, ignores_case: bool) -> Self {
+    fn new(table: &[(Fault, &[&str])], ignores_case: bool) -> Self {
         let entries =
             || table.iter().flat_map(|(fault, fragments)| fragments.iter().map(|fragment| (*fault, *fragment)));
         let fragments = AhoCorasick::builder()
@@ -302,7 +303,12 @@ impl Matcher {
 }
 
 pub(super) fn by_agent_words(text: &str) -> Option<Fault> {
-    static MATCHER: LazyLock<Matcher> = LazyLock::new(|| Matcher::new(AGENT_WORDS, false));
+    static MATCHER: LazyLock<Matcher> = LazyLock::new(|| {
+        let mut table = AGENT_WORDS.to_vec();
+        table.extend([(Denied, DENIALS), (Cancelled, CANCELLATIONS)]);
+        table.extend(FAILURES.iter().map(|(class, fragments)| (Failed(*class), *fragments)));
+        Matcher::new(&table, false)
+    });
     static MACHINE: LazyLock<Regex> = LazyLock::new(|| pattern(MACHINE_FAULT));
     // Codex's whole output for a call that was cut short.
     if text == "aborted" {

@@ -5,10 +5,12 @@
 
 mod arguments;
 mod checkouts;
+mod contents;
 mod edit_shapes;
 mod edits;
 mod errors;
 mod expectations;
+mod instructions;
 mod intent;
 mod listing;
 mod more_errors;
@@ -17,6 +19,7 @@ mod paths;
 mod people;
 mod projects;
 mod prompt;
+pub(crate) mod pull_requests;
 mod search;
 mod shell;
 mod signals;
@@ -25,12 +28,15 @@ mod tests;
 mod tools;
 mod unflagged;
 mod verdict;
+mod wording;
 
 use std::io;
 
 pub use arguments::check_command;
+pub use contents::{changed_text, shown_text};
 pub(crate) use edits::{Change, Edit};
 pub(crate) use errors::Fault;
+pub use instructions::{SHARED_INSTRUCTIONS, instructions_file, instructions_hash};
 pub(crate) use intent::{Intent, Shown};
 pub(crate) use names::{home_user, model_name, names_no_model};
 pub(crate) use paths::{is_windows, relative, resolve};
@@ -38,11 +44,15 @@ pub(crate) use people::{asks_for_approval, asks_person, submits_plan};
 pub(crate) use projects::{Whereabouts, project_name};
 pub(crate) use prompt::{Context, Scores};
 pub use prompt::{is_correction, task_type};
+pub use prompt::{blame, refusal_reason};
 pub use shell::command_outline;
+pub(crate) use prompt::Parts;
+pub use prompt::typed_words;
 pub(crate) use signals::Signals;
 pub(crate) use tools::mcp_server;
 pub(crate) use unflagged::{is_known_error, reads_as_error};
 pub(crate) use verdict::{Judgement, judge, judge_unlogged};
+pub use wording::{command_line, hook_message};
 
 use crate::Rules;
 use crate::evidence::{Body, Prompt, PromptKind, Record};
@@ -54,6 +64,7 @@ pub(crate) fn prompt(kind: PromptKind, text: Option<&str>) -> Prompt {
         task_type: scores.and_then(|scores| scores.own_task_type()),
         is_correction: scores.map(|scores| scores.pushback(Context::default()).is_some()),
         scores,
+        parts: text.and_then(Parts::of),
     }
 }
 

@@ -3,6 +3,7 @@
 //!
 //! `checks/prompts/` finds the same features in Python, to train the weights. Change both, then train again.
 
+mod blame;
 mod cues;
 mod denial;
 mod features;
@@ -18,6 +19,8 @@ use tracewheel_store::TaskType;
 
 pub(super) use denial::gives_reason;
 pub use frame::typed_words;
+pub use blame::blame;
+pub use denial::refusal_reason;
 pub(crate) use model::{Context, Scores};
 pub(crate) use parts::Parts;
 

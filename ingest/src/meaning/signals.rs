@@ -8,7 +8,7 @@ use super::errors::{self, Fault};
 use super::listing::Listing;
 use super::shell::output::{self, Complaint};
 use super::shell::{remote, summary};
-use super::unflagged;
+use super::{pull_requests, unflagged};
 use crate::Rules;
 use crate::evidence::{Ending, is_default};
 use crate::mask::mask_in_place;
@@ -85,6 +85,9 @@ pub(crate) struct Signals {
     /// The name of a repository whose address it holds.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) remote: Option<String>,
+    /// The name of a pull request whose address it holds.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) pull_request: Option<String>,
 }
 
 impl Signals {
@@ -123,7 +126,8 @@ impl Signals {
             signals.is_only_echo = summary::is_only_echo(&ends);
             signals.echoed_exit = summary::echoed_exit(&ends);
             signals.remote = remote::name_in(&ends);
-            mask_in_place(&mut signals.remote);
+            signals.pull_request = pull_requests::name_in(&ends);
+            mask_in_place(signals.remote.iter_mut().chain(&mut signals.pull_request));
             signals.commit = output::commit(&ends);
         }
         if has_failed {

@@ -170,7 +170,8 @@ impl Collector<'_> {
             }
         }
         mask_in_place([&mut call.tool].into_iter().chain(&mut call.cwd));
-        self.so_far.plain_calls.insert((thread, crate::hash(&key)), !call.intent.may_check());
+        let is_plain = !call.intent.may_check() && !call.opens_pull_request();
+        self.so_far.plain_calls.insert((thread, crate::hash(&key)), is_plain);
         self.push(thread, mark, key, Body::Call(Box::new(call)), arguments);
     }
 
@@ -315,6 +316,10 @@ impl<'a> Collector<'a> {
             head.cwd = head.cwd.as_deref().filter(|cwd| !cwd.is_empty()).map(|cwd| meaning::resolve(None, cwd));
             if head.repository.is_none() && head.parent.is_none() {
                 head.local_repository = head.cwd.as_deref().and_then(|cwd| self.reader.repositories.of(cwd));
+            }
+            // A sender's folders are on another machine.
+            if let Some(cwd) = head.cwd.as_deref().filter(|_| head.parent.is_none() && head.channel != Channel::Otlp) {
+                head.standings = self.reader.repositories.standings(cwd, &log.records);
             }
             mask_in_place(head.texts_mut());
             head.names_mut().for_each(|name| name.truncate(name.floor_char_boundary(NAME_BYTES)));

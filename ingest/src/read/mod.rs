@@ -12,6 +12,7 @@ mod partner;
 mod reader;
 mod receive;
 mod records;
+mod reflog;
 mod repository;
 mod signal;
 mod skips;

@@ -2,7 +2,7 @@ use crate::column::table;
 use crate::{CheckResult, ErrorClass, Kind, Operation, Status, Time, Waste};
 
 table! {
-    /// One model response.
+    /// One model response, or a total of the tokens of several.
     ModelCall in "model_calls" {
         /// Unique in the store.
         model_call_id: String,
@@ -44,6 +44,10 @@ table! {
         estimated_output_tokens: Option<i64>,
         /// Whether it was served in fast mode, which has prices of its own.
         is_fast: bool,
+        /// Whether this is no response, but the tokens that the log gives only as a sum. It has a `turn_id` only if it is the sum of one turn.
+        is_total: bool,
+        /// Whether the counts that this response lacks are in such a sum.
+        is_in_total: bool,
     }
 }
 
@@ -96,6 +100,8 @@ table! {
         mcp_server: Option<String>,
         /// `ok`, `failed`, `denied`, `cancelled` or `unknown`.
         status: Status,
+        /// Whether the status is `unknown` only because the format does not say how such a call ends. Its edits are taken as made.
+        omits_result: bool,
         /// Why it failed. Null unless `status` is `failed`.
         error_class: Option<ErrorClass>,
         /// A command's exit code, where the log gives it.

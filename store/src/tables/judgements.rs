@@ -14,6 +14,8 @@ table! {
         recorded_at: Option<Time>,
         /// Changes with the judge, its instructions and the session's length.
         stamp: u64,
+        /// A hash of the case's rubric, for a trial that was judged by one.
+        rubric_stamp: Option<String>,
         /// Whether the judge thinks that the task was done.
         passed: Option<bool>,
         /// How well the result meets the request, from 0 to 1.

@@ -3,6 +3,7 @@
 mod bookkeeping;
 mod calls;
 mod judgements;
+mod kept;
 mod prices;
 mod sessions;
 
@@ -11,6 +12,7 @@ use arrow::datatypes::SchemaRef;
 pub use bookkeeping::{Evidence, Fingerprint, Link, Skip, Source, Tombstone};
 pub use calls::{FileEdit, ModelCall, ToolCall};
 pub use judgements::Judgement;
+pub use kept::{LineHashes, TurnKept};
 pub use prices::Price;
 pub use sessions::{Event, Outcome, Session, Turn};
 
@@ -44,6 +46,7 @@ pub fn public() -> Vec<Table> {
         Table::of::<FileEdit>(),
         Table::of::<Event>(),
         Table::of::<Outcome>(),
+        Table::of::<TurnKept>(),
         Table::of::<Judgement>(),
         Table::of::<Source>(),
         Table::of::<Skip>(),

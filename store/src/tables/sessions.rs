@@ -8,6 +8,8 @@ table! {
         session_id: String,
         /// The session that a person started, which this one works for. Its own id, for a main session.
         root_session_id: String,
+        /// The root session whose plan this one's root carries out, through any sessions between. Else its own root.
+        task_id: String,
         /// The session that spawned this one.
         parent_session_id: Option<String>,
         /// The id in the log.
@@ -18,11 +20,11 @@ table! {
         agent: String,
         /// The agent's version at the first response.
         agent_version: Option<String>,
-        /// The most complete way that the session was seen: `file`, `stdout` or `otlp`.
+        /// The most complete way that the session was seen: `file`, `stdout`, `transcript` or `otlp`.
         channel: Channel,
         /// The format of the log.
         format: String,
-        /// False where the source leaves out calls that the agent refused as invalid. Such a session stays out of failure, retry and invalid-call metrics.
+        /// False where the source leaves out calls that the agent refused as invalid, or has no results. Such a session stays out of failure, retry and invalid-call metrics.
         logs_invalid_calls: bool,
         /// False where the format does not record compactions, so that none says nothing.
         logs_compactions: bool,
@@ -30,6 +32,8 @@ table! {
         logs_interrupts: bool,
         /// The same for the loading of skills.
         logs_skills: bool,
+        /// Whether the format never says how a call ended. Such a session counts for adoption and edits, and stays out of the other rates.
+        omits_results: bool,
         /// From `--user`, else the log, else the name of the home folder that the session ran in.
         user_id: Option<String>,
         /// The repository's name, or for a benchmark trial without one, its dataset.
@@ -60,8 +64,10 @@ table! {
         tags: Vec<String>,
         /// The MCP servers whose tools were on offer, where the log lists them.
         mcp_servers: Vec<String>,
-        /// Changes when the project's instructions file does, where the log shows it.
+        /// Changes when the project's instructions file does, where the log or `outcomes git` shows it.
         instructions_hash: Option<String>,
+        /// Which of `background`, `requirement`, `constraints`, `example` and `acceptance` the opening prompt has, joined by `+`, or `none`. Null for a slash command or a plan.
+        prompt_parts: Option<String>,
     }
 }
 
@@ -86,6 +92,8 @@ table! {
         working_ms: Option<i64>,
         /// The time in which it stood still until a person approved or answered. Null for an agent that is not known to ask.
         approval_wait_ms: Option<i64>,
+        /// The commit that the session's working folder stood at when the turn began, by its reflog. Null unless that folder was a repository on the machine that read the log.
+        start_commit: Option<String>,
         /// The model that gave most of the turn's responses, sub-agents aside.
         model: Option<String>,
         /// That model's reasoning effort.
@@ -100,6 +108,12 @@ table! {
         pushback: Option<Pushback>,
         /// Whether the person objected to this turn's work: in the next prompt, in one typed mid-turn, or with a reason for a refusal. Null where the log has no prompt text.
         drew_pushback: Option<bool>,
+        /// The git branch that it ended on, or on which it named its pull request.
+        work_branch: Option<String>,
+        /// The pull request that it worked towards, such as `acme/shop#12`, as far as its own session shows. `turn_pull_requests` adds what other sessions show.
+        pull_request: Option<String>,
+        /// Whether it is the turn in which its session opened that pull request, or was first linked to it.
+        names_pull_request: bool,
     }
 }
 
@@ -148,5 +162,11 @@ table! {
         intervention_minutes: Option<f64>,
         /// How long the agent ran, where `runs start` timed it.
         duration_ms: Option<i64>,
+        /// For a trial of `runs start`: equal for an equal command, model, tags and container.
+        agent_stamp: Option<String>,
+        /// For such a trial: a hash of each thing that its case's assertions look for and its diff has.
+        diff_has: Vec<String>,
+        /// And of each that its diff lacks.
+        diff_lacks: Vec<String>,
     }
 }

@@ -11,11 +11,11 @@ use crate::harness::{Scratch, fields, rows};
 const API: [(&str, &str); 3] = [
     (
         "read",
-        "/metrics /metrics/{name} /ratios /regressions /compare /alerts /network /context /report /store \
-        /runs /runs/diff /runs/grid /runs/{run}/quadrants /runs/{run}/score",
+        "/metrics /advice/prompts /metrics/{name} /ratios /regressions /compare /alerts /network /context /report /store \
+        /spend /runs /runs/diff /runs/grid /runs/{run}/quadrants /runs/{run}/score",
     ),
-    ("full", "/anomalies /sessions /sessions/{id} /sql"),
-    ("whole store", "/alerts/ack /cases /cases/status /cases/set /cases/label /cases/export"),
+    ("full", "/advice /advice/examples /anomalies /sessions /sessions/{id} /sql"),
+    ("whole store", "/alerts/ack /alerts/undo /cases /advice/adopt /advice/dismiss /advice/reopen /cases/status /cases/set /cases/label /cases/export"),
 ];
 const OTHERS: [(Method, &str, &str); 14] = [
     (Method::GET, "/", "nothing"),

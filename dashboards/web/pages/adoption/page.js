@@ -47,6 +47,10 @@ export function Page(props) {
       ${breakdown("first_pass_rate", { title: "Accepted at the first pass", by: "model" })}
       ${breakdown("change_regression_rate", { title: "Reverted later", by: "model" })}
     </div>
+    <div class="pair">
+      ${breakdown("code_survival_rate", { title: "Lines that reached the main branch", by: "model" })}
+      ${breakdown("cost_per_landed_change_usd", { title: "Cost per landed change", by: "model" })}
+    </div>
     <${Legend} models=${all} drawn=${drawn} />
     <div class="pair">${weekly(["interventions_per_session", "unverified_finish_rate"], drawn)}</div>
   `;

@@ -18,7 +18,7 @@ import { Select } from "../../ui/select.js";
 import { Empty, Loaded, Warnings } from "../../ui/states.js";
 
 /** These come in an order that means something. */
-const ORDERED = ["week", "day", "session", "turn"];
+const ORDERED = ["week", "day", "month", "session", "turn"];
 const MOST_ROWS = 5000;
 
 /** @param {{ metrics: Metric[], current: Metric }} props */
@@ -66,7 +66,7 @@ function Result({ answer: { rows, summary: metric, warnings }, by, route }) {
   const all = series ? busiest(rows, series) : [];
   const drawn = drawnModels(route, all);
   let sorted = rows;
-  if (by[0] === "week" || by[0] === "day") sorted = rows.toReversed();
+  if (["week", "day", "month"].includes(by[0] ?? "")) sorted = rows.toReversed();
   else if (by.length === 1 && !ORDERED.includes(by[0] ?? ""))
     sorted = rows.toSorted((a, b) => (b.value ?? -1) - (a.value ?? -1));
   return html`

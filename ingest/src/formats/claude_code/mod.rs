@@ -1,6 +1,7 @@
 //! Claude Code's transcripts, and its `--output-format stream-json`, which wraps the same messages.
 
 mod conversation;
+mod git;
 mod handover;
 mod heads;
 mod place;
@@ -141,6 +142,7 @@ impl Transcript {
         let head = out.head(thread);
         first(&mut head.cwd, row.cwd.as_deref());
         first(&mut head.branch, row.git_branch.as_deref());
+        git::note(row, head)?;
         if self.is_stream {
             first(&mut head.spawned_by, row.parent_tool_use_id.as_deref());
         }

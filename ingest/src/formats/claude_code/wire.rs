@@ -27,7 +27,6 @@ pub(super) const IGNORED_TYPES: &[&str] = &[
     "last-prompt",
     "mode",
     "permission-mode",
-    "pr-link",
     "queue-operation",
     "relocated",
     "summary",
@@ -43,7 +42,7 @@ pub(super) const IGNORED_TYPES: &[&str] = &[
     "tool_progress",
     "tool_use_summary",
 ];
-pub(super) const READ_TYPES: &[&str] = &["user", "assistant", "system", "progress", "attachment"];
+pub(super) const READ_TYPES: &[&str] = &["user", "assistant", "system", "progress", "attachment", "pr-link"];
 
 #[derive(Deserialize)]
 pub(super) struct Typed<'a> {
@@ -67,6 +66,9 @@ pub(super) struct Row<'a> {
     pub(super) is_sidechain: Option<bool>,
     pub(super) cwd: Option<Str<'a>>,
     pub(super) git_branch: Option<Str<'a>>,
+    pub(super) pr_url: Raw<'a>,
+    pub(super) pr_repository: Raw<'a>,
+    pub(super) pr_number: Raw<'a>,
     pub(super) version: Option<Str<'a>>,
     pub(super) effort: Raw<'a>,
     pub(super) request_id: Option<Str<'a>>,

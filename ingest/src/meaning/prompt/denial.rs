@@ -22,8 +22,13 @@ const NOT_THE_PERSON: &str = "The user wants to clarify";
 
 /// `output` is a call's result.
 pub(crate) fn gives_reason(output: &str) -> bool {
+    refusal_reason(output).is_some()
+}
+
+/// What the person said, in the result of a call that they refused.
+pub fn refusal_reason(output: &str) -> Option<&str> {
     let text = output.trim_start_matches("<tool_use_error>").trim_start_matches("Error: ");
     let mut refusals = REFUSALS.into_iter().filter(|(opening, _)| text.starts_with(*opening));
     let reason = refusals.find_map(|(_, mark)| Some(text[head(text, NOTICE_BYTES).find(mark)? + mark.len()..].trim()));
-    reason.is_some_and(|reason| !reason.is_empty() && !reason.starts_with(NOT_THE_PERSON))
+    reason.filter(|reason| !reason.is_empty() && !reason.starts_with(NOT_THE_PERSON))
 }

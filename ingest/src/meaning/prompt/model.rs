@@ -72,6 +72,12 @@ impl Scores {
         TASKS[first_largest(&chances)]
     }
 
+    /// By the words alone.
+    pub(super) fn pushback_chance(&self) -> f64 {
+        let all: f64 = self.pushback.into_iter().map(f64::from).map(odds).sum();
+        1.0 - 1.0 / (1.0 + all)
+    }
+
     pub(crate) fn pushback(&self, context: Context) -> Option<Pushback> {
         let signs = [
             ("interrupted", context.was_interrupted),

@@ -28,6 +28,8 @@ pub(crate) struct Command {
     pub(crate) edits_first: bool,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) pushes: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) opens_pull_request: bool,
     /// A pipe can hide that one of its programs failed.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) pipes_failure: bool,

@@ -30,7 +30,7 @@ pub(super) use self::rerun::check_in;
 use self::roles::Role;
 use self::step::{Joint, Step};
 pub(super) use self::syntax::{parse, parse_words};
-use super::{Intent, Shown, edits, resolve};
+use super::{Intent, Shown, edits, pull_requests, resolve};
 use crate::Rules;
 
 const MOST_PROGRAMS: usize = 32;
@@ -129,6 +129,9 @@ fn command(parts: &[Part]) -> Command {
         opens_files: parts.iter().any(|part| matches!(part.role, Role::Edit(_) | Role::Search(_) | Role::Read(..))),
         edits_first: last_edit.zip(first_run).is_some_and(|(edit, run)| edit < run),
         pushes: runs_git("push"),
+        opens_pull_request: parts
+            .iter()
+            .any(|Part { call, .. }| pull_requests::is_opened_by(call.program, &call.operands(&["-R", "--repo"]))),
         pipes_failure: exits::pipes_failure(parts),
         echoes_exit: !runs.is_empty() && runs.iter().all(Run::has_exit_echoed),
         head_lines: runs.last().and_then(Run::head_lines),
