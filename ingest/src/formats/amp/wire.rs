@@ -1,0 +1,62 @@
+//! The fields of a thread that are read.
+
+use serde::Deserialize;
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use crate::evidence::Usage;
+use crate::formats::json::Str;
+use crate::formats::message_blocks::Blocks;
+use crate::formats::reported::Reported;
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct Document<'a> {
+    pub(super) id: String,
+    /// The number of changes so far, and no version of the format.
+    pub(super) v: Option<u64>,
+    pub(super) created: Option<i64>,
+    #[serde(default)]
+    pub(super) env: Value,
+    #[serde(default)]
+    pub(super) meta: Value,
+    #[serde(default)]
+    pub(super) usage_ledger: Value,
+    #[serde(borrow)]
+    pub(super) messages: Vec<&'a RawValue>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", bound = "'de: 'a")]
+pub(super) struct Message<'a> {
+    pub(super) role: Str<'a>,
+    #[serde(default)]
+    pub(super) message_id: Value,
+    pub(super) content: Blocks<'a>,
+    pub(super) usage: Option<Counts>,
+    #[serde(default)]
+    pub(super) meta: Value,
+    #[serde(default)]
+    pub(super) state: Value,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Counts {
+    pub(super) model: Option<String>,
+    /// When the response ended.
+    pub(super) timestamp: Option<String>,
+    input_tokens: Reported,
+    output_tokens: Reported,
+    cache_read_input_tokens: Reported,
+    cache_creation_input_tokens: Reported,
+}
+
+impl Counts {
+    pub(super) fn usage(&self) -> Usage {
+        let (cache_read, cache_write) =
+            (self.cache_read_input_tokens.count(), self.cache_creation_input_tokens.count());
+        let input = self.input_tokens.count().map(|plain| plain + cache_read.unwrap_or(0) + cache_write.unwrap_or(0));
+        Usage { input, output: self.output_tokens.count(), cache_read, cache_write, ..Usage::default() }
+    }
+}
