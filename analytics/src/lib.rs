@@ -62,9 +62,11 @@ pub use memory::Memory;
 pub use metric::{Metric, rate_interval};
 pub use pieces::{Notation, Pieces};
 pub use prices::Prices;
-pub use regressions::{Accepted, Arrival, Cause, Explanation, Figures, Finding, Scan, ScanRequest, TestedLimit, paired_ratio};
-pub use report::{Brief, Section, Subject as ReportSubject, wrapped};
+pub use regressions::{
+    Accepted, Arrival, Cause, Explanation, Figures, Finding, Scan, ScanRequest, TestedLimit, paired_ratio,
+};
 pub use replay::Steps;
+pub use report::{Brief, Section, Subject as ReportSubject, wrapped};
 pub use scope::Scope;
 pub use sessions::SESSIONS_LISTED;
 pub use settings::{QueryFile, Settings, Thresholds, parse_zone};

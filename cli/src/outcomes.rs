@@ -82,7 +82,8 @@ pub(crate) async fn run(engine: &Engine, printer: Printer, command: Outcomes) ->
         Outcomes::Judge { limit, budget, retry_unjudged, set, slice } => {
             let options =
                 JudgeOptions { slice: slice.into(), limit, budget_tokens: budget, retries_unjudged: retry_unjudged };
-            let answer = engine.judge(&options, &set.read()?, |found| note(format!("Asked about {}", found.session_id))).await?;
+            let answer =
+                engine.judge(&options, &set.read()?, |found| note(format!("Asked about {}", found.session_id))).await?;
             printer.judged(&answer)?;
             answer.summary["error"].as_str().map_or(Ok(()), |cause| Err(anyhow!("the judge stopped: {cause}")))
         }

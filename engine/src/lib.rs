@@ -45,12 +45,12 @@ pub use push::{Destination, Sender, TextChoice};
 pub use receive::{Dropped, Receiver, Refusal, ServerRules, Stamps, Unchanged};
 pub use settings::{SETTINGS_FILE, Settings};
 pub use tracewheel_analytics::detector::Verdict;
-pub use tracewheel_analytics::{ScanRequest, Scan, Brief, wrapped,
-    Notation, Pieces, Steps,
-    ANOMALIES_LISTED, Answer, Cluster, Error as QueryError, Record, SESSIONS_LISTED, SPEND_GROUPS, Scope, Slice, SqlLimits, Tz, View,
-    Week, as_text, dimension_names, parse_zone,
-};
 pub use tracewheel_analytics::{ADVICE_LISTED, AdviceOptions, EXAMPLES_LISTED};
+pub use tracewheel_analytics::{
+    ANOMALIES_LISTED, Answer, Brief, Cluster, Error as QueryError, Notation, Pieces, Record, SESSIONS_LISTED,
+    SPEND_GROUPS, Scan, ScanRequest, Scope, Slice, SqlLimits, Steps, Tz, View, Week, as_text, dimension_names,
+    parse_zone, wrapped,
+};
 pub use tracewheel_evals::judge::JudgeOptions;
 pub use tracewheel_evals::outcomes::{DateOrder, SheetOptions};
 pub use tracewheel_evals::runs::{Job, Plan, RunOptions, WorkOptions};

@@ -8,7 +8,7 @@ use itertools::Itertools;
 use tokio::runtime::Handle;
 use tokio::task::block_in_place;
 use tracewheel_analytics::TableRows;
-use tracewheel_ingest::{Logs, derive};
+use tracewheel_ingest::derive;
 use tracewheel_store::tables::Evidence;
 use tracewheel_store::{Encoded, Manifest, Segment};
 

@@ -1,15 +1,24 @@
 //! Deals a real team's sessions at random to five weeks, so that nothing differs between the weeks but what is planted.
 
 use std::collections::HashMap;
+use std::path::Path;
 
 use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rand_distr::Binomial;
 use tracewheel_analytics::detector::{Series, Verdict, scan, totals};
+use tracewheel_analytics::{Result, Settings, Thresholds, View};
+use tracewheel_store::Store;
 
 const WEEKS: u32 = 5;
 /// Planted failures follow each session's own rate, drawn towards the team's as if by this many failures.
 const TEAM_WEIGHT: f64 = 2.0;
+
+#[tokio::main]
+pub(crate) async fn read(folder: &Path) -> Result<Vec<Series>> {
+    let store = Store::find(folder).await?;
+    View::open(&store, store.snapshot().await?, Settings::default(), Thresholds::default()).await?.series().await
+}
 
 /// Whether a scan of the last week has an alarm: of any kind where `factor` is 1, and else of the first series,
 /// which is the failure rate. `all` has every session in one period, under the same number in each series.

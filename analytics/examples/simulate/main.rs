@@ -1,7 +1,7 @@
 //! Measures the detector on simulated teams, and prints the table of `docs/statistics.md`.
 //!
-//! `cargo run --release -p tracewheel-analytics --example simulate -- [RUNS]` exits with 1 if a
-//! requirement is missed. Each run has its own seed, so the number of cores does not change the table.
+//! `cargo run --release -p tracewheel-analytics --example simulate -- [RUNS [STORE]]` exits with 1 if a
+//! requirement is missed. With a store, it deals that store's sessions instead. Each run has its own seed, so the number of cores does not change the table.
 
 mod deal;
 mod score;
@@ -9,9 +9,9 @@ mod team;
 
 use std::ops::RangeInclusive;
 use std::process::ExitCode;
-use std::thread;
 
-use itertools::Itertools;
+use rayon::prelude::*;
+use tracewheel_analytics::detector::Series;
 
 use score::Score;
 use team::Story;
@@ -28,6 +28,13 @@ const STORIES: [(Story, &str); 9] = [
     (Story::FourthWeek, "doubled edit failures, in their fourth week"),
     (Story::AgentVersion, "an agent version, in half of all sessions, doubles edit failures"),
     (Story::SlowDrift, "one model's failures have risen by 8% a week, for six weeks"),
+];
+
+/// Each with its factor on the failures.
+const DEALINGS: [(f64, &str, &str, RangeInclusive<f64>); 3] = [
+    (1.0, "real sessions, and nothing changed", "any false alarm", 0.0..=0.05),
+    (1.5, "real sessions, and failures rise by half", "found", 0.6..=1.0),
+    (2.0, "real sessions, and failures double", "found", 0.9..=1.0),
 ];
 
 struct Requirement {
@@ -59,12 +66,20 @@ impl Requirement {
         self.allowed.contains(&share(self.count, self.of))
     }
 
+    fn found(&self) -> String {
+        percent(self.count, self.of) + mark(self.is_met())
+    }
+
     fn limit(&self) -> String {
         match *self.allowed.start() {
             0.0 => format!("at most {:.0}%", 100.0 * self.allowed.end()),
             least => format!("at least {:.0}%", 100.0 * least),
         }
     }
+}
+
+fn mark(is_met: bool) -> &'static str {
+    if is_met { "" } else { " (missed)" }
 }
 
 fn share(count: u64, of: u64) -> f64 {
@@ -76,31 +91,43 @@ fn percent(count: u64, of: u64) -> String {
 }
 
 fn simulate(story: Story, runs: u64) -> Score {
-    let cores = thread::available_parallelism().map_or(1, usize::from);
-    let part = |first: usize| {
-        (first as u64..runs).step_by(cores).map(|run| Score::of(story, run)).fold(Score::default(), Score::plus)
-    };
-    thread::scope(|scope| {
-        let parts = (0..cores).map(|first| scope.spawn(move || part(first))).collect_vec();
-        parts.into_iter().map(|part| part.join().expect("a run panicked")).fold(Score::default(), Score::plus)
-    })
+    (0..runs).into_par_iter().map(|run| Score::of(story, run)).reduce(Score::default, Score::plus)
+}
+
+/// Prints the rows for a real team, and says whether they meet their requirements.
+fn deal_real_sessions(all: &[Series], runs: u64) -> bool {
+    let mut is_met = true;
+    for (factor, title, what, allowed) in DEALINGS {
+        let count = (0..runs).into_par_iter().filter(|run| deal::alarms(all, factor, *run)).count() as u64;
+        let required = Requirement { what, count, of: runs, allowed };
+        println!("| {title} | {what} | {} | {} | |", required.limit(), required.found());
+        is_met &= required.is_met();
+    }
+    is_met
 }
 
 fn main() -> ExitCode {
     let Some(runs) = std::env::args().nth(1).map_or(Some(RUNS), |text| text.parse().ok().filter(|runs| *runs > 0))
     else {
-        eprintln!("usage: simulate [RUNS], where RUNS is a whole number above 0");
+        eprintln!("usage: simulate [RUNS [STORE]], where RUNS is a whole number above 0");
         return ExitCode::from(2);
     };
     println!("| Last week | Counted | Required | Tracewheel | Plain threshold |\n|---|---|---|--:|--:|");
+    match std::env::args_os().nth(2).map(|store| deal::read(store.as_ref())) {
+        Some(Ok(all)) => return ExitCode::from(u8::from(!deal_real_sessions(&all, runs))),
+        Some(Err(error)) => {
+            eprintln!("error: {error}");
+            return ExitCode::from(2);
+        }
+        None => {}
+    }
     let (mut total, mut is_met) = (Score::default(), true);
-    let mark = |is_met| if is_met { "" } else { " (missed)" };
     for (story, title) in STORIES {
         let score = simulate(story, runs);
         let mut first = Some((title, percent(score.flagged_by_threshold, runs)));
         for required in Requirement::all(story, score) {
             let (title, threshold) = first.take().unwrap_or_default();
-            let found = percent(required.count, required.of) + mark(required.is_met());
+            let found = required.found();
             println!("| {title} | {} | {} | {found} | {threshold} |", required.what, required.limit());
             is_met &= required.is_met();
         }

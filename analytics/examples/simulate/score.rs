@@ -74,10 +74,7 @@ impl Score {
 fn first_cause(team: &Team, test: &Test) -> Option<usize> {
     let excess = |series: &usize| {
         let all = || team.series[*series].observations.iter();
-        excess(
-            totals(all().filter(|one| test.is_before(one))),
-            totals(all().filter(|one| test.is_after(one))),
-        )
+        excess(totals(all().filter(|one| test.is_before(one))), totals(all().filter(|one| test.is_after(one))))
     };
     BY_KIND.max_by(|a, b| excess(a).total_cmp(&excess(b)))
 }

@@ -30,7 +30,8 @@ pub(crate) const BY_KIND: std::ops::Range<usize> = 1..1 + KINDS.len();
 pub(crate) const EDITS: usize = BY_KIND.start;
 pub(crate) const OUTPUT_TOKENS: usize = BY_KIND.end + OTHER_RATES;
 /// Series that stand for the headline questions, with their weights. Output tokens are none.
-const QUESTIONS: [(usize, f64); 4] = [(FAILURES, 0.6), (BY_KIND.end + 12, 0.05), (BY_KIND.end + 17, 0.05), (OUTPUT_TOKENS + 1, 0.05)];
+const QUESTIONS: [(usize, f64); 4] =
+    [(FAILURES, 0.6), (BY_KIND.end + 12, 0.05), (BY_KIND.end + 17, 0.05), (OUTPUT_TOKENS + 1, 0.05)];
 /// The weekly factor of a slow drift, and the weeks that it goes on for.
 const SLOW_DRIFT: (f64, u32) = (1.08, 6);
 /// The model that a story happens to.
@@ -127,7 +128,11 @@ impl Team {
 
     /// The story's factor on all failures.
     fn failure_factor(&self, week: u32, model: u32) -> f64 {
-        if self.strikes(&[Story::SlowDrift], week, model) { SLOW_DRIFT.0.powf((week + 1 - QUIET_WEEKS).into()) } else { 1.0 }
+        if self.strikes(&[Story::SlowDrift], week, model) {
+            SLOW_DRIFT.0.powf((week + 1 - QUIET_WEEKS).into())
+        } else {
+            1.0
+        }
     }
 
     fn size_factor(&self, series: usize, week: u32, model: u32) -> f64 {

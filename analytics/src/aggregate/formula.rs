@@ -72,7 +72,14 @@ impl Formula {
         };
         let condition = condition.unwrap_or_else(|| "true".to_owned());
         let [numerator, denominator] = [numerator, denominator].map(str::to_owned);
-        Some(Self { table: table.to_string(), condition, numerator, denominator, shape, steps: (shape == Shape::Size).then(|| steps(unit)) })
+        Some(Self {
+            table: table.to_string(),
+            condition,
+            numerator,
+            denominator,
+            shape,
+            steps: (shape == Shape::Size).then(|| steps(unit)),
+        })
     }
 
     /// For any other query. Its own rows are the table.

@@ -197,7 +197,8 @@ impl<'a> Layout<'a> {
 
     /// A session's rows that have like work on the other side.
     fn matched(&self, session: &Session<'a>) -> impl Iterator<Item = (&'a Observation, &Stratum)> {
-        let rows = session.rows.iter().map(|row| (*row, &self.strata[self.places[self.matching.stratum(row)] as usize]));
+        let rows =
+            session.rows.iter().map(|row| (*row, &self.strata[self.places[self.matching.stratum(row)] as usize]));
         rows.filter(|(_, stratum)| stratum.is_shared())
     }
 

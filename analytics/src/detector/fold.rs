@@ -183,7 +183,8 @@ impl Detector {
         (series, model): (usize, Option<u32>),
         reference: Option<u32>,
     ) -> (Judged<'a>, Material<'a>) {
-        let (working, line, (measure, question)) = (&period.series[series], self.line(series, model), self.measures[series]);
+        let (working, line, (measure, question)) =
+            (&period.series[series], self.line(series, model), self.measures[series]);
         let against = self.against(period, series, model, reference);
         let material = Material {
             measure,

@@ -6,7 +6,8 @@ use super::{CHANGE_THAT_MATTERS, Series, Test};
 /// Tests period `last` of every series, for each model that worked in it and for all together.
 /// A model with no history is held against `reference`.
 pub fn scan(series: &[Series], last: u32, reference: Option<u32>) -> Vec<Test> {
-    let mut detector = Detector::new(series.iter().map(|one| (one.measure, one.question)).collect(), CHANGE_THAT_MATTERS);
+    let mut detector =
+        Detector::new(series.iter().map(|one| (one.measure, one.question)).collect(), CHANGE_THAT_MATTERS);
     let begin = |detector: &mut Detector, period: u32| {
         for (index, one) in series.iter().enumerate() {
             let accepted = one.accepted.iter().filter(|(_, from)| *from == period);

@@ -56,8 +56,7 @@ fn pairs_of_sizes_give_the_paired_t_interval() {
     let (before, after) =
         ([one(0, 0, 3.0), one(1, 1, 9.0), one(2, 2, 5.0)], [one(3, 0, 3.0), one(4, 1, 10.0), one(5, 2, 7.0)]);
     let size = Measure { scale: Scale::Size, ..RATE };
-    let outcome =
-        Comparison::new(size, Matching::Work, before.iter().collect(), after.iter().collect()).outcome(BAR);
+    let outcome = Comparison::new(size, Matching::Work, before.iter().collect(), after.iter().collect()).outcome(BAR);
     let Effect { log, high, .. } = outcome.effect.unwrap();
     assert!((log - 1.0).abs() < 1e-9 && (high - 1.0 - 4.303 / 3f64.sqrt()).abs() < 1e-3, "{outcome:?}");
     assert_eq!((outcome.verdict, outcome.sessions_needed), (Verdict::TooLittleData, Some(10)));

@@ -24,7 +24,8 @@ impl View {
         let all = Selection::new(self, TURNS, &Slice::default()).await?;
         let filters = slice.filters.iter().filter(|filter| all.dimension(key_of(filter)).is_ok()).cloned().collect();
         let mut selection = Selection::new(self, TURNS, &Slice { filters, ..slice.clone() }).await?;
-        let dimensions: Vec<_> = ["week", "model", "agent"].iter().map(|name| selection.dimension(name)).try_collect()?;
+        let dimensions: Vec<_> =
+            ["week", "model", "agent"].iter().map(|name| selection.dimension(name)).try_collect()?;
         let slice::Grouping { keys, names, labels } = selection.group_by(&dimensions, slice::label);
         let sql = format!(
             "select {labels} count(*) as turns from (select {keys} 1 as one {}) group by {names} one",
@@ -54,7 +55,8 @@ impl View {
         let Some((first, last)) = within.span() else { return Ok(None) };
         let (filters, times) = self.part_by_time(&slice.filters).await?;
         let is_from_the_start = slice.since.is_none() && times.is_empty();
-        let all = if is_from_the_start { within } else { self.model_use(&Slice { filters, ..Slice::default() }).await? };
+        let all =
+            if is_from_the_start { within } else { self.model_use(&Slice { filters, ..Slice::default() }).await? };
         Ok(all.baseline(self.settings.baseline.as_deref(), first, last).map(str::to_owned))
     }
 }

@@ -11,7 +11,8 @@ use crate::metric::Metric;
 
 /// The labels that each kind of rows needs. They are asked for apart, as their product is large, and as sums by day are stored.
 pub(super) const BY_TOOL: [&str; 5] = ["week", "model", "kind", "tool", "error_class"];
-pub(super) const BY_DAY: [&str; 8] = ["week", "model", "user", "project", "task_type", "day", "agent_version", "effort"];
+pub(super) const BY_DAY: [&str; 8] =
+    ["week", "model", "user", "project", "task_type", "day", "agent_version", "effort"];
 pub(super) const BY_TURN: [&str; 3] = ["week", "model", "turn"];
 
 const LEAST_SHARE: f64 = 0.25;

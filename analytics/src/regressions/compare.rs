@@ -44,9 +44,14 @@ impl View {
         let names = [from, to]
             .map(|filters| if filters.len() > 3 { format!("{} filters", filters.len()) } else { filters.join(" ") });
         let sessions = self.root_sessions().await?;
-        let Comparison { mut rows, matched_on, decision, warnings } = self.pair([from, to], &names, within, &sessions).await?;
+        let Comparison { mut rows, matched_on, decision, warnings } =
+            self.pair([from, to], &names, within, &sessions).await?;
         rows.sort_by(|a, b| a.figures.worst_first(&b.figures));
-        finding::answer(&rows, record! {"from": names[0], "to": names[1], "matched_on": matched_on, "decision": decision}, warnings)
+        finding::answer(
+            &rows,
+            record! {"from": names[0], "to": names[1], "matched_on": matched_on, "decision": decision},
+            warnings,
+        )
     }
 
     /// Compares each value of `by`, such as `tag.prompt`, with the one that appeared before it.
@@ -137,7 +142,8 @@ impl View {
             (slice::plain_name(key) == "model" && !name.trim().is_empty()).then(|| name.trim().to_owned())
         };
         let Some((from, to)) = model(from).zip(model(to)) else { return Ok(None) };
-        let dimension = Selection::new(self, "select * from turn_facts", &Slice::default()).await?.dimension("model")?;
+        let dimension =
+            Selection::new(self, "select * from turn_facts", &Slice::default()).await?.dimension("model")?;
         let known = self.values_of(&dimension).await?.unwrap_or_default();
         Ok(Some([slice::pick("model", &from, known.clone())?, slice::pick("model", &to, known)?]))
     }

@@ -113,5 +113,6 @@ pub(super) fn holds_within(loaded: &Loaded, is_worse: bool, dimension: &str, ses
     let [before, after] = likeness.observe(loaded.metric, sides, sessions, &label);
     let Measure { scale, is_higher_worse } = loaded.sums[0].measure;
     let measure = Measure { scale, is_higher_worse: is_higher_worse == is_worse };
-    Comparison::new(measure, likeness.matching(scale), before.iter().collect(), after.iter().collect()).is_likely_worse(0.0)
+    Comparison::new(measure, likeness.matching(scale), before.iter().collect(), after.iter().collect())
+        .is_likely_worse(0.0)
 }

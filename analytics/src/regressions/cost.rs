@@ -85,7 +85,8 @@ impl Spending {
         test: &Test,
         own: &[Observation],
     ) -> [Option<f64>; 2] {
-        let now = |all: &[Observation]| totals(all.iter().filter(|one| one.period == history.last && test.is_after(one)));
+        let now =
+            |all: &[Observation]| totals(all.iter().filter(|one| one.period == history.last && test.is_after(one)));
         let costs = if metric.unit == "rate" && metric.counts == "calls" && metric.worse.as_deref() == Some("higher") {
             let wasted = test.outcome.effect.map(|effect| extra(now(own)[0], effect.log));
             let per_turn = |all| Some(now(all)).filter(|[sum, _]| *sum > 0.0).map(|[sum, turns]| sum / turns);

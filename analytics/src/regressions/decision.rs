@@ -68,7 +68,8 @@ impl View {
         let metrics: Vec<_> = MEASURES.iter().map(|(_, name)| self.catalog.find(name)).try_collect()?;
         let loaded = self.load(&metrics, &slices, &models.map(str::to_owned), &mut Vec::new()).await?;
         let (sessions, matters) = (self.root_sessions().await?, self.settings.change_that_matters());
-        let judging = Judging { named: &[], sessions: &sessions, questions: Questions::OfTwoModels, drift: 0.0, matters };
+        let judging =
+            Judging { named: &[], sessions: &sessions, questions: Questions::OfTwoModels, drift: 0.0, matters };
         self.decision(models, within, &loaded, &judge(&loaded, &judging), &sessions).await
     }
 
@@ -91,10 +92,14 @@ impl View {
                 continue;
             };
             let (loaded, is_worse) = (&loaded[*index], figures.verdict == Verdict::Regressed);
-            let (share, model) = loaded.left_out().into_iter().zip(models).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
+            let (share, model) =
+                loaded.left_out().into_iter().zip(models).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
             if share >= LEFT_OUT_TOLD {
                 let (share, counts) = (percent(share), &loaded.metric.counts);
-                gaps.push(format!("{} leaves out {share} of the {counts} of {model}, whose logs cannot show it.", figures.title));
+                gaps.push(format!(
+                    "{} leaves out {share} of the {counts} of {model}, whose logs cannot show it.",
+                    figures.title
+                ));
             }
             let withheld_for = figures.is_clear().then(|| {
                 let other = changed.iter().find(|other| !holds_within(loaded, is_worse, &other.dimension, sessions));
@@ -119,7 +124,18 @@ impl View {
         let [from, to] = models.map(str::to_owned);
         let sentence = format!("{opening}; {}.", switching(usd, low.zip(high), verdict));
         let (monthly_usd, monthly_usd_low, monthly_usd_high) = (usd, low, high);
-        Ok(Decision { from, to, verdict, sentence, measures, also_changed: changed, gaps, monthly_usd, monthly_usd_low, monthly_usd_high })
+        Ok(Decision {
+            from,
+            to,
+            verdict,
+            sentence,
+            measures,
+            also_changed: changed,
+            gaps,
+            monthly_usd,
+            monthly_usd_low,
+            monthly_usd_high,
+        })
     }
 
     /// A move on one day is the usual way to change a model, so other weeks are told of, and withhold nothing.
@@ -165,11 +181,14 @@ impl View {
 fn choose([from, to]: [&str; 2], measures: &[Measured], changed: &[AlsoChanged]) -> (Choice, String) {
     let those = |is_wanted: &dyn Fn(&Measured) -> bool| measures.iter().filter(|one| is_wanted(one)).collect_vec();
     let with_changes = |all: &[&Measured]| {
-        listed(all.iter().map(|one| format!("{} ({})", one.measure, one.figures.change.map(signed).unwrap_or_default())))
+        listed(
+            all.iter().map(|one| format!("{} ({})", one.measure, one.figures.change.map(signed).unwrap_or_default())),
+        )
     };
     let [better, worse] = [Verdict::Improved, Verdict::Regressed]
         .map(|verdict| those(&|one| one.figures.verdict == verdict && one.withheld_for.is_none()));
-    let (withheld, steady) = (those(&|one| one.withheld_for.is_some()), those(&|one| one.figures.verdict == Verdict::Steady));
+    let (withheld, steady) =
+        (those(&|one| one.withheld_for.is_some()), those(&|one| one.figures.verdict == Verdict::Steady));
     let has_data = measures.iter().any(|one| one.figures.verdict != Verdict::TooLittleData);
     let inseparable = changed.iter().filter(|other| has_data && !other.is_separable).map(AlsoChanged::name);
     let others = listed(inseparable.chain(withheld.iter().filter_map(|one| one.withheld_for.clone())).unique());
@@ -185,13 +204,18 @@ fn choose([from, to]: [&str; 2], measures: &[Measured], changed: &[AlsoChanged])
             (Choice::Stay, format!("Prefer {from}: {to} is worse on {loss}, and clearly better on nothing"))
         }
         _ if !others.is_empty() => {
-            let found = if withheld.is_empty() { "the effect of the model".to_owned() } else { format!("the difference in {}", with_changes(&withheld)) };
+            let found = if withheld.is_empty() {
+                "the effect of the model".to_owned()
+            } else {
+                format!("the difference in {}", with_changes(&withheld))
+            };
             (Choice::Withheld, format!("There is no verdict, since {found} cannot be told apart from {others}"))
         }
         _ if !has_data => (Choice::Inconclusive, "The two have too little like work for a verdict".to_owned()),
-        _ if steady.len() == measures.len() => {
-            (Choice::NoDifference, format!("Either will do: they are alike in {}", listed(steady.iter().map(|one| one.measure))))
-        }
+        _ if steady.len() == measures.len() => (
+            Choice::NoDifference,
+            format!("Either will do: they are alike in {}", listed(steady.iter().map(|one| one.measure))),
+        ),
         _ => (Choice::Inconclusive, "Neither is clearly better so far".to_owned()),
     }
 }
@@ -201,8 +225,14 @@ fn switching(usd: Option<f64>, interval: Option<(f64, f64)>, verdict: Choice) ->
     let Some((usd, (low, high))) = usd.zip(interval) else { return "what switching would cost is unknown".to_owned() };
     let what = if verdict == Choice::Withheld { "switching, with all that came with it," } else { "switching" };
     match (low < 0.0, high < 0.0) {
-        (true, false) => format!("{what} would change a month's spend by anything from {} less to {} more", dollars(low), dollars(high)),
-        (true, true) => format!("{what} would save about {} a month ({} to {})", dollars(usd), dollars(high), dollars(low)),
+        (true, false) => format!(
+            "{what} would change a month's spend by anything from {} less to {} more",
+            dollars(low),
+            dollars(high)
+        ),
+        (true, true) => {
+            format!("{what} would save about {} a month ({} to {})", dollars(usd), dollars(high), dollars(low))
+        }
         _ => format!("{what} would cost about {} more a month ({} to {})", dollars(usd), dollars(low), dollars(high)),
     }
 }

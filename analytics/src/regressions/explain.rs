@@ -50,9 +50,15 @@ pub(super) async fn explain(
     let regressed = regressions.iter().map(|(test, _)| test.series).dedup();
     for (kind, series) in regressed.into_group_map_by(|series| reader.subjects[*series].kind) {
         for (places, metrics) in passes(&series.iter().map(|series| reader.subjects[*series].metric).collect_vec()) {
-            let tests = || regressions.iter().map(|(test, _)| test).filter(|test| places.iter().any(|place| series[*place] == test.series));
+            let tests = || {
+                regressions
+                    .iter()
+                    .map(|(test, _)| test)
+                    .filter(|test| places.iter().any(|place| series[*place] == test.series))
+            };
             let all = of_kind(Part::new(reader, &tests().flat_map(|test| test.periods()).collect())?, kind);
-            let latest = of_kind(Part::new(reader, &tests().flat_map(|test| test.tested.iter().copied()).collect())?, kind);
+            let latest =
+                of_kind(Part::new(reader, &tests().flat_map(|test| test.tested.iter().copied()).collect())?, kind);
             let by_tool = all.view_for(metrics[0]).sums_of(&metrics, &all.slice, &BY_TOOL).await?;
             let by_day = all.view_for(metrics[0]).sums_of(&metrics, &all.slice, &BY_DAY).await?;
             let by_turn = latest.view_for(metrics[0]).sums_of(&metrics, &latest.slice, &BY_TURN).await?;
@@ -68,7 +74,10 @@ pub(super) async fn explain(
                 for ((test, finding), leader) in own {
                     let subject = &reader.subjects[test.series];
                     (finding.explanation, *leader) = details.explain(&reader.observer, subject, test, &sessions);
-                    finding.explanation.causes.retain(|cause| !(finding.figures.is_across_agents && cause.value == NOT_READ));
+                    finding
+                        .explanation
+                        .causes
+                        .retain(|cause| !(finding.figures.is_across_agents && cause.value == NOT_READ));
                     let costs = spending.weekly(&history, metric, test, folded.last.rows(test.series));
                     [finding.explanation.weekly_tokens, finding.explanation.weekly_usd] = costs;
                 }
@@ -106,7 +115,8 @@ impl Details<'_> {
         };
         let observations = self.by_day.iter().map(|(_, one)| one);
         let observations = observations.filter(|one| test.periods().contains(&one.period)).collect_vec();
-        let working = observations.iter().map(|one| one.model).chain(test.model).filter(|model| *model != NO_MODEL).unique();
+        let working =
+            observations.iter().map(|one| one.model).chain(test.model).filter(|model| *model != NO_MODEL).unique();
         let working = working.sorted_by_key(|model| models.name(Some(*model))).collect_vec();
         let spread = Spread::of(test, measure, &observations, &working);
         let explanation = Explanation {
@@ -116,7 +126,11 @@ impl Details<'_> {
             changed: sessions.arrivals(measure, &before, &onset),
             moved_together: spread.is_together,
             models_moved: spread.moved.iter().map(|model| models.name(Some(*model)).to_owned()).collect(),
-            examples: if self.is_of_sessions { examples(measure, &tested[0], &sides(test, &self.by_turn)[1]) } else { Vec::new() },
+            examples: if self.is_of_sessions {
+                examples(measure, &tested[0], &sides(test, &self.by_turn)[1])
+            } else {
+                Vec::new()
+            },
             ..Explanation::default()
         };
         (explanation, spread.leader)

@@ -50,7 +50,8 @@ impl Figures {
         let sides = comparison.sides();
         let [typical_before, typical_after] = sides.rows.each_ref().map(|side| {
             let [logs, count] = totals(side.iter().copied());
-            (comparison.scale() == Scale::Size && count > 0.0).then(|| (logs / count).exp() / f64::from(steps(&metric.unit)))
+            (comparison.scale() == Scale::Size && count > 0.0)
+                .then(|| (logs / count).exp() / f64::from(steps(&metric.unit)))
         });
         let [before, after] = sides.rows.each_ref().map(|side| {
             let mut moments = Moments::default();

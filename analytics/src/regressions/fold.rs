@@ -28,8 +28,13 @@ pub(super) struct Folded {
 
 pub(super) async fn fold(reader: &mut Reader<'_>, accepted: &[Accepted]) -> Result<Folded> {
     let (view, history) = (reader.view, reader.observer.history);
-    let checkpoints = if reader.is_narrowable() { Checkpoints::new(view, &history, reader.filters, accepted) } else { Checkpoints::default() };
-    let measures = reader.subjects.iter().map(|one| (one.measure, Questions::Weekly.weight(&one.metric.name, one.kind)));
+    let checkpoints = if reader.is_narrowable() {
+        Checkpoints::new(view, &history, reader.filters, accepted)
+    } else {
+        Checkpoints::default()
+    };
+    let measures =
+        reader.subjects.iter().map(|one| (one.measure, Questions::Weekly.weight(&one.metric.name, one.kind)));
     let mut detector = Detector::new(measures.collect(), view.settings.change_that_matters());
     let sizes = history.periods().map(|period| (period, sessions_in(view, &history, period))).collect_vec();
 

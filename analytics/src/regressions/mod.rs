@@ -24,6 +24,7 @@ mod ratios;
 mod reader;
 mod scan;
 mod sentence;
+mod series;
 mod sides;
 mod sums;
 

@@ -70,7 +70,11 @@ impl Observer {
 
     /// The names of the models whose calls are not tested in a period.
     pub(super) fn ruled_out(&self, period: u32) -> impl Iterator<Item = &str> {
-        self.blind.iter().filter(|key| key.0 == period && key.1 != NO_MODEL).map(|key| self.models.name(Some(key.1))).sorted()
+        self.blind
+            .iter()
+            .filter(|key| key.0 == period && key.1 != NO_MODEL)
+            .map(|key| self.models.name(Some(key.1)))
+            .sorted()
     }
 
     pub(super) fn places(&mut self, sums: &Sums) -> Places {
@@ -106,7 +110,18 @@ impl Places {
         let Place { period, model, session, agent, strata } = self.0[cell.group as usize].filter(|_| is_counted)?;
         let [work, stratum] = strata[usize::from(metric.across_agents)];
         let (numerator, denominator, plain) = (sums.tested(cell), cell.denominator, cell.numerator);
-        Some(Observation { period, model, session, work, stratum, numerator, denominator, plain, agent, agents_own: 0.0 })
+        Some(Observation {
+            period,
+            model,
+            session,
+            work,
+            stratum,
+            numerator,
+            denominator,
+            plain,
+            agent,
+            agents_own: 0.0,
+        })
     }
 
     /// The observations of those cells that count. `cells` are in the order of [`Sums::cells`].
@@ -118,7 +133,8 @@ impl Places {
         own: &Parts<'a>,
     ) -> Observed {
         let own = own.within(sums);
-        let observe = |cell| Some(Observation { agents_own: own(cell) as f32, ..self.observation(metric, sums, cell)? });
+        let observe =
+            |cell| Some(Observation { agents_own: own(cell) as f32, ..self.observation(metric, sums, cell)? });
         let all = cells.into_iter().filter_map(observe).collect_vec();
         let periods = all.chunk_by(|a, b| a.period == b.period).map(|rows| (rows[0].period, rows.to_vec()));
         let mut periods: Observed = periods.collect();

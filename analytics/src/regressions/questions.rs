@@ -26,7 +26,9 @@ impl Questions {
     pub(crate) fn weight(self, metric: &str, kind: Option<&str>) -> f64 {
         let found = match self {
             Self::Weekly => HEADLINES.iter().find(|(name, _)| *name == metric).map(|(_, weight)| *weight),
-            Self::OfTwoModels => MEASURES.iter().any(|(_, name)| *name == metric).then_some(0.75 / MEASURES.len() as f64),
+            Self::OfTwoModels => {
+                MEASURES.iter().any(|(_, name)| *name == metric).then_some(0.75 / MEASURES.len() as f64)
+            }
         };
         found.filter(|_| kind.is_none()).unwrap_or(0.0)
     }

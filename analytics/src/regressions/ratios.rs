@@ -70,7 +70,11 @@ impl View {
         let chosen = match baseline {
             Some(named) => {
                 let known = self.values_of(&dimension).await?;
-                Some(slice::pick(name, named, known.unwrap_or_else(|| sides.keys().map(|side| (*side).to_owned()).collect()))?)
+                Some(slice::pick(
+                    name,
+                    named,
+                    known.unwrap_or_else(|| sides.keys().map(|side| (*side).to_owned()).collect()),
+                )?)
             }
             None => self.settings.baseline.clone().filter(|_| name == "model"),
         };
@@ -111,7 +115,8 @@ impl View {
                 Some(name) => Metric { across_agents: true, ..self.catalog.find(name)?.clone() },
                 None => size_of(self, "count", column, "tasks")?,
             };
-            let of_trials = (has_trials && !column.is_empty()).then(|| size_of(self, unit, &format!("nullif({column}, 0)"), "tasks"));
+            let of_trials = (has_trials && !column.is_empty())
+                .then(|| size_of(self, unit, &format!("nullif({column}, 0)"), "tasks"));
             for (found, metric) in found.iter_mut().zip([Some(of_work), of_trials.transpose()?]) {
                 let Some(metric) = metric else { continue };
                 let sums = self.sums(&metric, slice, &labels).await?;
@@ -159,7 +164,8 @@ impl<'a> Pair<'a> {
     /// The same as if every row were known, which tells how much work the two have in common.
     fn shared(&self, measured: &Measured<'a>) -> (usize, Likeness) {
         let known = |row: Row<'a>| Row { denominator: row.denominator + row.left_out, ..row };
-        let (_, units, likeness) = self.compare(measured, self.sides.map(|side| measured.of(side).map(known).collect()));
+        let (_, units, likeness) =
+            self.compare(measured, self.sides.map(|side| measured.of(side).map(known).collect()));
         (units, likeness)
     }
 
@@ -185,10 +191,19 @@ impl<'a> Pair<'a> {
                     (agents[0] != agents[1], "the agent differs too"),
                 ];
                 let left_out = (units < shared).then(|| format!("{} more left out as unknown or zero", shared - units));
-                left_out.into_iter().chain(remarks.into_iter().filter(|one| one.0).map(|one| one.1.to_owned())).collect()
+                left_out
+                    .into_iter()
+                    .chain(remarks.into_iter().filter(|one| one.0).map(|one| one.1.to_owned()))
+                    .collect()
             }
         };
-        let whole = if measured.metric.counts == "turns" { "turn" } else if likeness.by_case { "trial" } else { "task" };
+        let whole = if measured.metric.counts == "turns" {
+            "turn"
+        } else if likeness.by_case {
+            "trial"
+        } else {
+            "task"
+        };
         let average = if measured.measure.scale == Scale::Size { "typical" } else { "mean" };
         vec![
             json!(self.sides[1]),
@@ -221,7 +236,8 @@ impl Ratio {
             let agree_by_chance = high - log < 1e-4 && units.min(comparison.sessions()[0]) < FEWEST_TO_AGREE;
             !agree_by_chance && (high - log).exp() <= WIDEST_FACTOR
         };
-        let (low, high) = comparison.interval().filter(says_something).map(|one| (one.low.exp(), one.high.exp())).unzip();
+        let (low, high) =
+            comparison.interval().filter(says_something).map(|one| (one.low.exp(), one.high.exp())).unzip();
         Self { ratio: comparison.effect().map(f64::exp), low, high }
     }
 }
@@ -245,14 +261,16 @@ mod tests {
     use super::*;
 
     fn of_pairs(pairs: &[(&'static str, f64, f64)]) -> [Option<f64>; 3] {
-        let found = paired_ratio(pairs.iter().flat_map(|&(case, base, size)| [(case, true, base), (case, false, size)]));
+        let found =
+            paired_ratio(pairs.iter().flat_map(|&(case, base, size)| [(case, true, base), (case, false, size)]));
         ["ratio", "low", "high"].map(|field| found[field].as_f64())
     }
 
     #[test]
     fn pairs_give_the_t_interval_of_their_log_ratios() {
         // Ratios 1, 2 and 4: logs to base 2 of 0, 1 and 2, whose standard error is 1/√3; t is 4.303.
-        let [ratio, low, high] = of_pairs(&[("a", 10.0, 10.0), ("b", 5.0, 10.0), ("c", 25.0, 100.0)]).map(Option::unwrap);
+        let [ratio, low, high] =
+            of_pairs(&[("a", 10.0, 10.0), ("b", 5.0, 10.0), ("c", 25.0, 100.0)]).map(Option::unwrap);
         assert!((ratio - 2.0).abs() < 1e-9);
         assert!((low - 0.3575).abs() < 1e-3 && (high - 11.19).abs() < 1e-2, "{low} to {high}");
     }

@@ -36,7 +36,11 @@ impl<'a> Part<'a> {
     pub(super) fn new(reader: &Reader<'a>, periods: &BTreeSet<u32>) -> Result<Self> {
         let (whole, history) = (reader.view, &reader.observer.history);
         let spans = periods.iter().map(|period| history.span(*period)).collect_vec();
-        Ok(Self { whole, narrowed: if reader.is_narrowable() { whole.during(&spans)? } else { None }, slice: reader.slice(periods) })
+        Ok(Self {
+            whole,
+            narrowed: if reader.is_narrowable() { whole.during(&spans)? } else { None },
+            slice: reader.slice(periods),
+        })
     }
 
     /// It may lack the sessions that lie wholly outside the periods.
@@ -125,13 +129,19 @@ impl<'a> Reader<'a> {
     }
 
     /// The observations of each metric of one pass.
-    pub(super) async fn observe(&mut self, part: &Part<'_>, metrics: &[&Metric], own: &AgentsOwn) -> Result<Vec<Observed>> {
+    pub(super) async fn observe(
+        &mut self,
+        part: &Part<'_>,
+        metrics: &[&Metric],
+        own: &AgentsOwn,
+    ) -> Result<Vec<Observed>> {
         let all = part.view_for(metrics[0]).sums_of(metrics, &part.slice, &BY_WEEK).await?;
         let mut observed = Vec::new();
         for shared in all.chunk_by(|a, b| a.has_groups_of(b)) {
             let places = self.observer.places(&shared[0]);
             let each = shared.par_iter().zip(&metrics[observed.len()..]);
-            observed.par_extend(each.map(|(sums, metric)| places.observe(metric, sums, &sums.cells(), &own.of(metric))));
+            observed
+                .par_extend(each.map(|(sums, metric)| places.observe(metric, sums, &sums.cells(), &own.of(metric))));
         }
         Ok(observed)
     }
@@ -144,7 +154,10 @@ impl<'a> Reader<'a> {
         let own = own.of(metric);
         let one = |(index, subject): (usize, &Subject)| {
             let code = kind.names().position(|name| name == subject.kind).map(|code| code as u32);
-            (index, places.observe(metric, &sums, cells.iter().filter(|cell| Some(kind.code(cell.group)) == code), &own))
+            (
+                index,
+                places.observe(metric, &sums, cells.iter().filter(|cell| Some(kind.code(cell.group)) == code), &own),
+            )
         };
         Ok(slices.into_par_iter().map(one).collect())
     }

@@ -130,7 +130,17 @@ impl View {
             !findings.is_empty()
         };
         let (filters, change_that_matters) = (filters.clone(), self.settings.change_that_matters());
-        Ok(Scan { week, window, filters, has_work, baseline, change_that_matters, findings, limits: Vec::new(), warnings })
+        Ok(Scan {
+            week,
+            window,
+            filters,
+            has_work,
+            baseline,
+            change_that_matters,
+            findings,
+            limits: Vec::new(),
+            warnings,
+        })
     }
 
     /// A mistyped filter is refused here, as the scan would pass over each metric that it does not fit.
@@ -170,13 +180,16 @@ fn finding(reader: &Reader, test: &Test, comparison: &Comparison) -> Finding {
     let Subject { metric, kind, .. } = reader.subjects[test.series];
     let figures = Figures::new(metric, kind, &test.outcome, comparison);
     let (model, since) = (models.name(test.model), history.first_week(test.since).to_string());
-    let weeks = |periods: &[u32]| periods.iter().flat_map(|one| history.weeks(*one)).map(|week| week.to_string()).collect_vec();
+    let weeks =
+        |periods: &[u32]| periods.iter().flat_map(|one| history.weeks(*one)).map(|week| week.to_string()).collect_vec();
     let (baseline_weeks, weeks) = (weeks(&test.baseline), weeks(&test.tested));
     // A longer window is no help while it is the history that is short.
     let lacking = figures.sessions_needed.filter(|needed| (1..*needed).contains(&figures.sessions));
     let filters = reader.filters.iter().map(String::as_str).sorted();
     Finding {
-        id: short_hash(&[&*metric.name, kind.unwrap_or_default(), model, &since].into_iter().chain(filters).collect_vec()),
+        id: short_hash(
+            &[&*metric.name, kind.unwrap_or_default(), model, &since].into_iter().chain(filters).collect_vec(),
+        ),
         model: model.to_owned(),
         sentence: String::new(),
         against: test.against.map(|model| models.name(Some(model)).to_owned()),

@@ -70,7 +70,10 @@ impl Figures {
                     " A change that matters is neither shown nor ruled out."
                 };
                 text.extend(self.sessions_needed.map(|needed| {
-                    format!(" About {needed} sessions of like work on each side would settle it; there are {} against {}.", self.sessions, self.sessions_before)
+                    format!(
+                        " About {needed} sessions of like work on each side would settle it; there are {} against {}.",
+                        self.sessions, self.sessions_before
+                    )
                 }));
             }
             _ => {}
@@ -151,7 +154,8 @@ impl Finding {
         if is_accepted {
             text += " This level was accepted as the new baseline.";
         }
-        let window = self.window_needed.filter(|weeks| *weeks > pooled && self.figures.verdict == Verdict::TooLittleData);
+        let window =
+            self.window_needed.filter(|weeks| *weeks > pooled && self.figures.verdict == Verdict::TooLittleData);
         text.extend(window.map(|weeks| format!(" Try a window of {weeks} weeks.")));
         let about = &self.explanation;
         text.extend(about.began.as_ref().map(|day| format!(" It began around {day}.")));

@@ -27,7 +27,8 @@ impl Loaded<'_> {
     /// The share of each side whose logs cannot show the metric.
     pub(super) fn left_out(&self) -> [f64; 2] {
         self.sums.each_ref().map(|sums| {
-            let (lost, kept) = sums.cells().iter().fold((0.0, 0.0), |sum, one| (sum.0 + one.left_out, sum.1 + one.denominator));
+            let (lost, kept) =
+                sums.cells().iter().fold((0.0, 0.0), |sum, one| (sum.0 + one.left_out, sum.1 + one.denominator));
             if lost > 0.0 { lost / (lost + kept) } else { 0.0 }
         })
     }
@@ -105,8 +106,10 @@ impl View {
     ) -> Result<(Vec<Cause>, Vec<String>)> {
         let mut slices = slices.clone();
         slices.iter_mut().for_each(|slice| slice.filters.extend(kind.map(|kind| format!("kind={kind}"))));
-        let (by_tool, by_day) = (self.both(metric, &slices, &BY_TOOL).await?, self.both(metric, &slices, &BY_DAY).await?);
-        let (measure, by_day, by_turn) = (sums[0].measure, counted(&by_day), self.sums(metric, &slices[1], &BY_TURN).await?);
+        let (by_tool, by_day) =
+            (self.both(metric, &slices, &BY_TOOL).await?, self.both(metric, &slices, &BY_DAY).await?);
+        let (measure, by_day, by_turn) =
+            (sums[0].measure, counted(&by_day), self.sums(metric, &slices[1], &BY_TURN).await?);
         let turns = by_turn.rows().into_iter().filter(|row| by_turn.is_of_sessions && row.is_counted()).collect_vec();
         Ok((causes(metric, measure, &counted(&by_tool), &by_day), examples(measure, &by_day[0], &turns)))
     }

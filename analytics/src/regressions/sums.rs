@@ -234,8 +234,7 @@ pub(super) fn size_of(view: &View, unit: &str, value: &str, table: &str) -> Resu
 
 /// The metrics that can share a pass over the store, each with its place among those given.
 pub(super) fn passes<'a>(metrics: &[&'a Metric]) -> Vec<(Vec<usize>, Vec<&'a Metric>)> {
-    let source =
-        |(place, metric): &(usize, &'a Metric)| {
+    let source = |(place, metric): &(usize, &'a Metric)| {
         // A user's metric is read alone, since it may fail, or need the sessions of other periods.
         let shared = metric.formula.as_ref().filter(|_| metric.file.is_none());
         shared.map(|formula| &formula.table).ok_or(*place)

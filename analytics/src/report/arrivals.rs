@@ -26,7 +26,11 @@ fn arrival<'a>(used: &ModelUse, week: Week, model: &'a str) -> Option<(f64, &'a 
     let (now, (first, _)) = (share(&used.turns(week..=week), model), used.weeks_of(model).next()?);
     let (start, _) = used.span().filter(|(start, _)| *start < week && now >= LEAST_SHARE)?;
     let (last_week, usual) = (used.turns(week.earlier(1)..week), share(&used.turns_before(week), model));
-    let earlier = if last_week.is_empty() { String::new() } else { format!(", against {} the week before", percent(share(&last_week, model))) };
+    let earlier = if last_week.is_empty() {
+        String::new()
+    } else {
+        format!(", against {} the week before", percent(share(&last_week, model)))
+    };
     let text = if first == week {
         format!("{model} is new, and took {} of the prompts.", percent(now))
     } else if first > start && first > week.earlier(BASELINE_PERIODS as u64) {
@@ -52,7 +56,8 @@ impl View {
             let replaced = before.max_by_key(|(_, turns)| *turns).map(|(other, _)| other);
             let baseline = scan.baseline.as_deref().filter(|baseline| *baseline != model).or(replaced);
             if let Some(baseline) = baseline.filter(|_| rank == 0 && !is_by_model) {
-                text += &format!(" Held against {baseline}: {}", self.decide([baseline, model], &so_far).await?.sentence);
+                text +=
+                    &format!(" Held against {baseline}: {}", self.decide([baseline, model], &so_far).await?.sentence);
             }
             lines.push(text);
         }
@@ -78,7 +83,8 @@ impl View {
         let by_agent = rows.iter().into_group_map_by(|row| row["agent"].as_str().unwrap_or_default());
         let sentence = |(agent, rows): (&str, Vec<&Record>)| {
             let is_new = rows.iter().all(|row| count(row, "earlier") == 0);
-            let new = rows.iter().filter(|row| count(row, "earlier") == 0 && (is_new || row["agent_version"].is_string()));
+            let new =
+                rows.iter().filter(|row| count(row, "earlier") == 0 && (is_new || row["agent_version"].is_string()));
             let share = new.clone().map(|row| count(row, "turns")).sum::<u64>() as f64 / all as f64;
             let names = new.filter_map(|row| row["agent_version"].as_str()).collect_vec();
             (share >= LEAST_SHARE).then(|| match names.len() {

@@ -11,7 +11,10 @@ const INCIDENTS_TOLD: usize = 3;
 
 /// The headline questions' findings for the whole of the work.
 fn headlines(scan: &Scan) -> impl Iterator<Item = &Finding> {
-    let asked = scan.findings.iter().filter(|one| Questions::Weekly.weight(&one.figures.metric, one.figures.kind.as_deref()) > 0.0);
+    let asked = scan
+        .findings
+        .iter()
+        .filter(|one| Questions::Weekly.weight(&one.figures.metric, one.figures.kind.as_deref()) > 0.0);
     // With one model at work, there is no finding for all together.
     asked.sorted_by_key(|one| (&one.figures.metric, one.model != ALL_MODELS)).unique_by(|one| &one.figures.metric)
 }
@@ -28,7 +31,10 @@ pub(super) fn lines(scan: &Scan) -> Vec<String> {
     let more = incidents.len().saturating_sub(INCIDENTS_TOLD) + broken.len().saturating_sub(1);
     if more > 0 {
         // It comes before the last finding, so that a report which is cut short still says that there is more.
-        lines.insert(0, format!("There are {} beside these; `tracewheel regressions` has all.", counted(more as u64, "finding")));
+        lines.insert(
+            0,
+            format!("There are {} beside these; `tracewheel regressions` has all.", counted(more as u64, "finding")),
+        );
     }
     if lines.is_empty() && scan.findings.iter().any(|one| one.figures.verdict != Verdict::TooLittleData) {
         lines.push("Nothing got clearly worse on like work.".to_owned());
@@ -38,7 +44,9 @@ pub(super) fn lines(scan: &Scan) -> Vec<String> {
     let gains = headlines(scan).filter(|one| one.figures.verdict == Verdict::Improved);
     lines.extend(gains.map(|one| format!("Better: {}", one.statement())));
     let steady = listed(headlines(scan).filter(|one| one.figures.verdict == Verdict::Steady).map(name));
-    lines.extend((!steady.is_empty()).then(|| format!("Steady, to within {}: {steady}.", percent(scan.change_that_matters))));
+    lines.extend(
+        (!steady.is_empty()).then(|| format!("Steady, to within {}: {steady}.", percent(scan.change_that_matters))),
+    );
     lines
 }
 
@@ -52,7 +60,9 @@ fn incident(scan: &Scan, first: &Finding) -> String {
     text.extend(about.began.as_ref().map(|day| format!(" It began around {day}.")));
     let cause = about.causes.iter().filter(|cause| cause.dimension != "kind" || first.figures.kind.is_none());
     let cause = cause.unique_by(|cause| cause.dimension).filter(|cause| cause.share >= 0.5).take(2);
-    let cause = listed(cause.map(|cause| format!("{} {} ({})", cause.dimension.replace('_', " "), cause.value, percent(cause.share))));
+    let cause = listed(
+        cause.map(|cause| format!("{} {} ({})", cause.dimension.replace('_', " "), cause.value, percent(cause.share))),
+    );
     text.extend((!cause.is_empty()).then(|| format!(" Most of it is in {cause}.")));
     // A tag's value can be somebody's name.
     let changed = about.changed.iter().filter(|one| one.blame != Blame::NotShown && !one.dimension.starts_with("tag."));
@@ -67,10 +77,12 @@ fn incident(scan: &Scan, first: &Finding) -> String {
 
 /// One line on the headline questions that have no verdict.
 pub(super) fn unsettled(scan: &Scan) -> Option<String> {
-    let range = |one: &Finding| Some(format!("{} ({} to {})", name(one), signed(one.figures.low?), signed(one.figures.high?)));
+    let range =
+        |one: &Finding| Some(format!("{} ({} to {})", name(one), signed(one.figures.low?), signed(one.figures.high?)));
     let open = listed(headlines(scan).filter(|one| one.figures.verdict == Verdict::Inconclusive).filter_map(range));
     let thin = listed(headlines(scan).filter(|one| one.figures.verdict == Verdict::TooLittleData).map(name));
-    let open = (!open.is_empty()).then(|| format!("The change on like work could be anywhere in these ranges: {open}."));
+    let open =
+        (!open.is_empty()).then(|| format!("The change on like work could be anywhere in these ranges: {open}."));
     let thin = (!thin.is_empty()).then(|| format!("There is too little like work, now or earlier, to judge {thin}."));
     Some(open.into_iter().chain(thin).join(" ")).filter(|line| !line.is_empty())
 }

@@ -51,18 +51,28 @@ impl View {
             )),
         }
         if let Some(week) = subject.week {
-            let before = self.lines_kept(&subject.weeks(week.earlier(BASELINE_PERIODS as u64), week.earlier(1))).await?;
-            if let (Some(landed), Some(written @ 1.0..), Some(line)) = (before.landed, before.written, lines.last_mut()) {
+            let before =
+                self.lines_kept(&subject.weeks(week.earlier(BASELINE_PERIODS as u64), week.earlier(1))).await?;
+            if let (Some(landed), Some(written @ 1.0..), Some(line)) = (before.landed, before.written, lines.last_mut())
+            {
                 *line += &format!(" Of the four weeks before, {} did.", percent(landed / written));
             }
         }
         if let (Some(retained), Some(followed @ 1.0..)) = (own.retained, own.followed) {
-            lines.push(format!("Of the {} that landed over 30 days ago, {} were still there after those days.", whole(followed), percent(retained / followed)));
+            lines.push(format!(
+                "Of the {} that landed over 30 days ago, {} were still there after those days.",
+                whole(followed),
+                percent(retained / followed)
+            ));
         }
         let cost = self.metric("cost_per_landed_change_usd", &[], &slice).await?.rows.pop().unwrap_or_default();
         if let (Some(usd), Some(changes)) = (cost["value"].as_f64(), cost["denominator"].as_u64()) {
             let so_far = if own.open() > 0.0 { " so far" } else { "" };
-            lines.push(format!("A landed change cost {} on average{so_far}, over {}; abandoned sessions are in that cost.", dollars(usd), counted(changes, "change")));
+            lines.push(format!(
+                "A landed change cost {} on average{so_far}, over {}; abandoned sessions are in that cost.",
+                dollars(usd),
+                counted(changes, "change")
+            ));
         }
         Ok(lines)
     }

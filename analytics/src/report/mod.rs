@@ -32,7 +32,10 @@ impl View {
     pub async fn brief(&self, subject: &Subject, scan: &Scan, advice: Vec<String>) -> Result<Brief> {
         let Some(spend) = self.spend_lines(subject).await? else {
             let lines = vec!["No work was logged.".to_owned()];
-            return Ok(Brief { title: subject.title(), sections: vec![Section { heading: "Spend".to_owned(), lines }] });
+            return Ok(Brief {
+                title: subject.title(),
+                sections: vec![Section { heading: "Spend".to_owned(), lines }],
+            });
         };
         let of_week = if subject.week.is_some() { String::new() } else { format!(" in {}", scan.week) };
         let sections = [
@@ -72,7 +75,11 @@ fn fit(sections: &mut [Section]) {
     let height = |section: &Section| 2 + section.lines.iter().map(|line| wrapped(line).len()).sum::<usize>();
     while sections.iter().map(height).sum::<usize>() > MOST_LINES {
         let shortened = sections.iter_mut().filter(|section| section.lines.len() > 1);
-        let Some(longest) = shortened.max_by_key(|section| height(section) / if section.heading.starts_with("What changed") { 2 } else { 1 }) else { return };
+        let Some(longest) = shortened
+            .max_by_key(|section| height(section) / if section.heading.starts_with("What changed") { 2 } else { 1 })
+        else {
+            return;
+        };
         longest.lines.pop();
     }
 }

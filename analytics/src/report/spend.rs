@@ -36,7 +36,8 @@ impl View {
         let (turns, sessions) = (count(&work, "turns"), count(&work, "sessions"));
         let volume = format!("{} in {}", counted(turns, "prompt"), counted(sessions, "session"));
         let Some(total) = amount(totals, "total_usd") else {
-            let why = if count(totals, "unpriced_tokens") > 0 { "no model has a price" } else { "the logs count no tokens" };
+            let why =
+                if count(totals, "unpriced_tokens") > 0 { "no model has a price" } else { "the logs count no tokens" };
             return Ok(Some(vec![format!("The cost of {volume} is unknown: {why}.")]));
         };
         let mut first = format!("{} at list prices, for {volume}.", dollars(total));
@@ -52,17 +53,23 @@ impl View {
 
     async fn volume(&self, slice: &Slice) -> Result<Record> {
         let selection = Selection::new(self, "select * from turn_facts", slice).await?;
-        let sql = format!("select count(*) as turns, count(distinct rows.root_session_id) as sessions {}", selection.clauses());
+        let sql = format!(
+            "select count(*) as turns, count(distinct rows.root_session_id) as sessions {}",
+            selection.clauses()
+        );
         Ok(self.answer(&sql, &selection.parameters).await?.rows.pop().unwrap_or_default())
     }
 }
 
 /// Each pair is dollars and prompts.
 fn change((usd, turns): (f64, u64), before: Option<(f64, u64)>) -> String {
-    let Some((usd_before, turns_before)) = before else { return " The week before has no spend to compare.".to_owned() };
+    let Some((usd_before, turns_before)) = before else {
+        return " The week before has no spend to compare.".to_owned();
+    };
     let mut text = format!(" That is {} on the week before ({})", signed(usd / usd_before - 1.0), dollars(usd_before));
     if turns > 0 && turns_before > 0 {
-        let (volume, each) = (turns as f64 / turns_before as f64, [usd_before / turns_before as f64, usd / turns as f64]);
+        let (volume, each) =
+            (turns as f64 / turns_before as f64, [usd_before / turns_before as f64, usd / turns as f64]);
         text += &format!(
             ": prompts {}, and the mean cost of one {} ({} to {})",
             signed(volume - 1.0),
@@ -98,10 +105,13 @@ fn waste(totals: &Record, total: f64) -> Option<String> {
 /// What the total estimates, and what it lacks.
 fn doubts(totals: &Record, total: f64) -> Option<String> {
     let estimated = amount(totals, "estimated_usd").filter(|usd| *usd >= 0.01 * total && *usd > 0.0);
-    let estimated = estimated.map(|usd| format!("includes an estimated {} for output that the logs do not count", dollars(usd)));
-    let missing = [("unpriced_responses", "response", "with no price"), ("absent_subagents", "sub-agent", "with no log")];
+    let estimated =
+        estimated.map(|usd| format!("includes an estimated {} for output that the logs do not count", dollars(usd)));
+    let missing =
+        [("unpriced_responses", "response", "with no price"), ("absent_subagents", "sub-agent", "with no log")];
     let missing = missing.iter().filter(|(name, ..)| count(totals, name) > 0);
     let missing = listed(missing.map(|(name, noun, why)| format!("{} {why}", counted(count(totals, name), noun))));
-    let parts = estimated.into_iter().chain((!missing.is_empty()).then(|| format!("leaves out {missing}"))).join(", and ");
+    let parts =
+        estimated.into_iter().chain((!missing.is_empty()).then(|| format!("leaves out {missing}"))).join(", and ");
     (!parts.is_empty()).then(|| format!("The total {parts}."))
 }

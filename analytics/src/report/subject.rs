@@ -27,7 +27,11 @@ impl Subject {
             format!("{week}, {first} to {}", last.format("%-d %B"))
         };
         let filters = (!self.filters.is_empty()).then(|| format!(" ({})", self.filters.join(", ")));
-        format!("Tracewheel report for {}{}", self.week.map_or("all time".to_owned(), days), filters.unwrap_or_default())
+        format!(
+            "Tracewheel report for {}{}",
+            self.week.map_or("all time".to_owned(), days),
+            filters.unwrap_or_default()
+        )
     }
 }
 

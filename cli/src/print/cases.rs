@@ -121,7 +121,8 @@ impl Printer {
                 rows_in(&answer.summary, "task_types"),
             );
             page.lines(&latest_run(about("latest_run")));
-            let columns = ["case_id", "split", "difficulty", "task_type", "verified", "passed", "needs_person", "masked"];
+            let columns =
+                ["case_id", "split", "difficulty", "task_type", "verified", "passed", "needs_person", "masked"];
             page.table(&columns.map(Column::text), &answer.rows);
         })
     }

@@ -37,7 +37,9 @@ impl Printer {
                 decision.is_some_and(|decision| rows_in(decision, "measures").any(|one| name(one) == name(row)))
             };
             let is_news = |row: &Record| ["regressed", "mix_shift", "improved"].iter().any(|one| has_verdict(row, one));
-            let is_listed = |row: &&Record| is_worth_a_line(row) && !is_measure(row) && (full || decision.is_none() || is_news(row));
+            let is_listed = |row: &&Record| {
+                is_worth_a_line(row) && !is_measure(row) && (full || decision.is_none() || is_news(row))
+            };
             if answer.rows.iter().any(|row| is_listed(&row)) {
                 page.table(&columns(&["verdict"]), answer.rows.iter().filter(is_listed));
             }
@@ -100,7 +102,8 @@ fn decide(page: &mut Page, decision: &Record) {
     page.heading("Which model");
     page.table(&columns, rows_in(decision, "measures"));
     let gaps = field(decision, "gaps").as_array().into_iter().flatten();
-    let notes: Vec<_> = rows_in(decision, "also_changed").map(|one| field(one, "sentence")).chain(gaps).map(plain).collect();
+    let notes: Vec<_> =
+        rows_in(decision, "also_changed").map(|one| field(one, "sentence")).chain(gaps).map(plain).collect();
     if !notes.is_empty() {
         page.lines(&notes.join("\n"));
     }

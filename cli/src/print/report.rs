@@ -41,7 +41,10 @@ impl Printer {
                 page.heading(&format!("All findings of {}", plain(field(scan, "week"))));
                 let rows = rows_in(summary, "findings").cloned().collect();
                 findings(page, &Answer { rows, summary: scan.clone(), ..Answer::default() });
-                if ["regressed", "mix_shift", "improved", "inconclusive", "steady"].iter().all(|verdict| field(scan, verdict) == 0) {
+                if ["regressed", "mix_shift", "improved", "inconclusive", "steady"]
+                    .iter()
+                    .all(|verdict| field(scan, verdict) == 0)
+                {
                     let week = plain(field(scan, "week"));
                     page.lines(&format!("Nothing could be judged. See why with: tracewheel regressions --week {week}"));
                 }

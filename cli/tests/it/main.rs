@@ -30,11 +30,13 @@ mod grouping;
 mod guardrails;
 mod harness;
 mod health;
+mod inspect_runs;
 mod invalid_calls;
 mod judge;
 #[cfg(target_os = "linux")]
 mod large_file;
 mod live;
+mod model_choice;
 mod mutations;
 mod network;
 mod otlp_answers;

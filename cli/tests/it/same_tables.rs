@@ -49,7 +49,9 @@ impl Reference {
     }
 
     fn partners_of<'a>(&'a self, log: &'a Path) -> impl Iterator<Item = &'a (PathBuf, Vec<u8>)> {
-        self.files.iter().filter(move |(path, _)| self.partners.get(log).is_some_and(|partners| partners.contains(path)))
+        self.files
+            .iter()
+            .filter(move |(path, _)| self.partners.get(log).is_some_and(|partners| partners.contains(path)))
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use axum::Json;
 use axum::http::header;
 use axum::response::{IntoResponse, Response};
-use tracewheel_engine::{Notation, Pieces, Steps, Answer, Engine, Slice, View};
+use tracewheel_engine::{Answer, Engine, Notation, Pieces, Slice, Steps, View};
 
 use crate::access::Caller;
 use crate::error::Failure;
@@ -117,7 +117,11 @@ impl Asked {
             steps.about.summary.insert("total_rows".to_owned(), total.into());
         }
         text += &pieces.end(&steps.about)?;
-        Ok(if is_csv { csv_download(text) } else { ([(header::CONTENT_TYPE, "application/json")], text).into_response() })
+        Ok(if is_csv {
+            csv_download(text)
+        } else {
+            ([(header::CONTENT_TYPE, "application/json")], text).into_response()
+        })
     }
 
     fn is_csv(&self) -> Reply<bool> {

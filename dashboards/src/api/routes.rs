@@ -6,7 +6,7 @@ use std::time::Duration;
 use axum::http::StatusCode;
 use serde::Deserialize;
 use tokio::sync::Semaphore;
-use tracewheel_engine::{ANOMALIES_LISTED, Engine, SESSIONS_LISTED, ScanRequest, SPEND_GROUPS, SqlLimits};
+use tracewheel_engine::{ANOMALIES_LISTED, Engine, SESSIONS_LISTED, SPEND_GROUPS, ScanRequest, SqlLimits};
 
 use super::asked::Kind::{Flag, Number, Text, Texts};
 use super::asked::{Asked, PAGING, Parameter, Reply, SLICE};

@@ -3,7 +3,8 @@
 use super::*;
 
 /// The sections whose keys are the user's own names.
-const OPEN_SECTIONS: [&str; 7] = ["repositories", "teams", "prices", "rules.tools", "rules.errors", "rules.models", "rules.projects"];
+const OPEN_SECTIONS: [&str; 7] =
+    ["repositories", "teams", "prices", "rules.tools", "rules.errors", "rules.models", "rules.projects"];
 
 struct Line {
     section: String,

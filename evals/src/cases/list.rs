@@ -19,7 +19,8 @@ pub const CASES_LISTED: usize = 20;
 /// A shorter prompt, such as "go on", means something else in each session.
 const FEWEST_WORDS: usize = 4;
 const PROMPT_CHARACTERS: usize = 200;
-const TURN_COLUMNS: [&str; 9] = ["session_id", "turn_id", "started_at", "project", "model", "agent", "task_type", "pattern", "advice_id"];
+const TURN_COLUMNS: [&str; 9] =
+    ["session_id", "turn_id", "started_at", "project", "model", "agent", "task_type", "pattern", "advice_id"];
 const OWN_COLUMNS: [&str; 9] =
     ["cause", "score", "count", "signals", "evidence", "prompt", "reply", "similar", "case_id"];
 /// How much a listed case crowds the others of its session, and those of its cause or project. More would

@@ -50,11 +50,15 @@ impl<'a> Client<'a> {
     }
 
     /// The same, for an answer with another JSON schema than a verdict's.
-    pub(super) async fn ask_in_form(&self, instructions: &str, transcript: &str, schema: Value) -> Result<Reply, String> {
+    pub(super) async fn ask_in_form(
+        &self,
+        instructions: &str,
+        transcript: &str,
+        schema: Value,
+    ) -> Result<Reply, String> {
         let JudgeSettings { model, answer_tokens, .. } = self.settings;
         let messages = json!([{"role": "system", "content": instructions}, {"role": "user", "content": transcript}]);
-        let form =
-            json!({"type": "json_schema", "json_schema": {"name": "verdict", "strict": true, "schema": schema}});
+        let form = json!({"type": "json_schema", "json_schema": {"name": "verdict", "strict": true, "schema": schema}});
         // Some servers have no structured output, and reasoning models refuse `temperature` and `max_tokens`.
         let bodies = [
             json!({"model": model, "messages": messages, "max_tokens": answer_tokens, "temperature": 0, "response_format": form}),

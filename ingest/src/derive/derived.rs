@@ -1,7 +1,9 @@
 //! The rows that deriving gives, and where each record ended up.
 
 use tracewheel_store::Time;
-use tracewheel_store::tables::{Event, FileEdit, Fingerprint, LineHashes, Link, ModelCall, Outcome, Session, ToolCall, Turn};
+use tracewheel_store::tables::{
+    Event, FileEdit, Fingerprint, LineHashes, Link, ModelCall, Outcome, Session, ToolCall, Turn,
+};
 
 use super::spot::Spot;
 

@@ -18,7 +18,8 @@ pub(crate) const PLAN_HANDOVER_MS: i64 = 10_000;
 pub(super) struct Planners(HashMap<String, String>);
 
 pub(super) fn approve(members: &mut [Member]) -> Planners {
-    let starts = members.iter().flat_map(|member| member.log.head.plan_starts.iter().map(|at| (*at, member.root.clone())));
+    let starts =
+        members.iter().flat_map(|member| member.log.head.plan_starts.iter().map(|at| (*at, member.root.clone())));
     let mut planners = HashMap::new();
     for (began, root) in starts.sorted().collect_vec() {
         for member in members.iter_mut() {
@@ -34,7 +35,8 @@ pub(super) fn approve(members: &mut [Member]) -> Planners {
 
 impl Planners {
     pub(super) fn join_tasks(&self, sessions: &mut [Session]) {
-        let is_own_task = |root: &String| !self.0.contains_key(root) && sessions.iter().any(|one| one.session_id == *root);
+        let is_own_task =
+            |root: &String| !self.0.contains_key(root) && sessions.iter().any(|one| one.session_id == *root);
         let tasks: HashMap<_, _> = self.0.iter().filter(|(_, first)| is_own_task(first)).collect();
         for session in sessions {
             tasks.get(&session.root_session_id).inspect(|first| session.task_id.clone_from(first));
@@ -59,7 +61,8 @@ fn approve_at(member: &mut Member, began: Time) -> Option<()> {
         });
         **reply = Reply { signals, is_native_error: reply.is_native_error, ..Reply::flagged(false) };
     }
-    if matches!(records.get(place + 1).map(|next| &next.body), Some(Body::Event(event)) if event.kind == EventKind::Interrupt) {
+    if matches!(records.get(place + 1).map(|next| &next.body), Some(Body::Event(event)) if event.kind == EventKind::Interrupt)
+    {
         member.counts[place + 1] = false;
     }
     Some(())

@@ -127,7 +127,10 @@ pub(super) fn session(head: &Head, entries: &[&Entry], family: &Family, project:
         trial: main.labels.trial.clone().or_else(|| main.trial.name.clone()),
         tags: tags.into_iter().map(|(key, value)| format!("{key}={value}")).collect(),
         mcp_servers: head.mcp_servers.iter().cloned().collect(),
-        instructions_hash: head.instructions_hash.map(|hash| format!("{hash:016x}")).or_else(|| hash_by_read(head, entries)),
+        instructions_hash: head
+            .instructions_hash
+            .map(|hash| format!("{hash:016x}"))
+            .or_else(|| hash_by_read(head, entries)),
         // It depends on the first turn, so the family sets it.
         prompt_parts: None,
     }

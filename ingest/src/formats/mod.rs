@@ -6,25 +6,41 @@
 //! for the whole.
 
 mod agent;
+mod amp;
 mod benchmark;
 mod chat;
 mod claude_code;
+mod cline;
 mod codex;
+mod copilot;
+mod cursor;
+mod droid;
 mod editors;
 mod events;
 mod field;
 mod gemini;
+mod goose;
 mod holds;
 mod ids;
 mod injected;
+mod inspect;
 mod json;
+mod kimi;
+mod loose;
 mod manual;
+mod message_blocks;
 mod opencode;
+mod openhands;
 pub(crate) mod otlp;
+mod pi;
 mod qwen_code;
 mod reported;
 #[cfg(test)]
 mod scratch;
+mod side_sessions;
+mod slash;
+mod split_usage;
+mod swe_agent;
 #[cfg(test)]
 mod tally;
 #[cfg(test)]
@@ -39,6 +55,7 @@ use self::agent::Agent;
 pub(crate) use self::agent::{Adapter, Format, LineAdapter, Shows};
 pub(crate) use self::benchmark::{is_side_file, is_unfinished_trial, tie_to_trial};
 pub(crate) use self::claude_code::PLAN_OPENING;
+pub(crate) use self::inspect::without_nan;
 use self::json::Shape;
 pub use self::manual::source_tables;
 pub(crate) use self::opencode::is_database;
@@ -48,9 +65,20 @@ use crate::read::{Archive, Collector};
 /// A file is read by the first format that recognises it.
 static AGENTS: &[&Agent] = &[
     &codex::DECLARED,
+    &cline::DECLARED,
+    &amp::DECLARED,
+    &droid::DECLARED,
+    &goose::DECLARED,
+    &copilot::DECLARED,
+    &cursor::DECLARED,
+    &pi::DECLARED,
+    &kimi::DECLARED,
     &qwen_code::DECLARED,
     &claude_code::DECLARED,
     &benchmark::DECLARED,
+    &inspect::DECLARED,
+    &openhands::DECLARED,
+    &swe_agent::DECLARED,
     &gemini::DECLARED,
     &opencode::DECLARED,
     &otlp::DECLARED,

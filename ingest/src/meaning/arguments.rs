@@ -21,21 +21,29 @@ pub(super) const PATH: &[&str] = &[
     "file_path", "filePath", "notebook_path", "absolute_path", "path", "file", "filename", "target_file",
     "absolutePath", "targetFile", "target_notebook", "relativeWorkspacePath",
 ];
-const FOLDER: &[&str] =
-    &["path", "dir_path", "directory", "dir", "target_directory", "targetDirectory", "directory_path"];
+const FOLDER: &[&str] = &[
+    "path",
+    "dir_path",
+    "directory",
+    "dir",
+    "target_directory",
+    "targetDirectory",
+    "relative_workspace_path",
+    "directory_path",
+];
 const WORKING_FOLDER: &[&str] = &["workdir", "working_directory", "cwd", "dir_path", "directory", "workingDirectory"];
 pub(super) const COMMAND: &[&str] = &["command", "cmd", "keystrokes"];
 const PATTERN: &[&str] =
     &["pattern", "query", "regex", "q", "glob_pattern", "globPattern", "filePattern", "search_term"];
 pub(super) const OLD_TEXT: &[&str] = &["old_string", "oldString", "old_str", "old_text", "oldText", "old"];
 pub(super) const NEW_TEXT: &[&str] = &["new_string", "newString", "new_str", "new_text", "newText", "new"];
-pub(super) const CONTENT: &[&str] = &["content", "contents", "file_text", "text"];
+pub(super) const CONTENT: &[&str] = &["content", "contents", "file_text", "fileText", "text"];
 pub(super) const PATCH: &[&str] = &["input", "patch", "patchText"];
 /// Arguments that say why or how long, and so do not make a call another call.
 #[rustfmt::skip]
 const INCIDENTAL: &[&str] = &[
     "description", "justification", "yield_time_ms", "max_output_tokens", "explanation", "goal", "task_progress",
-    "requires_approval", "security_risk", "initial_wait", "block_until_ms", "yieldMs", "toolCallId",
+    "requires_approval", "security_risk", "summary", "initial_wait", "block_until_ms", "yieldMs", "toolCallId",
 ];
 const ADDRESS: &[&str] = &["url", "query", "prompt", "search_term", "searchTerm"];
 

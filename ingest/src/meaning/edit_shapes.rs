@@ -25,6 +25,7 @@ fn usual(tool: &str, part: &Value) -> Option<Value> {
         Value::Array(edits) => edits.clone(),
         edit @ Value::Object(_) => vec![edit.clone()],
         _ if has("search") && has("replace") => vec![json!({"old": part["search"], "new": part["replace"]})],
+        _ if has("before") && has("after") => vec![json!({"old": part["before"], "new": part["after"]})],
         // Here the content is added to the file, and is not all of it.
         _ if has("content") && (has("line") || part["mode"] == "append") => vec![json!({"new": part["content"]})],
         _ => Some(blocks(part["diff"].as_str()?)).filter(|blocks| !blocks.is_empty())?,

@@ -157,7 +157,15 @@ const AGENT_WORDS: Fragments = &[
         ],
     ),
     (Failed(NotRead), &["has not been read yet", "You must read"]),
-    (Failed(StaleFile), &["modified since read", "modified since it was last read", "unexpectedly modified"]),
+    (
+        Failed(StaleFile),
+        &[
+            "modified since read",
+            "modified since it was last read",
+            "unexpectedly modified",
+            "modified externally since",
+        ],
+    ),
     (
         Failed(NotFound),
         &[

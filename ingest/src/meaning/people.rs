@@ -6,7 +6,8 @@ const PLAN_SUBMISSIONS: [&str; 2] = ["exitplanmode", "planexit"];
 #[rustfmt::skip]
 const QUESTIONS: &[&str] = &[
     "askuserquestion", "askuser", "askfollowupquestion", "question", "requestuserinput", "enterplanmode", "planenter",
-    "askquestion", "askquestions", "vscodeaskquestions", "planmoderespond", "attemptcompletion",
+    "askquestion", "askquestions", "vscodeaskquestions", "planmoderespond",
+    "planmoderesponse", "exitspecmode", "attemptcompletion",
 ];
 #[rustfmt::skip]
 const ASKING_AGENTS: &[&str] = &[

@@ -17,10 +17,10 @@ mod words;
 
 use tracewheel_store::TaskType;
 
-pub(super) use denial::gives_reason;
-pub use frame::typed_words;
 pub use blame::blame;
+pub(super) use denial::gives_reason;
 pub use denial::refusal_reason;
+pub use frame::typed_words;
 pub(crate) use model::{Context, Scores};
 pub(crate) use parts::Parts;
 

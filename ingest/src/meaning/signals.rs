@@ -148,7 +148,10 @@ fn numbered(text: &str, lines: i64) -> Option<(i64, i64)> {
     let number = |line: &str| {
         let line = line.trim_start_matches(' ');
         let (digits, rest) = line.split_at(line.bytes().take(9).take_while(u8::is_ascii_digit).count());
-        digits.parse::<i64>().ok().filter(|_| rest.is_empty() || rest.starts_with(['\t', '→', '|', ':']))
+        digits
+            .parse::<i64>()
+            .ok()
+            .filter(|_| rest.is_empty() || rest.starts_with(" |") || rest.starts_with(['\t', '→', '|', ':']))
     };
     let find = |lines: &mut dyn Iterator<Item = &str>| {
         lines.take(NOTE_LINES).enumerate().find_map(|(notes, line)| Some((notes as i64, number(line)?)))

@@ -110,14 +110,18 @@ const MORE_KINDS: &[(Kind, &[&str])] = &[
     (Kind::Edit, &[
         "replacestringinfile", "multireplacestringinfile", "inserteditintofile", "editnotebook", "editnotebookfile",
         "editfilev2", "applydiff", "searchreplace", "searchandreplace", "insertcontent", "strreplacefile", "fileeditor",
+        "developeredit", "fasteditfile",
         "texteditor", "developertexteditor", "undoedit", "deletefile",
     ]),
+    (Kind::Write, &["developerwrite"]),
     (Kind::Shell, &["runinterminal", "runcommands", "runterminalcommandv2", "developershell"]),
     (Kind::Web, &["fetchurl", "fetchwebpage", "fetchwebcontent", "readwebpage", "searchweb", "webbrowsergo"]),
     (Kind::Mcp, &["usemcptool", "callmcptool", "accessmcpresource", "fetchmcpresource"]),
-    (Kind::Skill, &["useskill", "loadskill"]),
+    (Kind::Skill, &["skills", "useskill", "loadskill"]),
     (Kind::Subagent, &[
+        "oracle", "librarian", "finder", "codebasesearchagent",
         "newtask", "taskv2", "runsubagent", "executionsubagent", "searchsubagent", "usesubagents", "sessionsspawn",
+        "agentswarm",
     ]),
     (Kind::Plan, &[
         "todolist", "managetodolist", "settodolist", "updatetodolist", "updatetodo", "updatetodos", "todotodowrite",
@@ -126,10 +130,14 @@ const MORE_KINDS: &[(Kind, &[&str])] = &[
 ];
 
 /// Names so common that they count only with this argument. Codex's `exec` runs a script, and OpenClaw's a command.
-const KINDS_BY_ARGUMENT: [(&str, &str, Kind); 11] = [
+const KINDS_BY_ARGUMENT: [(&str, &str, Kind); 15] = [
+    ("create", "file_path", Kind::Write),
     ("exec", "command", Kind::Shell),
     ("execute", "command", Kind::Shell),
     ("open", "path", Kind::Read),
+    ("goto", "path", Kind::Read),
+    ("scrollup", "path", Kind::Read),
+    ("scrolldown", "path", Kind::Read),
     ("create", "path", Kind::Write),
     ("editor", "path", Kind::Edit),
     ("insert", "path", Kind::Edit),
@@ -161,9 +169,9 @@ pub(super) fn kind(tool: &str, arguments: Option<&str>, rules: &Rules) -> Kind {
 }
 
 fn kind_by_argument(name: &str, arguments: &str) -> Option<Kind> {
-    let (_, argument, kind) = KINDS_BY_ARGUMENT.into_iter().find(|(known, ..)| *known == name)?;
-    let fields: HashMap<String, IgnoredAny> = serde_json::from_str(arguments).ok()?;
-    fields.contains_key(argument).then_some(kind)
+    let mut rows = KINDS_BY_ARGUMENT.into_iter().filter(|(known, ..)| *known == name).peekable();
+    let fields: HashMap<String, IgnoredAny> = rows.peek().and_then(|_| serde_json::from_str(arguments).ok())?;
+    rows.find(|(_, argument, _)| fields.contains_key(*argument)).map(|(.., kind)| kind)
 }
 
 pub(super) fn deletes(tool: &str) -> bool {

@@ -5,6 +5,7 @@ use serde_json::Value;
 use tracewheel_store::ErrorClass;
 
 use super::errors::{self, Fault};
+use super::shell::output::failed_program;
 
 /// In lower case. Only a result's start counts, since a file or a log can mention any error.
 const OPENINGS: [&str; 17] = [
@@ -54,6 +55,12 @@ pub(crate) fn reads_as_error(output: &str) -> bool {
 /// Whether the rules have a class for this text of an error.
 pub(crate) fn is_known_error(text: &str) -> bool {
     errors::by_agent_words(text).or_else(|| errors::by_common_words(text)).is_some()
+}
+
+/// Whether the output of a command whose exit code is lost shows that it failed. Most failures do not show.
+pub(crate) fn shows_failure(output: &str) -> bool {
+    let output = output.trim();
+    output.starts_with("Traceback (most recent call last)") || failed_program(output).is_some()
 }
 
 /// What a short result would mean that was reported as a success. Whether to believe it depends on the tool.

@@ -168,6 +168,8 @@ fn read_document(path: &Path, out: &mut Collector) -> io::Result<()> {
     }
     let mut spare = String::new();
     let (text, is_repaired) = lines::repair(&bytes, &mut spare);
+    let finite = formats::without_nan(text);
+    let text = &*finite;
     match formats::detect(text, path) {
         Some(format @ Format { adapter: Adapter::Document(read), .. }) => {
             out.start(format);

@@ -15,7 +15,10 @@ const API: [(&str, &str); 3] = [
         /spend /runs /runs/diff /runs/grid /runs/{run}/quadrants /runs/{run}/score",
     ),
     ("full", "/advice /advice/examples /anomalies /sessions /sessions/{id} /sql"),
-    ("whole store", "/alerts/ack /alerts/undo /cases /advice/adopt /advice/dismiss /advice/reopen /cases/status /cases/set /cases/label /cases/export"),
+    (
+        "whole store",
+        "/alerts/ack /alerts/undo /cases /advice/adopt /advice/dismiss /advice/reopen /cases/status /cases/set /cases/label /cases/export",
+    ),
 ];
 const OTHERS: [(Method, &str, &str); 14] = [
     (Method::GET, "/", "nothing"),

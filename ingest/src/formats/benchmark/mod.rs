@@ -9,7 +9,8 @@
 mod atif;
 mod harbor;
 mod mini_swe_agent;
-mod paths;
+pub(super) mod paths;
+mod resolved;
 mod side_files;
 mod swe_bench;
 #[cfg(test)]
@@ -18,8 +19,9 @@ mod tests;
 pub(super) use self::atif::ATIF;
 pub(super) use self::harbor::HARBOR_RESULT;
 pub(super) use self::mini_swe_agent::MINI_SWE_AGENT;
+pub(super) use self::resolved::Resolved;
 pub(crate) use self::side_files::{is_side_file, is_unfinished_trial, tie_to_trial};
-pub(super) use self::swe_bench::SWE_BENCH_REPORT;
+pub(super) use self::swe_bench::{SWE_BENCH_REPORT, instance_head};
 use super::agent::Agent;
 
 pub(super) static DECLARED: Agent = Agent::of(&[&ATIF, &HARBOR_RESULT, &MINI_SWE_AGENT, &SWE_BENCH_REPORT]);

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::Path;
 
 /// The last part of a path. Empty for the root.
-pub(super) fn name(path: &Path) -> Cow<'_, str> {
+pub(crate) fn name(path: &Path) -> Cow<'_, str> {
     path.file_name().unwrap_or_default().to_string_lossy()
 }
 
@@ -14,6 +14,6 @@ pub(super) fn stem(path: &Path) -> String {
     name.rsplit_once(".json").map_or(&*name, |(stem, _)| stem).to_owned()
 }
 
-pub(super) fn folder(path: &Path) -> &Path {
+pub(crate) fn folder(path: &Path) -> &Path {
     path.parent().unwrap_or(path)
 }

@@ -38,7 +38,7 @@ const DATASET: &str = "swe-bench";
 const INSIDE_A_RUN: [&str; 3] = ["trajs", "trajectories", "logs"];
 
 /// What the place of one of an instance's files says of the trial.
-pub(super) fn instance_head(instance: &str, file: &Path) -> Head {
+pub(crate) fn instance_head(instance: &str, file: &Path) -> Head {
     let folders: Vec<_> = file.ancestors().skip(1).map(name).skip_while(|name| name == instance).collect();
     let run = match &folders[..] {
         [_model, run, harness, ..] if harness == "run_evaluation" => Some(run),

@@ -6,7 +6,9 @@ use super::words::head;
 const NOTICE_BYTES: usize = 400;
 
 /// How an agent opens a refusal, and what it writes just before the person's words.
-const REFUSALS: [(&str, &str); 5] = [
+const REFUSALS: [(&str, &str); 6] = [
+    // Cline, Roo Code and Kilo Code.
+    ("The user denied this operation", "Feedback:"),
     // Claude Code.
     ("The user doesn't want to", "user said:"),
     ("The user doesn't want to", "reason for the rejection:"),

@@ -10,6 +10,8 @@ use crate::meaning::{Intent, model_name};
 /// A tool, its arguments, and its kind with its targets or with each file's change, added and removed lines.
 #[rustfmt::skip]
 const CALLS: &[(&str, &str, &str)] = &[
+    ("Create", r#"{"file_path":"a.py","content":"x"}"#, "write /w/a.py Overwrite +1 -?"),
+    ("edit", r#"{"path":"a.py","before":"x","after":"y\nz"}"#, "edit /w/a.py Update +2 -1"),
     ("exec", r#"{"command":"cat a.py"}"#, "read /w/a.py"),
     ("exec", "await tools.exec_command({cmd: 'ls'})", "other"),
     ("search", r#"{"query":"flights"}"#, "other"),
@@ -68,6 +70,9 @@ fn their_errors_have_a_class() {
         ("write_file", "File a.py has not been read in this session.", "failed not_read"),
         ("execute_command", "The user denied this operation.", "denied"),
         ("run_in_terminal", "The user cancelled the tool call.", "cancelled"),
+        ("apply_patch", "Applying patch failed with error: Update File Error: Missing File: a.py", "failed not_found"),
+        ("apply_patch", "Applying patch failed with error: Missing End Patch", "failed bad_arguments"),
+        ("bash", "Denied by preToolUse hook: No reason provided", "denied"),
     ];
     assert_rows(rows.map(|(tool, output, right)| {
         (output.to_owned(), verdict(&intent(tool, "ls"), Reply::flagged(true), output), right)
