@@ -221,7 +221,11 @@ impl Detector {
         let working = period.series.iter().enumerate();
         let working: Vec<_> = working.flat_map(|(series, all)| all.keys().map(move |model| (series, *model))).collect();
         let begun: Vec<_> = working.into_par_iter().map(|line| self.begin(period, line, reference)).collect();
-        let tests = begun.iter().map(|(one, _)| one).filter(|one| !one.is_repeat && one.pool.comparison.has_enough());
+        // An accepted line keeps its share, or accepting one finding would raise others.
+        let tests = begun
+            .iter()
+            .map(|(one, _)| one)
+            .filter(|one| !one.is_repeat && (one.is_accepted || one.pool.comparison.has_enough()));
         let (budget, drifts) = (Budget::new(tests.map(|one| one.question)), self.drifts());
         let decide = |(one, material): (Judged<'_>, Material<'_>)| {
             let (level, drift) = (budget.level(one.question), drifts[one.series]);

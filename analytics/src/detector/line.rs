@@ -84,8 +84,9 @@ impl Line {
         Excess::of(&self.past.iter().filter(|past| !past.is_flagged).filter_map(|past| past.surprise).collect_vec())
     }
 
-    /// The periods whose rows it has yet to be given.
+    /// The periods whose rows its next test needs and it has yet to be given. The baseline of a regression stands still.
     pub(super) fn lacks(&self) -> impl Iterator<Item = u32> {
-        self.past.iter().filter(|past| past.rows.is_none()).map(|past| past.period)
+        let first = self.flagged_since().and_then(|since| self.baseline(since).first()).map_or(0, |past| past.period);
+        self.past.iter().filter(move |past| past.period >= first && past.rows.is_none()).map(|past| past.period)
     }
 }

@@ -116,9 +116,10 @@ fn steady_needs_a_change_of_a_quarter_to_be_ruled_out() {
 
 #[test]
 fn the_weeks_of_a_small_team_add_up() {
+    // Periods 5 and 6 together raise the flag, so the baseline ends before them.
     let small = |failures: &[f64]| (0..).zip(failures).flat_map(|(week, one)| sessions(week, 0, 0, 6, *one)).collect();
     let test = test_of(0, rates(&[small(&[5.0, 5.0, 5.0, 5.0, 5.0, 5.0, 10.0, 10.0])]));
-    assert_eq!((test.outcome.verdict, test.tested, test.baseline), (Verdict::Regressed, vec![6, 7], vec![2, 3, 4, 5]));
+    assert_eq!((test.outcome.verdict, test.tested, test.baseline), (Verdict::Regressed, vec![6, 7], vec![1, 2, 3, 4]));
 }
 
 #[test]

@@ -44,7 +44,10 @@ fn slices_are_chosen_by_tag_by_the_rest_and_by_dates() {
     );
 
     let sequence = scratch.run(&["compare", "--by", "tag.prompt"]);
-    assert_eq!(failures(&sequence, "from to verdict"), json!([["v9", "v10", "steady"], ["v10", "v11", "regressed"]]));
+    assert_eq!(
+        failures(&sequence, "from to verdict"),
+        json!([["v9", "v10", "inconclusive"], ["v10", "v11", "regressed"]])
+    );
     assert!(scratch.printed("markdown", &["compare", "--by", "tag.prompt"]).contains("50.0% (regressed +400%)"));
     assert_eq!(scratch.refusal(&["compare", "model=atlas", "model=atlsa"]).0, 2);
 }

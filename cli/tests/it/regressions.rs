@@ -62,7 +62,8 @@ fn number(row: &Value, name: &str) -> f64 {
 #[test]
 fn a_quiet_week_passes_the_check() {
     let answer = team(Story::Quiet, 3, 60, &[AFFECTED_MODEL]).run(&["regressions", "--week", WEEK, "--check"]);
-    assert_eq!(row(&answer, "tool_failure_rate", None, AFFECTED_MODEL)["verdict"], "steady");
+    let verdict = |metric| &row(&answer, metric, None, AFFECTED_MODEL)["verdict"];
+    assert_eq!([verdict("tool_failure_rate"), verdict("cache_hit_rate")], ["inconclusive", "steady"]);
 }
 
 #[test]

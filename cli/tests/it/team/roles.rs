@@ -17,7 +17,7 @@ const API: [(&str, &str); 3] = [
     ("full", "/advice /advice/examples /anomalies /sessions /sessions/{id} /sql"),
     (
         "whole store",
-        "/alerts/ack /alerts/undo /cases /advice/adopt /advice/dismiss /advice/reopen /cases/status /cases/set /cases/label /cases/export",
+        "/alerts/ack /alerts/undo /cases /advice/adopt /advice/dismiss /advice/reopen /cases/status /cases/set /cases/label /cases/remove /cases/export",
     ),
 ];
 const OTHERS: [(Method, &str, &str); 14] = [
