@@ -132,7 +132,7 @@ impl View {
         let dimension = selection.dimension(by)?;
         let side = slice::label(&dimension, &selection.key(&dimension));
         let sql = format!(
-            "select distinct case when rows.estimated > 0 then {side} end as estimated, rows.warnings {}",
+            "select distinct case when not rows.is_output_final then {side} end as estimated, rows.warnings {}",
             selection.clauses()
         );
         let found = self.answer(&sql, &selection.parameters).await?;

@@ -9,6 +9,7 @@ use crate::words::signed;
 
 /// The values of a thing that arrived, past which the rest are only counted.
 const VALUES_NAMED: usize = 3;
+const FOR_ALL: &str = " for all models";
 
 /// Three significant digits, and all of the whole ones.
 fn rounded(value: f64) -> String {
@@ -48,7 +49,8 @@ impl Figures {
         }
         text += ".";
         if let (Verdict::MixShift, Some(mix)) = (self.verdict, self.mix) {
-            text += &format!(" The workload changed, and accounts for {}.", signed(mix));
+            let what = if whose.starts_with(FOR_ALL) { "mix of work and models" } else { "workload" };
+            text += &format!(" The {what} changed, and accounts for {}.", signed(mix));
         }
         text
     }
@@ -134,7 +136,7 @@ impl Arrival {
 
 impl Finding {
     fn sides(&self) -> (String, String) {
-        let mut whose = format!(" for {}", if self.model == ALL_MODELS { "all models" } else { &self.model });
+        let mut whose = if self.model == ALL_MODELS { FOR_ALL.to_owned() } else { format!(" for {}", self.model) };
         if let [first, .., last] = &self.weeks[..] {
             whose += &format!(" from {first} to {last}");
         }

@@ -9,12 +9,13 @@ use crate::{Finding, Scan};
 
 const INCIDENTS_TOLD: usize = 3;
 
+fn weight(finding: &Finding) -> f64 {
+    Questions::Weekly.weight(&finding.figures.metric, finding.figures.kind.as_deref())
+}
+
 /// The headline questions' findings for the whole of the work.
 fn headlines(scan: &Scan) -> impl Iterator<Item = &Finding> {
-    let asked = scan
-        .findings
-        .iter()
-        .filter(|one| Questions::Weekly.weight(&one.figures.metric, one.figures.kind.as_deref()) > 0.0);
+    let asked = scan.findings.iter().filter(|one| weight(one) > 0.0);
     // With one model at work, there is no finding for all together.
     asked.sorted_by_key(|one| (&one.figures.metric, one.model != ALL_MODELS)).unique_by(|one| &one.figures.metric)
 }
@@ -24,7 +25,9 @@ fn with_verdict(scan: &Scan, verdict: Verdict) -> impl Iterator<Item = &Finding>
 }
 
 pub(super) fn lines(scan: &Scan) -> Vec<String> {
-    let incidents = scan.regressions().unique_by(|one| &one.explanation.incident).collect_vec();
+    // An incident is told by the finding that a reader knows best.
+    let by_weight = scan.regressions().sorted_by(|a, b| weight(b).total_cmp(&weight(a)));
+    let incidents = by_weight.unique_by(|one| &one.explanation.incident).collect_vec();
     let mut lines = incidents.iter().take(INCIDENTS_TOLD).map(|first| incident(scan, first)).collect_vec();
     let broken = scan.broken_limits().collect_vec();
     lines.extend(broken.first().map(|limit| limit.sentence.clone()));
