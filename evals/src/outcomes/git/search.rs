@@ -10,16 +10,30 @@ use super::files::Files;
 use super::history::{History, Id};
 use super::matching::{Credit, Matcher};
 use super::places::Placement;
-use super::versions::Versions;
+use super::trailers::Naming;
+use super::versions::{FEW_LINES, Versions};
 use super::written::Piece;
 use crate::outcomes::sessions::Root;
 
-/// A session, and the commits that are known to be its own.
+/// A session, the commits whose hash it printed, and those that name it.
 pub(super) struct Lead<'a> {
     pub(super) root: &'a Root,
     pub(super) placement: Placement<'a>,
     pub(super) printed: Vec<Id>,
-    pub(super) named: Vec<Id>,
+    pub(super) named: Vec<Naming>,
+}
+
+impl Lead<'_> {
+    fn is_named_by(&self, id: Id) -> bool {
+        self.named.iter().any(|naming| naming.commit == id)
+    }
+
+    /// For a session whose lines no commit has. A record also lists sessions whose work was thrown away before the
+    /// commit, so its word holds only where there are too few lines to go by.
+    fn by_name_alone(&self, pieces: &[Piece]) -> Vec<Id> {
+        let has_lines = pieces.iter().map(|piece| piece.standing.len()).sum::<usize>() >= FEW_LINES;
+        self.named.iter().filter(|naming| !(naming.is_by_record && has_lines)).map(|naming| naming.commit).collect()
+    }
 }
 
 /// The commits that hold one session's work.
@@ -49,7 +63,7 @@ impl<'a> Search<'a> {
     ) -> Vec<Work> {
         let leads = self.leads;
         let steps = self.files.steps.iter().filter(|step| !step.is_merge).sorted_by_key(|step| step.at);
-        let is_tied = |lead: usize, id: Id| leads[lead].printed.contains(&id) || leads[lead].named.contains(&id);
+        let is_tied = |lead: usize, id: Id| leads[lead].printed.contains(&id) || leads[lead].is_named_by(id);
         let found = Matcher::new(pieces, self.versions).credits(steps, is_tied);
 
         let signs = leads.iter().zip(pieces).zip(&found).map(|((lead, pieces), credits)| {
@@ -66,7 +80,7 @@ impl<'a> Search<'a> {
         });
         let are_here = belonging(&signs.collect_vec(), names);
 
-        let work = leads.iter().zip(&found).zip(are_here).map(|((lead, credits), is_here)| {
+        let work = leads.iter().zip(pieces).zip(&found).zip(are_here).map(|(((lead, pieces), credits), is_here)| {
             if !is_here {
                 return Work::default();
             }
@@ -74,10 +88,10 @@ impl<'a> Search<'a> {
             let mut made = lead.printed.iter().copied().chain(by_content).unique().collect_vec();
             // A trailer also names a session that was only open at the time, so it counts only where nothing else does.
             if made.is_empty() {
-                made.clone_from(&lead.named);
+                made = lead.by_name_alone(pieces);
             }
             made.sort_by_key(|&id| history.commits[id].committed);
-            let is_named = made.iter().any(|id| lead.named.contains(id));
+            let is_named = made.iter().any(|&id| lead.is_named_by(id));
             let ways = [("hash", !lead.printed.is_empty()), ("trailer", is_named), ("content", !made.is_empty())];
             Work { is_here, made, traced_by: ways.into_iter().find_map(|(way, holds)| holds.then_some(way)) }
         });
@@ -89,7 +103,8 @@ impl<'a> Search<'a> {
     pub(super) fn lines(&self, history: &History, pieces: &'a [Vec<Piece<'a>>], work: &[Work]) -> Vec<Vec<Credit<'a>>> {
         let entries: Vec<HashSet<Id>> = (self.leads.iter().zip(work))
             .map(|(lead, work)| {
-                work.made.iter().chain(&lead.named).filter_map(|&id| history.commits[id].entry).collect()
+                let named = lead.named.iter().map(|naming| naming.commit);
+                work.made.iter().copied().chain(named).filter_map(|id| history.commits[id].entry).collect()
             })
             .collect();
         let steps = self.files.steps.iter().filter(|step| step.is_on_line);

@@ -179,18 +179,30 @@ fn chance_and_a_rival_attempt_land_nothing_and_a_stale_main_branch_abandons_noth
 }
 
 #[test]
-fn a_trailer_ties_a_commit_that_changes_one_of_the_sessions_files() {
+fn a_record_of_sessions_lands_none_whose_lines_the_commit_lacks() {
     let mut shop = Shop::new();
-    for name in ["named", "recorded", "bystander"] {
+    for name in ["named", "recorded", "discarded", "bystander"] {
         shop.create(name, &format!("{name}.py"), &code(name, 0..5));
     }
+    shop.create("slight", "slight.py", &code("slight", 0..2));
     shop.commit("named.py", &code("person", 0..5), "Rewrite\n\nAgent-Session: named");
-    shop.commit("recorded.py", &code("person", 5..10), "Rewrite again\n\nEntire-Checkpoint: a1b2c3");
+    // One line of five would prove nothing without the trailer.
+    for (file, text) in [
+        ("recorded.py", code("recorded", 0..1) + &code("person", 5..10)),
+        ("discarded.py", code("person", 10..15)),
+        ("slight.py", code("person", 15..20)),
+    ] {
+        shop.commit(file, &text, &format!("Rewrite {file}\n\nEntire-Checkpoint: a1b2c3"));
+    }
     shop.git(&["switch", "-c", "records"]);
-    shop.commit("record.json", "{}", "Checkpoint: a1b2c3\n\nEntire-Session: recorded\nEntire-Session: bystander");
+    let listed = ["recorded", "discarded", "bystander", "slight"].map(|name| format!("Entire-Session: {name}"));
+    shop.commit("record.json", "{}", &format!("Checkpoint: a1b2c3\n\n{}", listed.join("\n")));
     shop.git(&["switch", "trunk"]);
     shop.wait(15);
-    let expected = json!({"named": ["landed", 5, 0], "recorded": ["landed", 5, 0], "bystander": ["abandoned", 5, 0]});
+    let expected = json!({
+        "named": ["landed", 5, 0], "recorded": ["landed", 5, 1], "slight": ["landed", 2, 0],
+        "discarded": ["abandoned", 5, 0], "bystander": ["abandoned", 5, 0],
+    });
     assert_eq!(shop.trace("shop").0, expected);
 }
 

@@ -36,7 +36,7 @@ pub(super) fn printed(history: &History, hashes: &HashMap<&str, String>, commits
 
 /// A commit that names a session must change one of its files. Where the log shows none, as when a script made
 /// the changes, the commit must be on the main branch and name the session itself.
-pub(super) fn named(history: &History, namings: &[Naming], placement: &Placement) -> Vec<Id> {
+pub(super) fn named(history: &History, namings: &[Naming], placement: &Placement) -> Vec<Naming> {
     let paths: HashSet<&str> = placement.edits.iter().map(|placed| placed.path).collect();
     let holds = |naming: &&Naming| {
         let commit = &history.commits[naming.commit];
@@ -46,5 +46,5 @@ pub(super) fn named(history: &History, namings: &[Naming], placement: &Placement
             paths.iter().any(|&path| commit.files.contains(path))
         }
     };
-    namings.iter().filter(holds).map(|naming| naming.commit).collect()
+    namings.iter().filter(holds).copied().collect()
 }
