@@ -7,5 +7,7 @@
 -- counts: sessions
 -- limits: Only sessions with an outcome from a review sheet or git count; benchmark verdicts and a judge's
 --   opinions do not. Where sources differ, the worse verdict holds. A source that never records rework is
---   left out, its rejections too. Abandoned work counts as rejected, once its wait is over.
+--   left out, its rejections too. Abandoned work counts as rejected, once its wait is over; until then the scan
+--   and `compare` leave out git's verdict. Git sees more rework in a merged branch than in a squashed one, so
+--   compare within one repository.
 select *, is_first_pass as numerator, 1 as denominator from session_outcomes

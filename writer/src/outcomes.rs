@@ -27,7 +27,7 @@ impl Writer {
         }
     }
 
-    /// As [`Self::add_outcomes`]. In the same commit, `turns` replace the stored ones of their sessions.
+    /// As [`Self::add_outcomes`]. In the same commit, `turns` replace the stored ones of those sessions.
     pub async fn add_kept<T>(&self, outcomes: &[Outcome], turns: &[TurnKept], merge: Merge<T>) -> Result<T> {
         let mut attempts = Attempts::new(&self.store);
         loop {
@@ -76,7 +76,7 @@ impl Writer {
     ) -> Result<(Manifest, T)> {
         let tombstones = self.limits(&manifest).await?.tombstones;
         let stored: Vec<TurnKept> = self.store.rows(manifest.tables.get(TurnKept::TABLE)).await?;
-        let traced: HashSet<&str> = turns.iter().map(|row| &*row.root_session_id).collect();
+        let traced: HashSet<&str> = outcomes.iter().map(|row| &*row.root_session_id).collect();
         let mut rows = stored.iter().filter(|row| !traced.contains(&*row.root_session_id)).cloned().collect_vec();
         rows.extend(turns.iter().filter(|row| !tombstones.has_session(&row.root_session_id)).cloned());
         rows.sort_by(|a, b| a.root_session_id.cmp(&b.root_session_id));

@@ -87,6 +87,8 @@ fn lines_are_followed_through_a_squash_a_rebase_a_revert_and_a_rewrite() {
     assert_eq!(shop.scratch.metric("code_retention_rate", "model", &[]), retention);
     // Of seven sessions with a verdict, one was reworked and one abandoned.
     assert_eq!(shop.scratch.metric("first_pass_rate", "project", &[]), fractions([("shop", 5, 7)]));
+    // The history ends on 7 December, 15 days after `late` landed, so only the wait of `open` is not over.
+    assert_eq!(shop.scratch.sql("select model from session_outcomes where is_recent"), json!([["open"]]));
 
     let before = shop.scratch.files("store");
     shop.outcomes();

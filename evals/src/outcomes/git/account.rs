@@ -43,6 +43,7 @@ pub(super) fn account(entries: Vec<Entry>, history: &History, terms: &Terms) -> 
             passed: verdict.passed,
             reworked: verdict.reworked,
             reverted: (verdict.passed == Some(true)).then_some(verdict.revert.is_some()),
+            is_recent: Some(verdict.is_recent),
             ..Outcome::default()
         };
         let written = verdict.turns.iter().map(|turn| turn.lines_written).reduce(|a, b| a + b);

@@ -44,6 +44,8 @@ pub(super) struct Verdict {
     pub(super) passed: Option<bool>,
     pub(super) reworked: Option<bool>,
     pub(super) decided_at: Option<i64>,
+    /// Whether its wait is not yet over.
+    pub(super) is_recent: bool,
     pub(super) landing: Option<Landing>,
     pub(super) revert: Option<Id>,
     pub(super) turns: Vec<TurnKept>,
@@ -147,7 +149,7 @@ impl Verdicts<'_> {
                 is_recent: !is_settled,
             }
         });
-        Verdict { state, passed, reworked, decided_at, landing, revert, turns: rows.collect() }
+        Verdict { state, passed, reworked, decided_at, is_recent: !is_settled, landing, revert, turns: rows.collect() }
     }
 
     /// The commits decide where they can be followed to the main branch, and otherwise the lines.
