@@ -15,6 +15,9 @@ use crate::{Encoded, Encoder, Result, Row, filter_roots};
 
 /// A row group that is smaller before compression is encoded again with its neighbours, so that merges leave few.
 const COPIED_BYTES: i64 = 1 << 20;
+/// More than a footer takes for the schema, and for one column of a row group.
+const FOOTER_BYTES: usize = 64 << 10;
+const COLUMN_FOOTER_BYTES: usize = 512;
 
 /// One row group of a file in memory.
 struct Group {
@@ -93,7 +96,10 @@ impl Encoded {
 
     fn of_groups(table: &str, schema: SchemaRef, groups: &[Group]) -> Result<Self> {
         let (mut writer, _) = Encoder::new(table, schema)?.writer.into_serialized_writer()?;
-        writer.inner_mut().reserve(groups.iter().map(|group| group.metadata().compressed_size() as usize).sum());
+        // Without room for the footer, the last bytes would move the whole file to a buffer of twice its size.
+        let room =
+            |group: &RowGroupMetaData| group.compressed_size() as usize + group.num_columns() * COLUMN_FOOTER_BYTES;
+        writer.inner_mut().reserve(FOOTER_BYTES + groups.iter().map(Group::metadata).map(room).sum::<usize>());
         let mut rows = 0;
         for group in groups {
             let (mut copy, rows_written) = (writer.next_row_group()?, group.metadata().num_rows() as u64);

@@ -127,15 +127,14 @@ impl Writer {
             let batches = drafts.iter().flat_map(|draft| &draft.base[place].batches);
             Result::<_>::Ok(TableRows { batches: vec![concat_batches(&table.schema, batches)?], ..table.clone() })
         };
-        let (mut tables, evidence) = block_in_place(|| {
+        let mut tables = block_in_place(|| {
             let base: Vec<TableRows> =
                 drafts.iter().take(1).flat_map(|first| &first.base).enumerate().map(joined).try_collect()?;
-            let held: Vec<Encoded> = drafts.iter().flat_map(|draft| draft.evidence.read()).try_collect()?;
-            let evidence = Encoded::joined::<Evidence>(&held)?;
-            let tables = segments::encode_with_facts(&base, &self.derivation.facts, &Handle::current())?;
-            Result::<_>::Ok((tables, evidence))
+            segments::encode_with_facts(&base, &self.derivation.facts, &Handle::current())
         })?;
-        tables.push(evidence);
+        // This copy comes last, so that it is not in memory beside the facts.
+        let held: Vec<Encoded> = drafts.iter().flat_map(|draft| draft.evidence.read()).try_collect()?;
+        tables.push(block_in_place(|| Encoded::joined::<Evidence>(&held))?);
         self.put_segment(tables, segments::Files::new(), whole_span(drafts.iter().map(|draft| draft.marks.span))).await
     }
 }

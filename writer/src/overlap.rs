@@ -30,6 +30,7 @@ impl Marks {
     /// All their marks, and for each whether it shares none with another.
     pub(crate) fn together(parts: &[&Self]) -> (Self, Vec<bool>) {
         let mut all = Self { span: whole_span(parts.iter().map(|part| part.span)), ..Self::default() };
+        all.fingerprints.reserve(parts.iter().map(|part| part.fingerprints.len()).sum());
         let mut shared = Self::default();
         for part in parts {
             shared.links.extend(part.links.iter().filter(|link| !all.links.insert(**link)));
