@@ -13,6 +13,8 @@ const MASK_MARGIN_BYTES: usize = 8 << 10;
 const CUT_NOTE: &str = "\n[… cut by Tracewheel …]\n";
 /// The text that one reader holds in memory. One session can have gigabytes.
 const SPOOL_AFTER_BYTES: usize = 32 << 20;
+/// Holding the first text of a longer log would spare few writes, and its records need the room.
+const LONGEST_HELD_LOG_BYTES: u64 = 256 << 20;
 
 /// Masked text of bounded length.
 #[derive(Clone, Debug)]
@@ -46,6 +48,10 @@ fn tail(text: &str, bytes: usize) -> &str {
 }
 
 impl Spool {
+    pub(crate) fn for_log(bytes: u64) -> Self {
+        Self { held_bytes: if bytes > LONGEST_HELD_LOG_BYTES { SPOOL_AFTER_BYTES } else { 0 }, file: None }
+    }
+
     /// Masks text from a log, and cuts it to its head and tail.
     pub(crate) fn keep(&mut self, text: &str) -> Text {
         let half = (KEPT_BYTES - CUT_NOTE.len()) / 2;
@@ -102,6 +108,23 @@ impl Text {
                 let mut bytes = vec![0; self.length];
                 open.read_exact(&mut bytes)?;
                 String::from_utf8(bytes).map(Cow::Owned).map_err(io::Error::other)
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_very_long_log_has_no_text_in_memory() {
+        for (log_bytes, is_held) in [(LONGEST_HELD_LOG_BYTES, true), (LONGEST_HELD_LOG_BYTES + 1, false)] {
+            let mut spool = Spool::for_log(log_bytes);
+            let texts = ["Fix it.", "Done."].map(|text| (text, spool.keep(text)));
+            for (given, kept) in texts {
+                assert_eq!(matches!(kept.place, Place::Memory(_)), is_held);
+                assert_eq!(kept.load().unwrap(), given);
             }
         }
     }

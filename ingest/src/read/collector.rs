@@ -262,6 +262,11 @@ impl<'a> Collector<'a> {
         Self { reader, possible_times: PossibleTimes::now(), spool: Spool::default(), so_far }
     }
 
+    /// Before the first record, it is told how much of the log is to come.
+    pub(super) fn expecting(self, bytes: u64) -> Self {
+        Self { spool: Spool::for_log(bytes), ..self }
+    }
+
     /// All that a later reading needs to go on from here. It has none of the records.
     pub(super) fn pause(&mut self) -> Collected {
         let logs = std::mem::take(&mut self.so_far.logs);

@@ -55,7 +55,7 @@ impl Reader {
         if let Some(read) = self.tails.as_ref().and_then(|tails| tails.read_if_live(self, file)) {
             return read;
         }
-        let mut out = Collector::new(self);
+        let mut out = Collector::new(self).expecting(file.bytes);
         let outcome = read_into(&file.path, &mut out);
         if let Err(error) = &outcome {
             out.skip_file(Reason::Unreadable, error);

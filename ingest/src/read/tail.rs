@@ -107,7 +107,7 @@ impl Tail {
             return Ok(None);
         }
 
-        let mut out = Collector::resume(reader, self.collected);
+        let mut out = Collector::resume(reader, self.collected).expecting(whole_lines - self.bytes);
         let mut lines = Lines::after(self.lines, input.by_ref().take(whole_lines - self.bytes));
         feed::all(&mut *self.adapter, true, &mut lines, &mut out)?;
         (self.bytes, self.lines) = (whole_lines, lines.breaks());
