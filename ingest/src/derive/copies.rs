@@ -85,7 +85,10 @@ fn by_claim(members: &[Member]) -> Vec<usize> {
     let in_roots = members
         .iter()
         .flat_map(|member| member.counted().filter_map(|(_, record)| Some((record.fingerprint()?, &member.root))));
-    let holders = in_roots.unique().counts_by(|(fingerprint, _)| fingerprint);
+    let mut holders: HashMap<u64, usize> = HashMap::default();
+    for (fingerprint, _) in in_roots.collect::<HashSet<_>>() {
+        *holders.entry(fingerprint).or_default() += 1;
+    }
     let mut roots: HashMap<&str, (Option<Time>, usize)> = HashMap::default();
     for member in members {
         let (first_own, records) = roots.entry(&member.root).or_default();

@@ -1,6 +1,7 @@
 //! One root session and its sub-agents as a single timeline, which is walked once to make their rows.
 
 use std::collections::BTreeMap;
+use std::hash::Hash;
 
 use itertools::Itertools;
 use tracewheel_store::tables::Event;
@@ -43,6 +44,9 @@ pub(super) fn add_rows(members: &mut [Member], rules: &Rules, rows: &mut Derived
 
     let (first_event, first_call, first_response, first_turn) =
         (rows.events.len(), rows.tool_calls.len(), rows.model_calls.len(), rows.turns.len());
+    // A row is large, so a list that doubles as it fills would copy much and hold more.
+    rows.tool_calls.reserve(timeline.iter().filter(|entry| matches!(entry.record.body, Body::Call(_))).count());
+    rows.model_calls.reserve(timeline.iter().filter(|entry| matches!(entry.record.body, Body::Response(_))).count());
     let mut calls = CallRows::new(&timeline, &family);
     let mut spots = Vec::with_capacity(timeline.len());
     for entry in &timeline {
@@ -69,7 +73,7 @@ pub(super) fn add_rows(members: &mut [Member], rules: &Rules, rows: &mut Derived
     let events = rows.events.split_off(first_event);
     rows.events.extend(load_skills_once(events));
 
-    let by_turn = timeline.iter().into_group_map_by(|entry| entry.turn);
+    let by_turn = grouped(&timeline, |entry| entry.turn);
     for (index, start) in starts.iter().enumerate() {
         let entries = by_turn.get(&timeline[start.seq].turn).map_or(&[][..], Vec::as_slice);
         rows.turns.push(turn(start, index, entries, &family));
@@ -81,10 +85,10 @@ pub(super) fn add_rows(members: &mut [Member], rules: &Rules, rows: &mut Derived
     output::estimate(&timeline, &mut rows.model_calls[first_response..]);
     pull_requests::assign(&timeline, &family, &mut rows.turns[first_turn..]);
     pushback::mark(&starts, &timeline, &family, rows);
-    let by_session = timeline.iter().into_group_map_by(|entry| &entry.head.id);
+    let by_session = grouped(&timeline, |entry| entry.head.id.as_str());
     let project = project(&timeline, &family);
     for head in heads.values() {
-        let entries = by_session.get(&head.id).map_or(&[][..], Vec::as_slice);
+        let entries = by_session.get(head.id.as_str()).map_or(&[][..], Vec::as_slice);
         // A log with no conversation is no session, unless it is a trial that left no trajectory.
         if head.verdict.is_some() || entries.iter().any(|entry| entry.record.is_countable()) {
             let mut row = session(head, entries, &family, project.clone());
@@ -97,6 +101,18 @@ pub(super) fn add_rows(members: &mut [Member], rules: &Rules, rows: &mut Derived
     for ((member, position), spot) in spots {
         members[member].spots[position] = Some(spot);
     }
+}
+
+/// Neighbours mostly have the same key, so it is looked up once for each run of them.
+fn grouped<'t, 'a, K: Hash + Eq>(
+    timeline: &'t [Entry<'a>],
+    key: impl Fn(&Entry<'a>) -> K,
+) -> HashMap<K, Vec<&'t Entry<'a>>> {
+    let mut groups: HashMap<K, Vec<&'t Entry<'a>>> = HashMap::default();
+    for run in timeline.chunk_by(|a, b| key(a) == key(b)) {
+        groups.entry(key(&run[0])).or_default().extend(run);
+    }
+    groups
 }
 
 /// One head a session: that of its best channel, with the labels and the user of the others.
