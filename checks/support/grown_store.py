@@ -122,7 +122,8 @@ def grow(store: Path, calls: int) -> None:
             written = {
                 name: pool.map(Original(store, name, entry).write, copies)
                 for name, entry in segment["files"].items()
-                if name not in NOT_COPIED
+                # A table's further files are named `evidence/000001` and so on.
+                if name.partition("/")[0] not in NOT_COPIED
             }
             for copy in copies:
                 span = segment["span"] and [time - copy.earlier_ms for time in segment["span"]]
