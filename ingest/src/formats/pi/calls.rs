@@ -1,5 +1,6 @@
 //! Pairs calls with their results, and leaves out the polls and scripts that only stand for other calls.
 
+use super::refusals::Refusals;
 use super::results;
 use super::wire::{Block, InnerCall, Message};
 use crate::evidence::{Call, Ending, Mark, Reply};
@@ -21,6 +22,7 @@ pub(super) struct Calls {
     ids: HashSet<u64>,
     /// The call that started each process that has not been seen to end.
     running: HashMap<String, (Thread, String)>,
+    refusals: Refusals,
 }
 
 #[derive(Clone)]
@@ -46,7 +48,8 @@ enum Way {
 impl Calls {
     pub(super) fn new(cwd: Option<String>, is_openclaw: bool) -> Self {
         let asker = Call { cwd, ..Call::default() };
-        Self { is_openclaw, asker, waiting: Vec::new(), ids: HashSet::default(), running: HashMap::default() }
+        let (ids, running) = (HashSet::default(), HashMap::default());
+        Self { is_openclaw, asker, waiting: Vec::new(), ids, running, refusals: Refusals::default() }
     }
 
     /// Goes on to the next response. No result comes for a call before it.
@@ -148,6 +151,10 @@ impl Calls {
             }
         }
         let (mut reply, output) = results::read(&tool, text, is_error, self.is_openclaw.then_some(&details));
+        if !self.is_openclaw {
+            reply.duration_ms = parse::<u32>(result.duration_ms).map(i64::from);
+            self.refusals.mark(&tool, text, &mut reply);
+        }
         if reply.ending == Ending::Background {
             self.running.extend(process.map(|process| (process, (thread, key.clone()))));
         }

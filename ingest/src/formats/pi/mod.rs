@@ -5,6 +5,7 @@ mod conversation;
 mod database;
 mod index;
 mod prompts;
+mod refusals;
 mod results;
 mod session;
 #[cfg(test)]

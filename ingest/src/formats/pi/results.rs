@@ -4,12 +4,9 @@ use tracewheel_store::ErrorClass;
 
 use crate::evidence::{Ending, Reply};
 use crate::formats::json::{Shape, Str};
-use crate::meaning::{Fault, is_known_error, names_missing_tool};
+use crate::meaning::{Fault, names_missing_tool};
 
-const SHELLS: [&str; 2] = ["bash", "exec"];
-const SEARCHES: [&str; 3] = ["grep", "find", "ls"];
-/// The tools whose own errors are all known, so that any other text is an extension's reason for stopping the call.
-const CLOSED: [&str; 4] = ["bash", "read", "edit", "write"];
+pub(super) const SHELLS: [&str; 3] = ["bash", "exec", "powershell"];
 const TIMED_OUT: Ending = Ending::Fault(Fault::Failed(ErrorClass::Timeout));
 /// How the last line begins of a command that did not succeed, with the ending if that says more than the flag.
 const CLOSINGS: [(&str, Option<Ending>); 5] = [
@@ -20,11 +17,18 @@ const CLOSINGS: [(&str, Option<Ending>); 5] = [
     ("Command timed out", Some(TIMED_OUT)),
 ];
 /// Openings that are too common to be trusted from any other agent.
-const OWN_ERRORS: [(&str, Fault); 3] = [
+const OWN_ERRORS: [(&str, Fault); 8] = [
     ("Operation aborted", Fault::Cancelled),
+    ("Invalid timeout: ", Fault::Failed(ErrorClass::BadArguments)),
     ("Path not found: ", Fault::Failed(ErrorClass::NotFound)),
     ("Working directory does not exist", Fault::Failed(ErrorClass::NotFound)),
+    ("Custom shell path not found", Fault::Failed(ErrorClass::ServiceError)),
+    ("No bash shell found", Fault::Failed(ErrorClass::ServiceError)),
+    ("No PowerShell executable found", Fault::Failed(ErrorClass::ServiceError)),
+    ("The powershell tool is only available", Fault::Failed(ErrorClass::ServiceError)),
 ];
+/// What pi says of a tool that only a script may call.
+const ONLY_IN_SCRIPTS: &str = " is not available as a direct tool call";
 /// By OpenClaw's `details.status`, which can tell of a failure that is not flagged.
 const STATUSES: [(&[&str], Ending); 3] = [
     (&["error", "failed"], Ending::Error),
@@ -43,8 +47,7 @@ pub(super) fn read(tool: &str, text: &str, is_error: bool, details: Option<&Shap
     let text = error.as_deref().unwrap_or(text);
     let output = if is_shell { without_closing(text, &mut reply) } else { None };
     if output.is_none() && reply.ending == Ending::Error && reply.exit_code.is_none() {
-        let fault = own_fault(text).or_else(|| details.is_none().then(|| extensions_fault(tool, text)).flatten());
-        reply.ending = fault.map_or(Ending::Error, Ending::Fault);
+        reply.ending = own_fault(text).map_or(Ending::Error, Ending::Fault);
     }
     let output = output.unwrap_or(text);
     (reply, if is_shell && output.trim() == "(no output)" { String::new() } else { output.to_owned() })
@@ -84,20 +87,6 @@ fn without_closing<'a>(text: &'a str, reply: &mut Reply) -> Option<&'a str> {
 
 fn own_fault(text: &str) -> Option<Fault> {
     let own = OWN_ERRORS.iter().find(|(words, _)| text.starts_with(words)).map(|(_, fault)| *fault);
-    own.or(names_missing_tool(text).then_some(Fault::Failed(ErrorClass::UnknownTool)))
-}
-
-/// In pi, extensions do what hooks and MCP servers do elsewhere, and word their errors as they like.
-fn extensions_fault(tool: &str, text: &str) -> Option<Fault> {
-    let code = text.split(':').next().unwrap_or_default();
-    let is_systems = code.starts_with('E') && code.bytes().all(|byte| byte.is_ascii_uppercase());
-    if is_systems
-        || code == "Could not edit file"
-        || text.is_empty()
-        || SEARCHES.contains(&tool)
-        || is_known_error(text)
-    {
-        return None;
-    }
-    Some(if CLOSED.contains(&tool) { Fault::Denied } else { Fault::Failed(ErrorClass::ServiceError) })
+    let is_missing = names_missing_tool(text) || (text.starts_with("Tool ") && text.contains(ONLY_IN_SCRIPTS));
+    own.or(is_missing.then_some(Fault::Failed(ErrorClass::UnknownTool)))
 }

@@ -21,7 +21,10 @@ pub(super) static PI: Format = Format {
     name: "pi session",
     channel: Channel::File,
     shows: Shows::ALL,
-    holds: Holds::real("Version, branch; the lines that a read showed; sub-agents that an extension keeps no log of"),
+    holds: Holds::real(
+        "Version, branch; the lines that a read showed; sub-agents that an extension keeps no log of. The calls \
+        inside a `codemode` script are not read",
+    ),
     recognises: |shape, _| is_entry(shape),
     adapter: Adapter::Lines(|path| Box::new(Log::at(path))),
 };

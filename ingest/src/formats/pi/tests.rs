@@ -105,21 +105,56 @@ fn the_calls_of_a_response_that_broke_off_never_ran() {
     assert!(rows.file_edits.is_empty() && !rows.model_calls[0].is_output_final);
 }
 
+/// How the last call of one tool ended, where its calls had these results.
+fn last_outcome(tool: &str, results: &[Value]) -> String {
+    let mut messages = vec![prompt()];
+    for (index, answered) in results.iter().enumerate() {
+        let mut asked = asks(tool, json!({"path": "a.py", "command": "./a.sh"}));
+        asked["timestamp"] = json!(2 + index);
+        messages.extend([asked, answered.clone()]);
+    }
+    tally::calls(&scratch::read(&[&log(3, &messages)])).pop().unwrap()
+}
+
+fn timed(mut answered: Value) -> Value {
+    answered["durationMs"] = json!(40);
+    answered
+}
+
 #[test]
-fn only_words_that_are_not_pis_own_are_an_extensions() {
+fn an_error_has_a_class_only_where_its_words_give_one() {
     for (tool, text, outcome) in [
-        ("bash", "Use the edit tool for that.", "bash denied"),
         ("bash", "waiting\n\nCommand timed out after 5 seconds", "bash timeout"),
         ("bash", "Command exited with code 3", "bash nonzero_exit"),
+        ("bash", "It went wrong.\nExit code: 3", "bash nonzero_exit"),
+        ("bash", "Invalid timeout: maximum is 9 seconds", "bash bad_arguments"),
+        ("bash", "No bash shell found. Options:", "bash service_error"),
+        ("bash", "Tool bash is not available as a direct tool call: use a script", "bash unknown_tool"),
+        ("powershell", "Command aborted", "powershell cancelled"),
         ("edit", "edits[0] and edits[1] overlap in a.py. Merge them into one edit.", "edit edit_mismatch"),
         ("edit", "Operation aborted", "edit cancelled"),
-        ("write", "EEXIST: it is there", "write other"),
+        ("edit", "Line 3 has another hash.", "edit other"),
         ("ls", "Path not found: /b", "ls not_found"),
         ("deploy", "Tool deploy not found", "deploy unknown_tool"),
-        ("deploy", "The cluster said no.", "deploy service_error"),
+        ("deploy", "The cluster said no.", "deploy other"),
     ] {
-        let asked = asks(tool, json!({"path": "a.py", "command": "./a.sh"}));
-        assert_eq!(tally::calls(&scratch::read(&[&log(3, &[prompt(), asked, result(text, true)])])), [outcome]);
+        assert_eq!(last_outcome(tool, &[result(text, true)]), outcome, "{text}");
+    }
+}
+
+#[test]
+fn unknown_words_are_a_refusal_only_where_the_log_shows_that_the_tool_did_not_say_them() {
+    let (stopped, wrote) = (result("Write a test first.", true), result("Successfully wrote to a.py", false));
+    for (tool, results, outcome) in [
+        ("bash", vec![stopped.clone()], "bash denied"),
+        ("bash", vec![timed(stopped.clone())], "bash nonzero_exit"),
+        ("write", vec![wrote.clone(), stopped.clone()], "write denied"),
+        ("write", vec![wrote.clone(), timed(stopped.clone())], "write other"),
+        ("write", vec![wrote, result("EEXIST: it is there", true)], "write other"),
+        ("write", vec![result("Saved.", false), stopped.clone()], "write other"),
+        ("deploy", vec![timed(result("Done.", false)), stopped], "deploy denied"),
+    ] {
+        assert_eq!(last_outcome(tool, &results), outcome, "{results:?}");
     }
 }
 

@@ -50,6 +50,7 @@ pub(super) struct Message<'a> {
     pub(super) tool_call_id: Option<Str<'a>>,
     pub(super) tool_name: Option<Str<'a>>,
     pub(super) is_error: Option<bool>,
+    pub(super) duration_ms: Raw<'a>,
     /// Each tool has fields of its own here.
     pub(super) details: Raw<'a>,
     pub(super) custom_type: Option<Str<'a>>,
