@@ -18,7 +18,7 @@ use serde_json::value::RawValue;
 use tracewheel_store::Channel;
 
 pub(crate) use self::nan::without_nan;
-use self::trial::Eval;
+use self::trial::{Eval, drop_verdicts_of_other_scales};
 use super::agent::Agent;
 use super::holds::Holds;
 use super::json::Shape;
@@ -64,6 +64,7 @@ fn read_document(text: &str, _: &Path, out: &mut Collector) -> Result<(), Unread
             out.skip_unreadable(&Unreadable::Within(format!("samples[{index}]"), Box::new(unreadable)));
         }
     }
+    drop_verdicts_of_other_scales(out);
     Ok(())
 }
 
@@ -84,4 +85,5 @@ fn read_archive(archive: &mut Archive, _: &Path, out: &mut Collector) {
     for name in archive.names().iter().filter(|name| name.starts_with("samples/") && name.ends_with(".json")) {
         archive.read(name, out, |text, out| eval.state_sample(&without_nan(text), out));
     }
+    drop_verdicts_of_other_scales(out);
 }

@@ -70,13 +70,27 @@ fn spans_tell_the_agent_from_its_helper_and_its_scorer() {
     assert!(matches!(responses[..], [only] if only.turn_id.is_some()));
 }
 
+fn passes(log: &Value) -> Vec<Option<bool>> {
+    let rows = scratch::read(&[&log.to_string().replace("\"@\"", "NaN")]);
+    verdicts(&rows).into_iter().map(|(.., passed)| passed).collect()
+}
+
 #[test]
-fn only_a_score_from_zero_to_one_is_a_verdict() {
-    let values = [json!("N"), json!("yes"), json!(true), json!(0.9), json!(7), json!({"a": 1, "b": 0}), json!("@")];
+fn only_one_score_on_a_scale_from_zero_to_one_is_a_verdict() {
+    let values = [json!("N"), json!("yes"), json!(true), json!(0.9), json!({"a": 1, "b": 0}), json!("@")];
     let samples = (1..).zip(values).map(|(id, value)| scored(id, value)).collect_vec();
-    let rows = scratch::read(&[&log(&samples).to_string().replace("\"@\"", "NaN")]);
-    let passed = verdicts(&rows).into_iter().map(|(.., passed)| passed).collect_vec();
-    assert_eq!(passed, [Some(false), Some(true), Some(true), Some(false), None, None, None]);
+    assert_eq!(passes(&log(&samples)), [Some(false), Some(true), Some(true), Some(false), None, None]);
+    assert_eq!(passes(&log(&[scored(1, json!(1)), scored(2, json!(7))])), [None, None]);
+}
+
+#[test]
+fn the_tasks_first_scorer_decides_wherever_its_score_stands() {
+    let mut graded = log(&[
+        json!({"id": 1, "input": "Fix the cart.", "scores": {"style": {"value": "C"}, "tests": {"value": "I"}}}),
+        json!({"id": 2, "input": "Add the tax.", "scores": {"style": {"value": "C"}}}),
+    ]);
+    graded["eval"]["scorers"] = json!([{"name": "tests"}, {"name": "style"}]);
+    assert_eq!(passes(&graded), [Some(false), None]);
 }
 
 #[test]

@@ -29,6 +29,8 @@ pub(super) struct Eval {
     dataset: String,
     model: Option<String>,
     version: Option<String>,
+    /// Their names, in the task's order. Older logs list none.
+    scorers: Vec<String>,
 }
 
 impl Eval {
@@ -41,7 +43,9 @@ impl Eval {
         let names = [Some(task.as_str()), model.as_deref(), Some(&task_id[..task_id.floor_char_boundary(ID_LETTERS)])];
         let run = names.into_iter().flatten().filter_map(|name| name.rsplit('/').next()).collect::<Vec<_>>().join("-");
         let dataset = owned(&eval["dataset"]["name"]).unwrap_or(task);
-        Ok(Self { task_id, run, dataset, model, version: owned(&eval["packages"]["inspect_ai"]) })
+        let listed = eval["scorers"].as_array().into_iter().flatten();
+        let scorers = listed.filter_map(|scorer| owned(&scorer["name"])).collect();
+        Ok(Self { task_id, run, dataset, model, version: owned(&eval["packages"]["inspect_ai"]), scorers })
     }
 
     pub(super) fn state_sample(&self, text: &str, out: &mut Collector) -> Result<(), Unreadable> {
@@ -57,7 +61,7 @@ impl Eval {
         let mark = out.mark(started_at);
         out.prompt(thread, mark, format!("{LOCAL_KEY}task"), PromptKind::Typed, task(&sample).as_deref());
         let scored_at = Transcript::state(&sample, thread, out);
-        let verdict = Some(verdict(&sample, scored_at));
+        let verdict = Some(verdict(&sample, &self.scorers, scored_at));
         if verdict > out.head(thread).verdict {
             out.head(thread).verdict = verdict;
         }
@@ -102,15 +106,27 @@ fn task(sample: &Sample) -> Option<String> {
 }
 
 /// The first scorer decides, as it gives the figure that Inspect reports first.
-fn verdict(sample: &Sample, scored_at: Option<Time>) -> Verdict {
+fn verdict(sample: &Sample, scorers: &[String], scored_at: Option<Time>) -> Verdict {
     if let Some(at) = sample.invalidation["timestamp"].as_str() {
         return Verdict { at: rfc3339(at), ..Verdict::default() };
     }
-    let first = sample.scores.as_object().and_then(|scores| scores.values().next());
+    // A scorer can pass over a sample, and the next one must not decide in its place.
+    let first = sample.scores.as_object().and_then(|scores| match scorers.first() {
+        Some(first) if scorers.iter().any(|name| scores.contains_key(name)) => scores.get(first),
+        _ => scores.values().next(),
+    });
     let score = first.and_then(|score| number(&score["value"]));
-    // On any other scale than 0 to 1, the log does not say what passes.
-    let passed = score.filter(|score| (0.0..=1.0).contains(score)).map(|score| score >= 1.0);
-    Verdict { at: scored_at, passed, score }
+    Verdict { at: scored_at, passed: score.map(|score| score >= 1.0), score }
+}
+
+/// On any other scale than 0 to 1, the log does not say what passes, and a 1 can be the worst score of all.
+pub(super) fn drop_verdicts_of_other_scales(out: &mut Collector) {
+    let verdicts: Vec<&mut Verdict> = out.heads().filter_map(|head| head.verdict.as_mut()).collect();
+    if verdicts.iter().filter_map(|verdict| verdict.score).any(|score| !(0.0..=1.0).contains(&score)) {
+        for verdict in verdicts {
+            verdict.passed = None;
+        }
+    }
 }
 
 fn number(score: &Value) -> Option<f64> {
