@@ -10,13 +10,14 @@ mod telemetry;
 mod tests;
 mod wire;
 
-use tracewheel_store::Channel;
+use tracewheel_store::{Channel, SessionRole};
 
 use self::conversation::Conversation;
 use self::wire::{AGENT, Row};
 use super::agent::{Agent, Whereabouts, roots};
 use super::holds::Holds;
 use super::json::Shape;
+use super::side_sessions::below;
 use super::{Adapter, Format, LineAdapter, Shows, Unreadable};
 use crate::evidence::{Head, session_id};
 use crate::read::Collector;
@@ -91,7 +92,7 @@ impl LineAdapter for Log {
         let row: Row = serde_json::from_str(line)?;
         let main = Head::new(AGENT, &row.session_id);
         let thread = out.thread(match row.agent_id.as_deref().filter(|_| self.is_subagent) {
-            Some(agent) => telemetry::subagent_of(&main, agent),
+            Some(agent) => below(&main, agent, SessionRole::Subagent),
             None => main,
         });
         let head = out.head(thread);

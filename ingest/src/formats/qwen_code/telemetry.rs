@@ -6,6 +6,7 @@ use super::calls;
 use super::wire::{Event, Row};
 use crate::HashMap;
 use crate::evidence::{Call, Ending, Head, Mark, Response, Usage};
+use crate::formats::side_sessions::below;
 use crate::read::{Collector, Thread};
 
 pub(super) const RESPONSE: &str = "qwen-code.api_response";
@@ -21,24 +22,13 @@ const SIDE_REQUESTS: [(&str, &str, SessionRole); 5] = [
     ("speculation", "side-requests", SessionRole::Warmup),
 ];
 
-pub(super) fn subagent_of(main: &Head, name: &str) -> Head {
-    Head {
-        id: format!("{}/{name}", main.id),
-        native_id: Some(name.to_owned()),
-        agent: main.agent.clone(),
-        role: SessionRole::Subagent,
-        parent: Some(main.id.clone()),
-        ..Head::default()
-    }
-}
-
 /// The session that an event is of, unless that is the main one. A sub-agent's id is `<session>#<agent>#<round>`.
 pub(super) fn helper_of(main: &Head, event: &Event) -> Option<Head> {
     if let [_, name, _] = event.prompt_id.split('#').collect::<Vec<_>>()[..] {
-        return Some(subagent_of(main, name));
+        return Some(below(main, name, SessionRole::Subagent));
     }
     let (_, name, role) = SIDE_REQUESTS.into_iter().find(|(start, ..)| event.prompt_id.starts_with(start))?;
-    Some(Head { role, ..subagent_of(main, name) })
+    Some(below(main, name, role))
 }
 
 pub(super) fn response(row: &Row, model: Option<&str>, usage: Usage, out: &mut Collector) -> Response {
