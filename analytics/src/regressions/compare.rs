@@ -5,6 +5,7 @@ use serde::Serialize;
 
 use super::arrivals::Sessions;
 use super::baseline::key_of;
+use super::confounders::rival;
 use super::decision::Decision;
 use super::finding::{self, Cause, Figures};
 use super::likeness::Likeness;
@@ -27,6 +28,8 @@ struct Difference {
     sentence: String,
     causes: Vec<Cause>,
     examples: Vec<String>,
+    /// Between two models, what a clear difference may be due to instead.
+    withheld_for: Option<String>,
 }
 
 #[derive(Default)]
@@ -35,6 +38,8 @@ struct Comparison {
     matched_on: Vec<&'static str>,
     decision: Option<Decision>,
     warnings: Vec<String>,
+    /// Warnings of what else differs between the slices. A decision that is shown tells that itself.
+    unlike: Vec<String>,
 }
 
 impl View {
@@ -44,8 +49,9 @@ impl View {
         let names = [from, to]
             .map(|filters| if filters.len() > 3 { format!("{} filters", filters.len()) } else { filters.join(" ") });
         let sessions = self.root_sessions().await?;
-        let Comparison { mut rows, matched_on, decision, warnings } =
+        let Comparison { mut rows, matched_on, decision, mut warnings, unlike } =
             self.pair([from, to], &names, within, &sessions).await?;
+        warnings.extend(unlike.into_iter().filter(|_| decision.is_none()));
         rows.sort_by(|a, b| a.figures.worst_first(&b.figures));
         finding::answer(
             &rows,
@@ -78,9 +84,10 @@ impl View {
         for index in 1..values.len() {
             let names = [values[index - 1].clone(), values[index].clone()];
             let [from, to] = names.each_ref().map(|value| [format!("{}={value}", dimension.name)]);
-            let Comparison { rows, warnings, .. } = self.pair([&from, &to], &names, within, &sessions).await?;
+            let Comparison { rows, warnings, unlike, .. } = self.pair([&from, &to], &names, within, &sessions).await?;
             all.rows.extend(rows);
-            all.warnings.extend(warnings.iter().map(|warning| format!("From {} to {}: {warning}", names[0], names[1])));
+            let warnings = warnings.iter().chain(&unlike);
+            all.warnings.extend(warnings.map(|warning| format!("From {} to {}: {warning}", names[0], names[1])));
         }
         let summary = record! {"by": dimension.name, "values": values};
         finding::answer(&all.rows, summary, all.warnings)
@@ -124,13 +131,16 @@ impl View {
                 _ => Default::default(),
             };
             let [from, to] = names.clone();
-            let sentence =
+            let changed = found.decision.as_ref().map(|decision| decision.also_changed.as_slice());
+            let withheld_for = changed.and_then(|changed| rival(&loaded[index], &figures, changed, sessions));
+            let mut sentence =
                 figures.sentence(&format!(" for {to}"), &format!(" for {from}")) + &sentence::causes(&causes);
-            found.rows.push(Difference { from, to, figures, sentence, causes, examples });
+            sentence.extend(withheld_for.as_ref().map(|other| format!(" That cannot be told apart from {other}.")));
+            found.rows.push(Difference { from, to, figures, sentence, causes, examples, withheld_for });
         }
         let likeness = Likeness::of(both, &named, sessions);
         found.matched_on = likeness.matched_on();
-        found.warnings.extend(likeness.warnings(both, &named));
+        found.unlike = likeness.warnings(both, &named);
         Ok(found)
     }
 

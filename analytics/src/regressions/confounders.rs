@@ -6,16 +6,20 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::arrivals::{Label, Sessions};
+use super::finding::Figures;
 use super::likeness::{Likeness, Pair};
 use super::sides::{Loaded, counted};
-use super::sums::Row;
-use crate::detector::{Comparison, LEAST_SESSIONS, Measure};
+use super::sums::{Row, of_kind};
+use crate::detector::{Comparison, LEAST_SESSIONS, Measure, Verdict};
 use crate::words::{listed, versions};
 
 /// Something differs if this share of one side's work would have to move for the two to be alike in it.
 const LEAST_DISTANCE: f64 = 0.3;
 /// A value is named if it has this share of its side's work.
 const LEAST_NAMED: f64 = 0.02;
+/// Past this share of a side that a metric cannot show, what is left may be the odd part.
+const MOST_LEFT_OUT: f64 = 0.2;
+pub(super) const LEFT_OUT: &str = "what the logs leave out";
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct AlsoChanged {
@@ -101,12 +105,28 @@ fn sentence(changed: &AlsoChanged, [from, to]: [&str; 2], shares: &[BTreeMap<&st
     }
 }
 
-/// Whether a metric's change, which is for the worse or else the better, is still likely among work that is alike
-/// in a dimension too.
-pub(super) fn holds_within(loaded: &Loaded, is_worse: bool, dimension: &str, sessions: &Sessions) -> bool {
-    let rows = counted(&loaded.sums);
-    let sides = rows.each_ref().map(Vec::as_slice);
-    let likeness = Likeness::of(sides, &[], sessions);
+/// What a clear difference between two models may be due to instead.
+pub(super) fn rival(
+    loaded: &Loaded,
+    figures: &Figures,
+    changed: &[AlsoChanged],
+    sessions: &Sessions,
+) -> Option<String> {
+    if !figures.is_clear() {
+        return None;
+    }
+    if loaded.left_out().iter().any(|share| *share > MOST_LEFT_OUT) {
+        return Some(LEFT_OUT.to_owned());
+    }
+    changed.iter().find(|other| !holds_within(loaded, figures, &other.dimension, sessions)).map(AlsoChanged::name)
+}
+
+/// Whether a clear difference is still likely among work that is alike in a dimension too.
+fn holds_within(loaded: &Loaded, figures: &Figures, dimension: &str, sessions: &Sessions) -> bool {
+    let all = counted(&loaded.sums);
+    let likeness = Likeness::of(all.each_ref().map(Vec::as_slice), &[], sessions);
+    let rows = all.each_ref().map(|side| of_kind(side, figures.kind.as_deref()));
+    let (sides, is_worse) = (rows.each_ref().map(Vec::as_slice), figures.verdict == Verdict::Regressed);
     let Some((_, label)) = labels(sides, &likeness, sessions).into_iter().find(|(name, _)| name == dimension) else {
         return true;
     };

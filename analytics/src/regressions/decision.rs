@@ -6,53 +6,32 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::arrivals::Sessions;
-use super::confounders::{AlsoChanged, also_changed, distance, holds_within};
+use super::choice::{Choice, Measured, choose, next_step, switching};
+use super::confounders::{AlsoChanged, LEFT_OUT, also_changed, distance, rival};
 use super::finding::Figures;
 use super::questions::{COST_PER_TASK, MEASURES, Questions};
 use super::sides::{Judging, Loaded, counted, judge};
 use crate::detector::Verdict;
 use crate::slice::Selection;
-use crate::words::{dollars, listed, percent, signed};
+use crate::words::{listed, percent};
 use crate::{Result, Slice, View};
 
 /// The metrics that show what else differs, of which the first that both models have is taken.
 const WORK: [&str; 4] = ["pushback_rate", "time_per_task_ms", COST_PER_TASK, "tool_failure_rate"];
-/// Past this share of a side that a measure cannot show, what is left may be the odd part.
-const MOST_LEFT_OUT: f64 = 0.2;
 const LEFT_OUT_TOLD: f64 = 0.05;
 const DAY_MS: f64 = 86_400_000.0;
 /// A month's dollars go by this many of the latest days. A shorter history is taken as a week at least.
 const RECENT_DAYS: f64 = 28.0;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Choice {
-    Switch,
-    Stay,
-    TradeOff,
-    NoDifference,
-    Inconclusive,
-    /// The models cannot be told apart from something else that changed.
-    Withheld,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub(crate) struct Measured {
-    measure: &'static str,
-    #[serde(flatten)]
-    figures: Figures,
-    /// What a clear difference may be due to instead, so that it counts for nothing.
-    withheld_for: Option<String>,
-}
 
 #[derive(Clone, Debug, Serialize)]
 pub(crate) struct Decision {
     from: String,
     to: String,
     pub(crate) verdict: Choice,
+    /// The verdict, what switching would cost, and what would settle it if it is open.
     pub(crate) sentence: String,
     measures: Vec<Measured>,
-    also_changed: Vec<AlsoChanged>,
+    pub(super) also_changed: Vec<AlsoChanged>,
     /// Whole sentences, on what a measure lacks.
     gaps: Vec<String>,
     /// What a month of both models' recent work would cost on the second, less what it would on the first.
@@ -91,39 +70,41 @@ impl View {
                 unknown.push(measure);
                 continue;
             };
-            let (loaded, is_worse) = (&loaded[*index], figures.verdict == Verdict::Regressed);
+            let loaded = &loaded[*index];
             let (share, model) =
                 loaded.left_out().into_iter().zip(models).max_by(|a, b| a.0.total_cmp(&b.0)).unwrap_or_default();
             if share >= LEFT_OUT_TOLD {
                 let (share, counts) = (percent(share), &loaded.metric.counts);
                 gaps.push(format!(
-                    "{} leaves out {share} of the {counts} of {model}, whose logs cannot show it.",
+                    "{} leaves out {share} of the {counts} of {model}, for which it is not known.",
                     figures.title
                 ));
             }
-            let withheld_for = figures.is_clear().then(|| {
-                let other = changed.iter().find(|other| !holds_within(loaded, is_worse, &other.dimension, sessions));
-                other.map(AlsoChanged::name).or((share > MOST_LEFT_OUT).then(|| "what the logs leave out".to_owned()))
-            });
-            measures.push(Measured { measure, figures: figures.clone(), withheld_for: withheld_for.flatten() });
+            let withheld_for = rival(loaded, figures, &changed, sessions);
+            measures.push(Measured { measure, figures: figures.clone(), withheld_for });
         }
         if !unknown.is_empty() {
-            let advice = if unknown.contains(&"kept work") { " `outcomes git` traces what was kept." } else { "" };
-            gaps.push(format!("Unknown for one model or both: {}.{advice}", listed(unknown)));
+            let needs =
+                " What was kept is known once `outcomes git` has traced work that is old enough to be abandoned.";
+            let needs = if unknown.contains(&"kept work") { needs } else { "" };
+            gaps.push(format!("Unknown for one model or both: {}.{needs}", listed(unknown)));
         }
         let (verdict, opening) = choose(models, &measures, &changed);
+        let closing = next_step(verdict, &measures, &changed);
         changed.extend(self.other_weeks(models, within).await?);
 
-        let cost = measures.iter().map(|one| &one.figures).find(|figures| figures.metric == COST_PER_TASK);
+        let cost = measures.iter().find(|one| one.figures.metric == COST_PER_TASK);
+        let is_clear = cost.is_some_and(|one| one.figures.is_clear() && one.withheld_for.as_deref() != Some(LEFT_OUT));
+        let cost = cost.map(|one| &one.figures).filter(|cost| cost.verdict != Verdict::TooLittleData);
         let spent = self.monthly_spend(models, within).await?;
         let monthly = |change: fn(&Figures) -> Option<f64>| {
             let (change, [on_from, on_to]) = cost.filter(|cost| cost.low.is_some()).and_then(change).zip(spent)?;
             Some(on_from * change + on_to * change / (1.0 + change))
         };
-        let [usd, low, high] = [monthly(|one| one.change), monthly(|one| one.low), monthly(|one| one.high)];
+        let monthly = [monthly(|one| one.change), monthly(|one| one.low), monthly(|one| one.high)];
         let [from, to] = models.map(str::to_owned);
-        let sentence = format!("{opening}; {}.", switching(usd, low.zip(high), verdict));
-        let (monthly_usd, monthly_usd_low, monthly_usd_high) = (usd, low, high);
+        let sentence = [opening, switching(monthly, verdict, is_clear)].into_iter().chain(closing).join(" ");
+        let [monthly_usd, monthly_usd_low, monthly_usd_high] = monthly;
         Ok(Decision {
             from,
             to,
@@ -174,65 +155,5 @@ impl View {
         let weeks = (age / DAY_MS / 7.0).floor() + 1.0;
         let spent = |model| rows.iter().find(|row| row["model"] == model).and_then(|row| row["usd"].as_f64());
         Ok(Some(models.map(|model| spent(model).unwrap_or(0.0) * 30.0 / (7.0 * weeks))))
-    }
-}
-
-/// The verdict, and the first half of its sentence.
-fn choose([from, to]: [&str; 2], measures: &[Measured], changed: &[AlsoChanged]) -> (Choice, String) {
-    let those = |is_wanted: &dyn Fn(&Measured) -> bool| measures.iter().filter(|one| is_wanted(one)).collect_vec();
-    let with_changes = |all: &[&Measured]| {
-        listed(
-            all.iter().map(|one| format!("{} ({})", one.measure, one.figures.change.map(signed).unwrap_or_default())),
-        )
-    };
-    let [better, worse] = [Verdict::Improved, Verdict::Regressed]
-        .map(|verdict| those(&|one| one.figures.verdict == verdict && one.withheld_for.is_none()));
-    let (withheld, steady) =
-        (those(&|one| one.withheld_for.is_some()), those(&|one| one.figures.verdict == Verdict::Steady));
-    let has_data = measures.iter().any(|one| one.figures.verdict != Verdict::TooLittleData);
-    let inseparable = changed.iter().filter(|other| has_data && !other.is_separable).map(AlsoChanged::name);
-    let others = listed(inseparable.chain(withheld.iter().filter_map(|one| one.withheld_for.clone())).unique());
-    let (gain, loss) = (with_changes(&better), with_changes(&worse));
-    // A loss that may be the model's stands in the way of a switch, and such a gain in the way of staying.
-    let may_be = |verdict| withheld.iter().any(|one| one.figures.verdict == verdict);
-    match (better.is_empty(), worse.is_empty()) {
-        (false, false) => (Choice::TradeOff, format!("It is a trade: {to} is better on {gain} and worse on {loss}")),
-        (false, true) if !may_be(Verdict::Regressed) => {
-            (Choice::Switch, format!("Prefer {to}: it is better on {gain}, and clearly worse on nothing"))
-        }
-        (true, false) if !may_be(Verdict::Improved) => {
-            (Choice::Stay, format!("Prefer {from}: {to} is worse on {loss}, and clearly better on nothing"))
-        }
-        _ if !others.is_empty() => {
-            let found = if withheld.is_empty() {
-                "the effect of the model".to_owned()
-            } else {
-                format!("the difference in {}", with_changes(&withheld))
-            };
-            (Choice::Withheld, format!("There is no verdict, since {found} cannot be told apart from {others}"))
-        }
-        _ if !has_data => (Choice::Inconclusive, "The two have too little like work for a verdict".to_owned()),
-        _ if steady.len() == measures.len() => (
-            Choice::NoDifference,
-            format!("Either will do: they are alike in {}", listed(steady.iter().map(|one| one.measure))),
-        ),
-        _ => (Choice::Inconclusive, "Neither is clearly better so far".to_owned()),
-    }
-}
-
-/// The second half of the sentence.
-fn switching(usd: Option<f64>, interval: Option<(f64, f64)>, verdict: Choice) -> String {
-    let Some((usd, (low, high))) = usd.zip(interval) else { return "what switching would cost is unknown".to_owned() };
-    let what = if verdict == Choice::Withheld { "switching, with all that came with it," } else { "switching" };
-    match (low < 0.0, high < 0.0) {
-        (true, false) => format!(
-            "{what} would change a month's spend by anything from {} less to {} more",
-            dollars(low),
-            dollars(high)
-        ),
-        (true, true) => {
-            format!("{what} would save about {} a month ({} to {})", dollars(usd), dollars(high), dollars(low))
-        }
-        _ => format!("{what} would cost about {} more a month ({} to {})", dollars(usd), dollars(low), dollars(high)),
     }
 }

@@ -9,6 +9,7 @@ mod arrivals;
 mod baseline;
 mod causes;
 mod checkpoints;
+mod choice;
 mod compare;
 mod confounders;
 mod cost;

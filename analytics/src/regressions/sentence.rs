@@ -5,7 +5,7 @@ use itertools::Itertools;
 use super::finding::{Arrival, Cause, Figures, Finding};
 use super::history::ALL_MODELS;
 use crate::detector::{Blame, Verdict};
-use crate::words::signed;
+use crate::words::{dollars, listed, signed, whole};
 
 /// The values of a thing that arrived, past which the rest are only counted.
 const VALUES_NAMED: usize = 3;
@@ -13,6 +13,9 @@ const FOR_ALL: &str = " for all models";
 
 /// Three significant digits, and all of the whole ones.
 fn rounded(value: f64) -> String {
+    if value >= 1000.0 {
+        return whole(value);
+    }
     let decimals = if value == 0.0 { 0.0 } else { (2.0 - value.abs().log10().floor()).clamp(0.0, 6.0) };
     format!("{value:.*}", decimals as usize)
 }
@@ -21,7 +24,8 @@ impl Figures {
     pub(crate) fn shown(&self, value: f64) -> String {
         match &*self.unit {
             "rate" => format!("{:.*}%", if value > 0.0 && value < 0.001 { 3 } else { 1 }, 100.0 * value),
-            "usd" => format!("${}", rounded(value)),
+            "usd" if value > 0.0 && value < 0.1 => format!("${:0<4}", rounded(value).trim_end_matches('0')),
+            "usd" => format!("${value:.2}"),
             unit @ ("tokens" | "ms" | "minutes") => format!("{} {unit}", rounded(value)),
             _ => rounded(value),
         }
@@ -45,7 +49,9 @@ impl Figures {
         if let (Some(change), Some(low), Some(high)) = (self.change, self.low, self.high)
             && self.before != Some(0.0)
         {
-            text += &format!(": {} on like work (95% interval {} to {})", signed(change), signed(low), signed(high));
+            let [change, low, high] = [change, low, high].map(signed);
+            text += &format!(": {change} on like work");
+            text.extend((low != high).then(|| format!(" (95% interval {low} to {high})")));
         }
         text += ".";
         if let (Verdict::MixShift, Some(mix)) = (self.verdict, self.mix) {
@@ -114,7 +120,7 @@ impl Arrival {
     pub(crate) fn sentence(&self) -> String {
         let more = self.values.len().saturating_sub(VALUES_NAMED);
         let rest = (more > 0).then(|| format!("{more} more"));
-        let values = self.values.iter().take(VALUES_NAMED).cloned().chain(rest).join(", ");
+        let values = listed(self.values.iter().take(VALUES_NAMED).cloned().chain(rest));
         let what = match &*self.dimension {
             "instructions" => format!("The instructions file of {values} changed"),
             "effort" => format!("The reasoning effort changed to {values}"),
@@ -128,7 +134,7 @@ impl Arrival {
                 format!(" {what} then, but sessions with the change are not clearly worse than those without.")
             }
             Blame::Inseparable => {
-                format!(" {what} at the same time, and the data cannot tell that apart from the model.")
+                format!(" {what} at the same time, and the data cannot tell whether that is the cause.")
             }
         }
     }
@@ -171,9 +177,9 @@ impl Finding {
         };
         let tokens = about.weekly_tokens.map(|tokens| match tokens {
             1e6.. => format!("{:.1} million tokens", tokens / 1e6),
-            _ => format!("{tokens:.0} tokens"),
+            _ => format!("{} tokens", whole(tokens)),
         });
-        let cost = tokens.into_iter().chain(about.weekly_usd.map(|usd| format!("${usd:.2}"))).join(" and ");
+        let cost = tokens.into_iter().chain(about.weekly_usd.filter(|usd| *usd >= 0.005).map(dollars)).join(" and ");
         if !cost.is_empty() {
             text += &format!(" It costs about {cost} a week.");
         }

@@ -10,6 +10,7 @@ use super::{Column, Page, Printer, field, rows_in};
 /// The figures listed where there is too little data. Each model has some forty.
 const THIN_LISTED: usize = 40;
 const UNSETTLED_LISTED: usize = 5;
+const WITHHELD: &str = "withheld";
 
 impl Printer {
     pub(crate) fn regressions(self, answer: &Answer) -> Result<()> {
@@ -36,7 +37,8 @@ impl Printer {
             let is_measure = |row: &Record| {
                 decision.is_some_and(|decision| rows_in(decision, "measures").any(|one| name(one) == name(row)))
             };
-            let is_news = |row: &Record| ["regressed", "mix_shift", "improved"].iter().any(|one| has_verdict(row, one));
+            let is_news =
+                |row: &Record| ["regressed", "mix_shift", "improved", WITHHELD].iter().any(|one| has_verdict(row, one));
             let is_listed = |row: &&Record| {
                 is_worth_a_line(row) && !is_measure(row) && (full || decision.is_none() || is_news(row))
             };
@@ -83,13 +85,12 @@ impl Printer {
 
 fn decide(page: &mut Page, decision: &Record) {
     let [from, to] = ["from", "to"].map(|side| plain(field(decision, side)));
-    let verdict = |row: &Record| match (field(row, "withheld_for").is_null(), field(row, "verdict").as_str()) {
-        (false, _) => "withheld".to_owned(),
-        (_, Some("regressed")) => "worse".to_owned(),
-        (_, Some("improved")) => "better".to_owned(),
-        (_, Some("steady")) => "alike".to_owned(),
-        (_, Some("mix_shift")) => "workload differs".to_owned(),
-        (_, verdict) => verdict.unwrap_or_default().replace('_', " "),
+    let in_words = |row: &Record| match verdict(row) {
+        "regressed" => "worse".to_owned(),
+        "improved" => "better".to_owned(),
+        "steady" => "alike".to_owned(),
+        "mix_shift" => "workload differs".to_owned(),
+        other => other.replace('_', " "),
     };
     let columns = [
         Column::new("measure", |row| plain(field(row, "title")) + average(row)),
@@ -97,7 +98,7 @@ fn decide(page: &mut Page, decision: &Record) {
         figure("after").titled(&to),
         Column::figure("change", signed).titled("on like work"),
         Column::interval(signed),
-        Column::new("verdict", verdict),
+        Column::new("verdict", in_words),
     ];
     page.heading("Which model");
     page.table(&columns, rows_in(decision, "measures"));
@@ -142,8 +143,13 @@ fn firsts(answer: &Answer, key: fn(&Record) -> String) -> impl Iterator<Item = &
     answer.rows.iter().filter(move |row| seen.insert(key(row)))
 }
 
-fn has_verdict(row: &Record, verdict: &str) -> bool {
-    field(row, "verdict") == verdict
+/// A difference that may not be the model's must not be shown as a gain or a loss of it.
+fn verdict(row: &Record) -> &str {
+    if field(row, "withheld_for").is_null() { field(row, "verdict").as_str().unwrap_or_default() } else { WITHHELD }
+}
+
+fn has_verdict(row: &Record, wanted: &str) -> bool {
+    verdict(row) == wanted
 }
 
 /// Most kinds of tool are too rare to judge, and would crowd out the rest.
@@ -157,19 +163,28 @@ fn name(row: &Record) -> String {
 }
 
 fn signed(change: &Value) -> String {
-    change.as_f64().map_or_else(|| plain(&Value::Null), |change| format!("{:+.0}%", 100.0 * change))
+    match change.as_f64().map(|change| (100.0 * change).round()) {
+        None => plain(&Value::Null),
+        Some(0.0) => "0%".to_owned(),
+        Some(percent) => format!("{percent:+.0}%"),
+    }
 }
 
 fn tally(answer: &Answer) -> String {
-    let of = |verdict| field(&answer.summary, verdict);
+    let withheld: Vec<&Record> = answer.rows.iter().filter(|row| has_verdict(row, WITHHELD)).collect();
+    let of = |name: &str| {
+        let own = withheld.iter().filter(|row| field(row, "verdict") == name).count() as u64;
+        Value::from(field(&answer.summary, name).as_u64().unwrap_or(0).saturating_sub(own))
+    };
     format!(
-        "{} regressed, {}, {} improved, {} steady, {} inconclusive, {} with too little data.",
-        count(of("regressed")),
-        counted(of("mix_shift"), "workload shift"),
-        count(of("improved")),
-        count(of("steady")),
-        count(of("inconclusive")),
-        count(of("too_little_data"))
+        "{} regressed, {}, {} improved, {}{} steady, {} inconclusive, {} with too little data.",
+        count(&of("regressed")),
+        counted(&of("mix_shift"), "workload shift"),
+        count(&of("improved")),
+        if withheld.is_empty() { String::new() } else { format!("{} {WITHHELD}, ", withheld.len()) },
+        count(&of("steady")),
+        count(&of("inconclusive")),
+        count(&of("too_little_data"))
     )
 }
 
@@ -198,7 +213,10 @@ fn columns(labels: &[&'static str]) -> Vec<Column<'static>> {
     ];
     [Column::new("metric", |row| name(row) + average(row))]
         .into_iter()
-        .chain(labels.iter().map(|label| Column::text(label)))
+        .chain(labels.iter().map(|label| match *label {
+            "verdict" => Column::new("verdict", |row| verdict(row).to_owned()),
+            other => Column::text(other),
+        }))
         .chain(figures)
         .collect()
 }
