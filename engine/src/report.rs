@@ -1,4 +1,4 @@
-//! Gives the report its scan, its advice and the health of the store.
+//! Gives the report its scan and the health of the store.
 
 use itertools::Itertools;
 use tracewheel_analytics::{Answer, Brief, ReportSubject, ScanRequest, record};
@@ -13,7 +13,7 @@ impl Engine {
 
     async fn brief_of(&self, subject: &ReportSubject) -> Result<Brief> {
         let scan = self.scan(request(subject)).await?;
-        Ok(self.view().await?.brief(subject, &scan, Vec::new()).await?)
+        Ok(self.view().await?.brief(subject, &scan).await?)
     }
 
     /// The same as the summary's `brief`, with the tables behind it.

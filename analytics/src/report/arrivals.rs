@@ -6,8 +6,8 @@ use itertools::Itertools;
 
 use super::subject::Subject;
 use crate::detector::BASELINE_PERIODS;
-use crate::regressions::{ModelUse, key_of};
-use crate::slice::{Selection, plain_name};
+use crate::regressions::ModelUse;
+use crate::slice::Selection;
 use crate::words::{percent, versions};
 use crate::{Record, Result, Scan, Slice, View, Week};
 
@@ -49,15 +49,14 @@ impl View {
         let used = self.model_use(&so_far).await?;
         let models = used.turns(scan.week..=scan.week).into_keys();
         let arrived = models.filter_map(|model| arrival(&used, scan.week, model)).sorted_by(|a, b| b.0.total_cmp(&a.0));
-        let is_by_model = subject.filters.iter().any(|filter| plain_name(key_of(filter)) == "model");
         let mut lines = Vec::new();
         for (rank, (_, model, mut text)) in arrived.take(MODELS_TOLD).enumerate() {
             let before = used.turns_before(scan.week).into_iter().filter(|(other, _)| *other != model);
             let replaced = before.max_by_key(|(_, turns)| *turns).map(|(other, _)| other);
             let baseline = scan.baseline.as_deref().filter(|baseline| *baseline != model).or(replaced);
-            if let Some(baseline) = baseline.filter(|_| rank == 0 && !is_by_model) {
-                text +=
-                    &format!(" Held against {baseline}: {}", self.decide([baseline, model], &so_far).await?.sentence);
+            if let Some(baseline) = baseline.filter(|_| rank == 0 && !subject.is_by_model()) {
+                let decision = self.decide([baseline, model], &so_far).await?;
+                text.extend([" ", decision.sentence.as_str()]);
             }
             lines.push(text);
         }

@@ -5,9 +5,11 @@ use itertools::Itertools;
 use crate::detector::{Blame, Verdict};
 use crate::regressions::{ALL_MODELS, Questions};
 use crate::words::{counted, dollars, listed, percent, signed};
-use crate::{Finding, Scan};
+use crate::{Cause, Finding, Scan};
 
 const INCIDENTS_TOLD: usize = 3;
+/// An interval whose ends are further apart than this factor tells a reader nothing.
+const WIDEST_TOLD: f64 = 10.0;
 
 fn weight(finding: &Finding) -> f64 {
     Questions::Weekly.weight(&finding.figures.metric, finding.figures.kind.as_deref())
@@ -20,59 +22,76 @@ fn headlines(scan: &Scan) -> impl Iterator<Item = &Finding> {
     asked.sorted_by_key(|one| (&one.figures.metric, one.model != ALL_MODELS)).unique_by(|one| &one.figures.metric)
 }
 
-fn with_verdict(scan: &Scan, verdict: Verdict) -> impl Iterator<Item = &Finding> {
-    scan.findings.iter().filter(move |one| one.figures.verdict == verdict)
+/// A metric that is told as worse for one model is not also told as steady or open for all.
+fn calm_headlines(scan: &Scan, verdict: Verdict) -> impl Iterator<Item = &Finding> {
+    let is_calm = move |one: &Finding| scan.regressions().all(|other| other.figures.metric != one.figures.metric);
+    headlines(scan).filter(move |one| one.figures.verdict == verdict && is_calm(one))
 }
 
 pub(super) fn lines(scan: &Scan) -> Vec<String> {
-    // An incident is told by the finding that a reader knows best.
-    let by_weight = scan.regressions().sorted_by(|a, b| weight(b).total_cmp(&weight(a)));
+    // An incident is told by the metric that a reader knows best, and for all models only if it reached several.
+    let is_off = |one: &Finding| (one.model == ALL_MODELS) != (one.explanation.moved_together == Some(true));
+    let by_weight =
+        scan.regressions().sorted_by(|a, b| weight(b).total_cmp(&weight(a)).then(is_off(a).cmp(&is_off(b))));
     let incidents = by_weight.unique_by(|one| &one.explanation.incident).collect_vec();
     let mut lines = incidents.iter().take(INCIDENTS_TOLD).map(|first| incident(scan, first)).collect_vec();
     let broken = scan.broken_limits().collect_vec();
     lines.extend(broken.first().map(|limit| limit.sentence.clone()));
     let more = incidents.len().saturating_sub(INCIDENTS_TOLD) + broken.len().saturating_sub(1);
     if more > 0 {
-        // It comes before the last finding, so that a report which is cut short still says that there is more.
-        lines.insert(
-            0,
-            format!("There are {} beside these; `tracewheel regressions` has all.", counted(more as u64, "finding")),
-        );
+        // It comes first, so that a report which is cut short still says that there is more.
+        let all = counted((incidents.len() + broken.len()) as u64, "finding");
+        lines.insert(0, format!("These are the weightiest of {all}; `tracewheel regressions` has the rest."));
     }
-    if lines.is_empty() && scan.findings.iter().any(|one| one.figures.verdict != Verdict::TooLittleData) {
+    if lines.is_empty() && headlines(scan).any(|one| one.figures.verdict != Verdict::TooLittleData) {
         lines.push("Nothing got clearly worse on like work.".to_owned());
     }
-    lines.extend(with_verdict(scan, Verdict::MixShift).next().map(Finding::statement));
-    // A gain in a minor metric is too often a side effect, of a new agent version for one, to be passed on.
-    let gains = headlines(scan).filter(|one| one.figures.verdict == Verdict::Improved);
-    lines.extend(gains.map(|one| format!("Better: {}", one.statement())));
-    let steady = listed(headlines(scan).filter(|one| one.figures.verdict == Verdict::Steady).map(name));
+    // A shift or a gain in a minor metric is too often a side effect, of a new agent version for one, to be passed on.
+    lines.extend(calm_headlines(scan, Verdict::MixShift).map(Finding::statement));
+    lines.extend(calm_headlines(scan, Verdict::Improved).map(|one| format!("Better: {}", one.statement())));
+    let steady = listed(calm_headlines(scan, Verdict::Steady).map(name));
     lines.extend(
         (!steady.is_empty()).then(|| format!("Steady, to within {}: {steady}.", percent(scan.change_that_matters))),
     );
     lines
 }
 
+/// The report gives a mean cost too, so a change in a typical value has to say that it is one.
 fn name(finding: &Finding) -> String {
-    finding.figures.name().to_lowercase()
+    let average = if finding.figures.typical_after.is_some() { "typical " } else { "" };
+    format!("{average}{}", finding.figures.name().to_lowercase())
+}
+
+/// Where most of a regression lies. A version is told only if it arrived then.
+fn places(finding: &Finding) -> String {
+    let large = || finding.explanation.causes.iter().filter(|cause| cause.share > 0.5);
+    let is_kind_told = finding.figures.kind.is_some() || large().any(|cause| cause.dimension == "tool");
+    let named = |Cause { dimension, value, share }: &Cause| {
+        let place = match *dimension {
+            "kind" if !is_kind_told => format!("{value} calls"),
+            "tool" => format!("calls of {value}"),
+            "error_class" => format!("errors of the class {value}"),
+            "model" => format!("the work of {value}"),
+            "project" => format!("the project {value}"),
+            _ => return None,
+        };
+        Some(format!("{place} ({})", percent(*share)))
+    };
+    listed(large().filter_map(named))
 }
 
 fn incident(scan: &Scan, first: &Finding) -> String {
     let about = &first.explanation;
     let mut text = format!("Worse: {}", first.statement());
     text.extend(about.began.as_ref().map(|day| format!(" It began around {day}.")));
-    let cause = about.causes.iter().filter(|cause| cause.dimension != "kind" || first.figures.kind.is_none());
-    let cause = cause.unique_by(|cause| cause.dimension).filter(|cause| cause.share >= 0.5).take(2);
-    let cause = listed(
-        cause.map(|cause| format!("{} {} ({})", cause.dimension.replace('_', " "), cause.value, percent(cause.share))),
-    );
-    text.extend((!cause.is_empty()).then(|| format!(" Most of it is in {cause}.")));
+    let places = places(first);
+    text.extend((!places.is_empty()).then(|| format!(" Most of it is in {places}.")));
     // A tag's value can be somebody's name.
     let changed = about.changed.iter().filter(|one| one.blame != Blame::NotShown && !one.dimension.starts_with("tag."));
     text.extend(changed.min_by_key(|one| one.blame != Blame::Blamed).map(|one| one.sentence()));
     let members = scan.regressions().filter(|one| one.explanation.incident == about.incident);
     let cost = about.weekly_usd.or_else(|| members.filter_map(|one| one.explanation.weekly_usd).reduce(f64::max));
-    text.extend(cost.map(|usd| format!(" It costs about {} a week.", dollars(usd))));
+    text.extend(cost.filter(|usd| *usd >= 0.005).map(|usd| format!(" It costs about {} a week.", dollars(usd))));
     text.extend(first.note.is_some().then_some(" It is acknowledged."));
     text.extend(about.examples.first().map(|id| format!(" Example: `tracewheel show {id}`")));
     text
@@ -80,12 +99,16 @@ fn incident(scan: &Scan, first: &Finding) -> String {
 
 /// One line on the headline questions that have no verdict.
 pub(super) fn unsettled(scan: &Scan) -> Option<String> {
-    let range =
-        |one: &Finding| Some(format!("{} ({} to {})", name(one), signed(one.figures.low?), signed(one.figures.high?)));
-    let open = listed(headlines(scan).filter(|one| one.figures.verdict == Verdict::Inconclusive).filter_map(range));
-    let thin = listed(headlines(scan).filter(|one| one.figures.verdict == Verdict::TooLittleData).map(name));
+    let range = |one: &Finding| {
+        let (low, high) = (one.figures.low?, one.figures.high?);
+        (1.0 + high <= WIDEST_TOLD * (1.0 + low))
+            .then(|| format!("{} ({} to {})", name(one), signed(low), signed(high)))
+    };
+    let open = listed(calm_headlines(scan, Verdict::Inconclusive).filter_map(range));
+    let wide = calm_headlines(scan, Verdict::Inconclusive).filter(|one| range(one).is_none());
+    let thin = listed(calm_headlines(scan, Verdict::TooLittleData).chain(wide).map(name));
     let open =
-        (!open.is_empty()).then(|| format!("The change on like work could be anywhere in these ranges: {open}."));
+        (!open.is_empty()).then(|| format!("On like work, the change could be anywhere in these ranges: {open}."));
     let thin = (!thin.is_empty()).then(|| format!("There is too little like work, now or earlier, to judge {thin}."));
     Some(open.into_iter().chain(thin).join(" ")).filter(|line| !line.is_empty())
 }

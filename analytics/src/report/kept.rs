@@ -6,7 +6,11 @@ use super::subject::Subject;
 use crate::detector::BASELINE_PERIODS;
 use crate::slice::Selection;
 use crate::words::{counted, dollars, percent, whole};
-use crate::{Result, Slice, View};
+use crate::{Record, Result, Slice, View};
+
+/// The mean cost of fewer changes says nothing.
+const LEAST_CHANGES: u64 = 5;
+const UNTRACED: &str = "How much of the code was kept is unknown until `tracewheel outcomes git REPOSITORY` traces it.";
 
 /// The lines of some traced turns.
 #[derive(Default, Deserialize)]
@@ -21,60 +25,69 @@ struct Lines {
 }
 
 impl Lines {
-    fn survival(&self) -> Option<f64> {
-        Some(self.landed? / self.settled.filter(|lines| *lines > 0.0)?)
-    }
-
     fn open(&self) -> f64 {
         self.written.unwrap_or(0.0) - self.settled.unwrap_or(0.0)
     }
+
+    fn survival(&self) -> Option<String> {
+        let written = self.written.filter(|lines| *lines > 0.0)?;
+        let lines = format!("the {} that the agents wrote", counted(written as u64, "traced line"));
+        let Some(landed) = self.landed.filter(|_| self.open() < written) else {
+            return Some(format!(
+                "None of {lines} has reached the main branch yet, and it is too early to call them lost."
+            ));
+        };
+        let rest = (self.open() > 0.0).then(|| format!(" so far, and {} more may yet", percent(self.open() / written)));
+        Some(format!("Of {lines}, {} reached the main branch{}.", percent(landed / written), rest.unwrap_or_default()))
+    }
+
+    /// The same for earlier weeks, as it follows that.
+    fn earlier_survival(&self) -> Option<String> {
+        let (written, landed) = (self.written.filter(|lines| *lines > 0.0)?, self.landed?);
+        let did = if self.open() > 0.0 { "have so far" } else { "did" };
+        Some(format!(" Of the {} from the four weeks before, {} {did}.", whole(written), percent(landed / written)))
+    }
+
+    fn retention(&self) -> Option<String> {
+        let (followed, retained) = (self.followed.filter(|lines| *lines > 0.0)?, self.retained?);
+        Some(format!(
+            "Of the {} that landed long enough ago to tell, {} were still there 30 days later.",
+            counted(followed as u64, "line"),
+            percent(retained / followed)
+        ))
+    }
+}
+
+/// `row` is that of `cost_per_landed_change_usd`.
+fn cost(row: &Record) -> Option<String> {
+    let (usd, changes) = (row.get("value")?.as_f64()?, row.get("denominator")?.as_u64()?);
+    let left_out = row.get("left_out").and_then(|count| count.as_u64()).unwrap_or(0);
+    let mut text = format!(
+        "A landed change cost {} on average ({}), with any abandoned work in that cost.",
+        dollars(usd),
+        counted(changes, "change")
+    );
+    // Work that stays open is the likeliest to be abandoned, and a cost is unknown where sub-agents added to it.
+    if 4 * left_out > changes {
+        let sessions = counted(left_out, "session");
+        text += &format!(" That may be too low: it leaves out {sessions} whose fate or cost is not known.");
+    }
+    (changes >= LEAST_CHANGES).then_some(text)
 }
 
 impl View {
     pub(super) async fn kept_lines(&self, subject: &Subject) -> Result<Vec<String>> {
         let slice = subject.slice();
         let own = self.lines_kept(&slice).await?;
-        let mut lines = Vec::new();
-        match (own.written.filter(|lines| *lines > 0.0), own.landed.zip(own.survival())) {
-            (None, _) => lines.push("Unknown: none of this work has been traced. `tracewheel outcomes git REPOSITORY` does that.".to_owned()),
-            (Some(written), None) => lines.push(format!("None of the {} that the agents wrote has reached the main branch yet, and it is too early to call them lost.", counted(written as u64, "line"))),
-            (Some(written), Some((landed, _))) if own.open() > 0.0 => lines.push(format!(
-                "{} of the {} that the agents wrote reached the main branch so far, and another {} may yet.",
-                capital(&percent(landed / written)),
-                counted(written as u64, "traced line"),
-                percent(own.open() / written)
-            )),
-            (Some(written), Some((_, share))) => lines.push(format!(
-                "{} of the {} that the agents wrote reached the main branch.",
-                capital(&percent(share)),
-                counted(written as u64, "traced line")
-            )),
+        let mut survival = own.survival();
+        if let (Some(week), Some(line)) = (subject.week, &mut survival) {
+            let before = subject.weeks(week.earlier(BASELINE_PERIODS as u64), week.earlier(1));
+            let before = self.lines_kept(&before).await?;
+            line.extend(before.earlier_survival());
         }
-        if let Some(week) = subject.week {
-            let before =
-                self.lines_kept(&subject.weeks(week.earlier(BASELINE_PERIODS as u64), week.earlier(1))).await?;
-            if let (Some(landed), Some(written @ 1.0..), Some(line)) = (before.landed, before.written, lines.last_mut())
-            {
-                *line += &format!(" Of the four weeks before, {} did.", percent(landed / written));
-            }
-        }
-        if let (Some(retained), Some(followed @ 1.0..)) = (own.retained, own.followed) {
-            lines.push(format!(
-                "Of the {} that landed over 30 days ago, {} were still there after those days.",
-                whole(followed),
-                percent(retained / followed)
-            ));
-        }
-        let cost = self.metric("cost_per_landed_change_usd", &[], &slice).await?.rows.pop().unwrap_or_default();
-        if let (Some(usd), Some(changes)) = (cost["value"].as_f64(), cost["denominator"].as_u64()) {
-            let so_far = if own.open() > 0.0 { " so far" } else { "" };
-            lines.push(format!(
-                "A landed change cost {} on average{so_far}, over {}; abandoned sessions are in that cost.",
-                dollars(usd),
-                counted(changes, "change")
-            ));
-        }
-        Ok(lines)
+        let costs = self.metric("cost_per_landed_change_usd", &[], &slice).await?.rows;
+        let untraced = survival.is_none().then(|| UNTRACED.to_owned());
+        Ok([survival, costs.first().and_then(cost), own.retention(), untraced].into_iter().flatten().collect())
     }
 
     async fn lines_kept(&self, slice: &Slice) -> Result<Lines> {
@@ -94,6 +107,17 @@ impl View {
     }
 }
 
-fn capital(text: &str) -> String {
-    text.chars().take(1).flat_map(char::to_uppercase).chain(text.chars().skip(1)).collect()
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::record;
+
+    #[test]
+    fn a_cost_that_leaves_out_over_a_fifth_says_so_and_one_of_few_changes_is_not_told() {
+        let told =
+            |changes: u64, left_out: u64| cost(&record! {"value": 2.4, "denominator": changes, "left_out": left_out});
+        assert!(told(30, 10).unwrap().ends_with("it leaves out 10 sessions whose fate or cost is not known."));
+        assert!(told(30, 7).unwrap().ends_with("(30 changes), with any abandoned work in that cost."));
+        assert_eq!(told(4, 0), None);
+    }
 }

@@ -1,16 +1,19 @@
 //! The weekly report: one screen of sentences for a director, and the tables behind it.
 
+mod advice;
 mod arrivals;
 mod changes;
 mod kept;
 mod spend;
 mod subject;
 mod tables;
+mod wrap;
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 pub use subject::Subject;
+pub use wrap::wrapped;
 
 use crate::{Result, Scan, View};
 
@@ -29,7 +32,7 @@ pub struct Section {
 
 impl View {
     /// `scan` is of the subject's week, or for all time of the latest.
-    pub async fn brief(&self, subject: &Subject, scan: &Scan, advice: Vec<String>) -> Result<Brief> {
+    pub async fn brief(&self, subject: &Subject, scan: &Scan) -> Result<Brief> {
         let Some(spend) = self.spend_lines(subject).await? else {
             let lines = vec!["No work was logged.".to_owned()];
             return Ok(Brief {
@@ -38,13 +41,16 @@ impl View {
             });
         };
         let of_week = if subject.week.is_some() { String::new() } else { format!(" in {}", scan.week) };
+        // The scan pools weeks, so it has verdicts even for one that only an earlier turn ran on into.
+        let (changed, open) =
+            if scan.has_work { (changes::lines(scan), changes::unsettled(scan)) } else { (Vec::new(), None) };
         let sections = [
             ("Spend".to_owned(), spend),
             ("What was kept".to_owned(), self.kept_lines(subject).await?),
-            (format!("What changed{of_week}"), changes::lines(scan)),
+            (format!("What changed{of_week}"), changed),
             (format!("New{of_week}"), self.arrival_lines(subject, scan).await?),
-            ("What to change".to_owned(), advice),
-            ("Cannot be told yet".to_owned(), changes::unsettled(scan).into_iter().collect()),
+            ("What to change".to_owned(), self.advice_lines(subject, scan.week).await?),
+            (format!("Cannot be told yet{of_week}"), Vec::from_iter(open)),
         ];
         let sections = sections.into_iter().filter(|(_, lines)| !lines.is_empty());
         let mut sections = sections.map(|(heading, lines)| Section { heading, lines }).collect_vec();
@@ -53,22 +59,8 @@ impl View {
     }
 }
 
-/// The columns that a terminal's report is wrapped to.
-const WIDTH: usize = 100;
 /// A screen has 50 lines. The title and a footer take the rest.
 const MOST_LINES: usize = 45;
-
-/// Breaks a line between words, with all but its first part indented.
-pub fn wrapped(line: &str) -> Vec<String> {
-    let mut parts = vec![" ".to_owned()];
-    for word in line.split_whitespace() {
-        match parts.last_mut() {
-            Some(part) if part.chars().count() + word.chars().count() < WIDTH => part.extend([" ", word]),
-            _ => parts.push(format!("    {word}")),
-        }
-    }
-    parts
-}
 
 /// Each section has its weightiest lines first, so the longest gives up its last until all fit on a screen.
 fn fit(sections: &mut [Section]) {

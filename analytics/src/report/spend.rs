@@ -4,10 +4,12 @@ use itertools::Itertools;
 
 use super::subject::Subject;
 use crate::slice::Selection;
-use crate::words::{counted, dollars, listed, percent, signed};
+use crate::words::{counted, dollars, listed, percent};
 use crate::{Record, Result, Slice, View};
 
 const MODELS_NAMED: usize = 3;
+/// The mean cost of fewer prompts says nothing.
+const LEAST_PROMPTS: u64 = 10;
 /// Each kind of waste, as it follows its amount.
 const WASTES: [(&str, &str); 4] = [
     ("cache_rebuild_usd", "on rebuilding caches"),
@@ -34,7 +36,11 @@ impl View {
             return Ok(None);
         }
         let (turns, sessions) = (count(&work, "turns"), count(&work, "sessions"));
-        let volume = format!("{} in {}", counted(turns, "prompt"), counted(sessions, "session"));
+        // A turn can run on into a week that has no prompt of its own.
+        let volume = match turns {
+            0 => counted(count(totals, "responses"), "response"),
+            _ => format!("{} in {}", counted(turns, "prompt"), counted(sessions, "session")),
+        };
         let Some(total) = amount(totals, "total_usd") else {
             let why =
                 if count(totals, "unpriced_tokens") > 0 { "no model has a price" } else { "the logs count no tokens" };
@@ -45,9 +51,11 @@ impl View {
             let before = subject.weeks(week.earlier(1), week.earlier(1));
             let spent_before = amount(&self.spend(&[], &before).await?.summary, "total_usd");
             let turns_before = count(&self.volume(&before).await?, "turns");
-            first += &change((total, turns), spent_before.filter(|usd| *usd > 0.0).map(|usd| (usd, turns_before)));
+            let before = spent_before.filter(|usd| *usd > 0.0).map(|usd| (usd, turns_before));
+            first += &change((total, turns), before, subject.is_current);
         }
-        let lines = [Some(first), waste(totals, total), models(&spent.rows, total), doubts(totals, total)];
+        let models = models(&spent.rows, total).filter(|_| spent.rows.len() > 1 || !subject.is_by_model());
+        let lines = [Some(first), waste(totals, total), doubts(totals, total), models];
         Ok(Some(lines.into_iter().flatten().collect()))
     }
 
@@ -62,23 +70,26 @@ impl View {
 }
 
 /// Each pair is dollars and prompts.
-fn change((usd, turns): (f64, u64), before: Option<(f64, u64)>) -> String {
+fn change((usd, turns): (f64, u64), before: Option<(f64, u64)>, is_current: bool) -> String {
     let Some((usd_before, turns_before)) = before else {
         return " The week before has no spend to compare.".to_owned();
     };
-    let mut text = format!(" That is {} on the week before ({})", signed(usd / usd_before - 1.0), dollars(usd_before));
-    if turns > 0 && turns_before > 0 {
-        let (volume, each) =
-            (turns as f64 / turns_before as f64, [usd_before / turns_before as f64, usd / turns as f64]);
-        text += &format!(
-            ": prompts {}, and the mean cost of one {} ({} to {})",
-            signed(volume - 1.0),
-            signed(each[1] / each[0] - 1.0),
-            dollars(each[0]),
-            dollars(each[1])
-        );
+    let was = dollars(usd_before);
+    let moved = match usd / usd_before {
+        ratio @ 3.0.. => format!("{ratio:.1} times the {was} of"),
+        ratio @ 1.01.. => format!("up {:.0}% from {was}", 100.0 * (ratio - 1.0)),
+        0.99.. => format!("level with the {was} of"),
+        ratio => format!("down {} from {was}", percent(1.0 - ratio)),
+    };
+    let opening = if is_current { "So far that" } else { "That" };
+    let mut text = format!(" {opening} is {moved} the week before, which had {}.", counted(turns_before, "prompt"));
+    if turns.min(turns_before) >= LEAST_PROMPTS {
+        text += &match [usd_before / turns_before as f64, usd / turns as f64].map(dollars) {
+            [earlier, now] if earlier == now => format!(" The mean cost of a prompt stayed at {now}."),
+            [earlier, now] => format!(" The mean cost of a prompt went from {earlier} to {now}."),
+        };
     }
-    text + "."
+    text
 }
 
 fn models(rows: &[Record], total: f64) -> Option<String> {
@@ -99,7 +110,7 @@ fn waste(totals: &Record, total: f64) -> Option<String> {
     let whole = amount(totals, "waste_usd").filter(|usd| *usd > 0.0)?;
     let kinds = WASTES.iter().filter_map(|(name, what)| Some((amount(totals, name).filter(|usd| *usd > 0.0)?, what)));
     let kinds = kinds.sorted_by(|a, b| b.0.total_cmp(&a.0)).map(|(usd, what)| format!("{} {what}", dollars(usd)));
-    Some(format!("Waste and rework took {} of it: {}.", percent(whole / total), listed(kinds)))
+    Some(format!("Waste, and work that needed correcting, took {} of it: {}.", percent(whole / total), listed(kinds)))
 }
 
 /// What the total estimates, and what it lacks.
@@ -114,4 +125,21 @@ fn doubts(totals: &Record, total: f64) -> Option<String> {
     let parts =
         estimated.into_iter().chain((!missing.is_empty()).then(|| format!("leaves out {missing}"))).join(", and ");
     (!parts.is_empty()).then(|| format!("The total {parts}."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_change_from_a_thin_week_has_no_huge_percentage_and_no_mean() {
+        assert_eq!(
+            change((53.0, 90), Some((5.0, 1)), false),
+            " That is 10.6 times the $5.00 of the week before, which had 1 prompt."
+        );
+        assert_eq!(
+            change((15.0, 10), Some((60.0, 40)), true),
+            " So far that is down 75% from $60 the week before, which had 40 prompts. The mean cost of a prompt stayed at $1.50."
+        );
+    }
 }

@@ -3,12 +3,16 @@
 use chrono::{Datelike, Days};
 
 use crate::detector::BASELINE_PERIODS;
+use crate::regressions::key_of;
+use crate::slice::plain_name;
 use crate::{Result, Slice, View, Week};
 
 pub struct Subject {
     /// `None` is all time.
     pub week: Option<Week>,
     pub filters: Vec<String>,
+    /// Whether the week is still going on.
+    pub(super) is_current: bool,
 }
 
 impl Subject {
@@ -20,11 +24,15 @@ impl Subject {
         Slice::weeks(first, last).and(&self.filters)
     }
 
+    pub(super) fn is_by_model(&self) -> bool {
+        self.filters.iter().any(|filter| plain_name(key_of(filter)) == "model")
+    }
+
     pub(super) fn title(&self) -> String {
         let days = |week: Week| {
             let (first, last) = (week.monday(), week.monday() + Days::new(6));
             let first = first.format(if first.month() == last.month() { "%-d" } else { "%-d %B" });
-            format!("{week}, {first} to {}", last.format("%-d %B"))
+            format!("{week}, {first} to {}{}", last.format("%-d %B"), if self.is_current { ", so far" } else { "" })
         };
         let filters = (!self.filters.is_empty()).then(|| format!(" ({})", self.filters.join(", ")));
         format!(
@@ -47,6 +55,6 @@ impl View {
             Some(text) => Some(text.parse()?),
             None => self.weeks_with_work().await?.into_iter().filter(|week| recent.contains(week)).max(),
         };
-        Ok(Subject { week, filters: filters.to_vec() })
+        Ok(Subject { week, filters: filters.to_vec(), is_current: week == Some(now) })
     }
 }

@@ -3,7 +3,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::calls::{bad_edit, edit};
+use crate::harness::calls::{REFUSED, bad_edit, bash, edit};
 use crate::harness::{Claude, Scratch, fields, rows};
 
 const OLD: &str = "claude-haiku-4-5";
@@ -53,10 +53,19 @@ fn a_dearer_model_that_fails_less_is_a_trade_with_a_price() {
 #[test]
 fn a_difference_that_came_with_a_new_agent_version_gets_no_verdict() {
     let scratch = Scratch::with([sessions(OLD, 3, 5, "2.1.0", "shop"), sessions(NEW, 4, 1, "2.2.0", "shop")].concat());
-    let decision = decision(&scratch);
+    let sides = [OLD, NEW].map(|model| format!("model={model}"));
+    let compared = scratch.run(&["compare", &sides[0], &sides[1]]);
+    let decision = &compared["summary"]["decision"];
     assert_eq!(decision["verdict"], "withheld");
     assert_eq!(fields(&decision["also_changed"][0], "dimension is_separable"), json!(["agent_version", false]));
-    assert!(decision["sentence"].as_str().unwrap().contains("cannot be told apart from the agent version"));
+    let cost = rows(&compared).iter().find(|row| row["metric"] == "cost_per_turn_usd").unwrap();
+    assert_eq!(fields(cost, "verdict withheld_for"), json!(["regressed", "the agent version"]));
+    assert!(!compared["warnings"].to_string().contains("agent version"), "{compared}");
+
+    let page = scratch.printed("markdown", &["compare", &sides[0], &sides[1]]);
+    assert!(page.contains("0 regressed, 0 workload shifts, 0 improved"), "{page}");
+    assert_eq!(page.matches("cannot be told apart from the agent version").count(), 1, "{page}");
+    assert!(page.contains("To settle it, use both side by side") && !page.contains("+0%"), "{page}");
 }
 
 #[test]
@@ -69,7 +78,8 @@ fn the_report_tells_spend_a_new_model_and_one_projects_regression_on_a_screen() 
     assert!(whole.lines().count() <= 50 && !whole.contains("margaret"), "{whole}");
     let words = whole.split_whitespace().collect::<Vec<_>>().join(" ");
     for sentence in [
-        "$4.80 at list prices, for 40 prompts in 40 sessions. That is +100% on the week before ($2.40)",
+        "$4.80 at list prices, for 40 prompts in 40 sessions. That is up 100% from $2.40 the week before",
+        "The mean cost of a prompt went from $0.06 to $0.12.",
         "claude-sonnet-4-5 is new, and took 50% of the prompts.",
         "is 50.0%, against 10.0% before",
     ] {
@@ -85,6 +95,27 @@ fn the_report_tells_spend_a_new_model_and_one_projects_regression_on_a_screen() 
     for filter in ["project=shpo", "week=2026-W46"] {
         assert_eq!(scratch.refusal(&["regressions", "--where", filter]).0, 2);
     }
+}
+
+#[test]
+fn the_report_advises_on_a_lint_rule_and_quotes_nobody() {
+    let session = |user: &str| {
+        let refusal = format!("{REFUSED} To tell you how to proceed, the user said:\nno, use pnpm, not npm");
+        let calls = [
+            bash("npm install").fails(&refusal),
+            bash("ruff check").exits(1, "cart.py:1:8: F401 [*] `os` imported but unused\nFound 1 error."),
+        ];
+        Claude::new(user).place(user, "shop").at("2026-11-03T09:00:00Z").prompt("Fix the cart.").calls(calls)
+    };
+    let scratch = Scratch::with(["ana", "bob"].map(session));
+    let advice = scratch.run(&["advice"]);
+    let id = |word: &str| {
+        let found = rows(&advice).iter().find(|row| row["proposal"].as_str().unwrap().contains(word));
+        found.unwrap()["id"].as_str().unwrap().to_owned()
+    };
+    let report = scratch.printed("table", &["report", "--week", "2026-W45"]);
+    assert!(report.contains("What to change") && report.contains("`F401`") && report.contains(&id("F401")), "{report}");
+    assert!(!report.contains("pnpm") && !report.contains(&id("pnpm")), "{report}");
 }
 
 #[test]
