@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use tracewheel_engine::{Answer, Record};
 
-use super::cells::{count, counted, in_unit, percent};
+use super::cells::{count, counted, percent, plain};
 use super::{Column, Page, Printer, field};
 
 /// In the order in which a dollar is assigned.
@@ -15,8 +15,13 @@ const WASTES: [(&str, &str); 4] = [
     ("unkept_usd", "Turns whose work was never kept"),
 ];
 
+/// Always in cents, so that a column lines up.
 fn dollars(value: &Value) -> String {
-    in_unit(&json!("usd"))(value)
+    match value.as_f64().map(|usd| (usd, (100.0 * usd).round() as u64)) {
+        None => plain(&Value::Null),
+        Some((usd, 0)) if usd > 0.0 => "<$0.01".to_owned(),
+        Some((_, cents)) => format!("${}.{:02}", count(&json!(cents / 100)), cents % 100),
+    }
 }
 
 fn share(part: &Value, summary: &Record) -> Value {
@@ -42,6 +47,9 @@ impl Printer {
 fn headline(summary: &Record) -> String {
     let about = |name: &str| field(summary, name);
     let is_any = |name: &str| about(name).as_f64().is_some_and(|figure| figure > 0.0);
+    if about("responses") == 0 {
+        return "Spend: no response was logged".to_owned();
+    }
     if about("total_usd").is_null() {
         return format!("Spend: unknown, for {}", counted(about("responses"), "response"));
     }
@@ -62,7 +70,7 @@ fn groups(page: &mut Page, answer: &Answer) {
         Column::figure("estimated_usd", dollars).titled("estimated"),
         Column::figure("waste_usd", dollars).titled("waste"),
         Column::figure("input_tokens", count).titled("input"),
-        Column::figure("output_tokens", count).titled("output"),
+        Column::figure("output_tokens", count).titled("logged output"),
     ]);
     if field(&answer.summary, "unpriced_responses") != 0 {
         columns.push(Column::figure("unpriced_responses", count).titled("unpriced responses"));
