@@ -1,6 +1,7 @@
 //! Errors that come back in a project. A red test, a type error and a conflict are ordinary work, and no such error.
 
 mod fault;
+mod harmless;
 mod lint;
 mod remedy;
 #[cfg(test)]

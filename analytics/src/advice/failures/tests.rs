@@ -63,10 +63,41 @@ fn a_proposal_names_what_worked() {
     assert_eq!(proposals(hidden), ["Run `uv run ruff`; `ruff` by itself is not found."]);
 
     let other = || vec![fails("deploy", "error: region 7 is closed"), run("deploy --region auto 2>&1 | tail -3")];
-    assert_eq!(proposals(other), ["Run `deploy --region auto`; otherwise it fails with “error: region … is closed”."]);
+    assert_eq!(
+        proposals(other),
+        ["In place of `deploy`, use `deploy --region auto`; otherwise it fails with “error: region … is closed”."]
+    );
+
+    let moved = || vec![read("src/tax.rs", Some("File does not exist.")), read("src/tax/mod.rs", None), run("ls")];
+    assert_eq!(proposals(moved), ["Use `src/tax/mod.rs`; there is no `src/tax.rs`."]);
+
+    let renamed = || vec![fails("python a.py", "bash: python: command not found"), run("python3 a.py")];
+    assert_eq!(proposals(renamed), ["Run `python3`; `python` by itself is not found."]);
+
+    let bare = || vec![fails("python a.py", "No module named 'yaml'"), run("uv run python a.py")];
+    assert_eq!(proposals(bare), ["Use `uv run python`, which finds the project's modules."]);
 
     let flag = || vec![fails("git show --short", "fatal: unrecognized argument: --short")];
     assert_eq!(proposals(flag), ["Do not pass `--short` to `git show`; it has no such option here."]);
+}
+
+#[test]
+fn no_way_around_a_guard_is_advised() {
+    for (tried, worked) in [
+        ("git push origin fees", "git push origin +fees"),
+        ("git branch -d old", "git branch -D old"),
+        ("git checkout main", "git checkout -- . && git checkout main"),
+        ("git commit", "HUSKY=0 git commit"),
+        ("gh pr merge", "gh pr merge --admin"),
+        ("curl example.com", "curl -k example.com"),
+        ("pip install httpx", "pip install --break-system-packages httpx"),
+        ("alembic upgrade head", "alembic downgrade base"),
+    ] {
+        assert!(proposals(|| vec![fails(tried, "error: refused"), run(worked)]).is_empty(), "{worked}");
+    }
+    for before in ["aws s3 sync a b", "make clean build", "npm install -g orval"] {
+        assert!(proposals(|| vec![fails("gen", "error: refused"), run(before), run("gen")]).is_empty(), "{before}");
+    }
 }
 
 #[test]

@@ -14,6 +14,11 @@ const AGREEING_SESSIONS: usize = 2;
 const UNEXPLAINED_SESSIONS: usize = 3;
 /// Rules whose names are ordinary words, which instructions use for other things.
 const PLAIN_NAMES: [&str; 3] = ["unused", "exhaustive", "complexity"];
+/// How instructions say that a thing is not there. A bare "not" is on many lines that only mention the thing.
+const ABSENT: &[&str] =
+    &["there is no", "not exist", "doesn't exist", "not available", "not installed", "not on the path", "not count on"];
+/// How they say to give a variable its value, and do not only list it.
+const SETTING: &[&str] = &["load", "loads", "export", "set", "source", "without"];
 
 pub(super) fn cause(sort: Sort) -> &'static str {
     match sort {
@@ -43,7 +48,7 @@ pub(super) fn proposal(sort: Sort, name: &str, hits: &[Hit]) -> Option<Proposal>
         (Sort::Path, _) if is_common => Proposal::line(
             format!("{it} is looked for, and does not exist"),
             format!("Do not look for {it}; it does not exist."),
-            &[&[name], &["no", "not"]],
+            &[&[name], ABSENT],
         ),
         (Sort::Program, _) => program(name, remedy),
         (Sort::Script, _) => {
@@ -52,7 +57,8 @@ pub(super) fn proposal(sort: Sort, name: &str, hits: &[Hit]) -> Option<Proposal>
                 _ => "Look up a script's name before you run it".to_owned(),
             };
             let title = format!("The script {it} is run where there is none");
-            Proposal::line(title, format!("{instead}; do not count on a script {it}."), &[&[name], &["no", "not"]])
+            let text = format!("{instead}; do not count on a script {it}.");
+            Proposal::line(title, text, &[&[name], &["script", "task", "target"], ABSENT])
         }
         (Sort::Module, Some(Remedy::First(command))) => Proposal::line(
             "Modules are missing when checks first run",
@@ -61,7 +67,7 @@ pub(super) fn proposal(sort: Sort, name: &str, hits: &[Hit]) -> Option<Proposal>
         ),
         (Sort::Module, Some(Remedy::Instead(command))) => Proposal::line(
             "Commands run without the project's modules",
-            format!("Run {}, which finds the project's modules.", code(command)),
+            format!("Use {}, which finds the project's modules.", code(command)),
             &[&[command.as_str()]],
         ),
         (Sort::Variable, _) => {
@@ -71,7 +77,7 @@ pub(super) fn proposal(sort: Sort, name: &str, hits: &[Hit]) -> Option<Proposal>
                 }
                 _ => format!("Load {it} into the environment before you run the tests or commands that need it."),
             };
-            Proposal::line(format!("Commands fail because {it} is not set"), text, &[&[name]])
+            Proposal::line(format!("Commands fail because {it} is not set"), text, &[&[name], SETTING])
         }
         (Sort::Flag, _) => {
             let (program, option) = name.rsplit_once(' ')?;
@@ -112,7 +118,7 @@ pub(super) fn proposal(sort: Sort, name: &str, hits: &[Hit]) -> Option<Proposal>
         (Sort::Tool, _) => Proposal::line(
             format!("The {detail} {it} is called, and is not there"),
             format!("Do not call the {detail} {it}; it is not available here."),
-            &[&[name], &["no", "not"]],
+            &[&[name], &[detail], ABSENT],
         ),
         (Sort::Unread, _) => Proposal::line(
             "Edits are refused because the file was not read",
@@ -131,7 +137,7 @@ pub(super) fn proposal(sort: Sort, name: &str, hits: &[Hit]) -> Option<Proposal>
             let (program, message) = name.split_once('\n')?;
             let (text, command) = match remedy {
                 Remedy::First(command) => (format!("Run {} before {}", code(command), code(program)), command),
-                Remedy::Instead(command) => (format!("Run {}", code(command)), command),
+                Remedy::Instead(command) => (format!("In place of {}, use {}", code(program), code(command)), command),
             };
             let title = format!("{} fails with “{message}”", code(program));
             Proposal::line(title, format!("{text}; otherwise it fails with “{message}”."), &[&[command.as_str()]])
@@ -163,10 +169,6 @@ fn program(name: &str, remedy: Option<&Remedy>) -> Proposal {
             format!("Run {}; {it} by itself is not found.", code(command)),
             &[&[command.as_str()]],
         ),
-        None => Proposal::line(
-            title,
-            format!("Do not count on {it}; it is not on the path here."),
-            &[&[name], &["no", "not"]],
-        ),
+        None => Proposal::line(title, format!("Do not count on {it}; it is not on the path here."), &[&[name], ABSENT]),
     }
 }
