@@ -14,7 +14,7 @@ const TELLING_HITS: usize = 3;
 const CALLS_A_HIT: u64 = 5;
 
 impl View {
-    /// Adds `pattern_cause`, `pattern` and `advice_id` to rows of `queries/views/troubles.sql`.
+    /// Adds `pattern_cause`, `pattern`, `advice_id` and `reply_cause` to rows of `queries/views/troubles.sql`.
     pub(crate) async fn add_causes(&self, turns: &mut [Record]) -> Result<()> {
         if turns.is_empty() {
             return Ok(());
@@ -30,12 +30,13 @@ impl View {
             }
         }
         for turn in turns {
-            let own = turn.get("turn_id").and_then(Value::as_str).and_then(|id| met.get(id));
-            let pattern = own.and_then(|own| telling(turn, own));
+            let id = turn.get("turn_id").and_then(Value::as_str).unwrap_or_default();
+            let reply_cause = mined.tones.get(id).map(|tone| tone.cause());
+            let pattern = met.get(id).and_then(|own| telling(turn, own));
             let title = pattern.and_then(|pattern| pattern.proposal.as_ref()).map(|proposal| &proposal.title);
             turn.extend(record! {
                 "pattern_cause": pattern.and_then(|pattern| pattern.cause), "pattern": title,
-                "advice_id": pattern.map(|pattern| &pattern.id),
+                "advice_id": pattern.map(|pattern| &pattern.id), "reply_cause": reply_cause,
             });
         }
         Ok(())

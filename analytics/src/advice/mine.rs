@@ -1,9 +1,10 @@
 //! Finds the patterns of the whole store. A filter chooses among their hits later, so it changes no id and no wording.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use super::context::Context;
-use super::corrections::Corrections;
+use super::corrections::{Corrections, Tone};
 use super::costs::Costs;
 use super::failures::Failures;
 use super::part::Part;
@@ -14,6 +15,8 @@ use crate::{Result, View};
 pub(super) struct Mined {
     pub(super) patterns: Vec<Pattern>,
     pub(super) sessions: Vec<Arc<Session>>,
+    /// By the turn that drew the pushback.
+    pub(super) tones: HashMap<String, Tone>,
 }
 
 impl Mined {
@@ -34,7 +37,8 @@ impl Mined {
                 sessions.extend(thread.is_main.then(|| Arc::clone(&thread.root)));
             }
         }
+        let tones = std::mem::take(&mut corrections.tones);
         let all = [corrections.patterns(), failures.patterns(), permissions.patterns(), context.patterns()];
-        Ok(Self { patterns: all.into_iter().flatten().collect(), sessions })
+        Ok(Self { patterns: all.into_iter().flatten().collect(), sessions, tones })
     }
 }

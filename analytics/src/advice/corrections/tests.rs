@@ -31,6 +31,22 @@ fn one_rule_in_several_wordings_keeps_its_id_and_its_line() {
 }
 
 #[test]
+fn a_rule_is_known_by_what_it_forbids_and_by_its_echoes() {
+    let lines = |texts: &[&str]| heard(texts).into_iter().map(|(_, line, count)| (line, count)).collect::<Vec<_>>();
+    let bans = ["no unwrap please, return a Result", "we never unwrap outside tests", "don't touch the lockfile"];
+    assert_eq!(lines(&bans), [("No unwrap please, return a Result.".to_owned(), 2)]);
+    let echoes = ["anyhow is for binaries, we have thiserror", "use thiserror, not anyhow", "thiserror beats anyhow"];
+    assert_eq!(lines(&echoes), [("Use thiserror, not anyhow.".to_owned(), 3)]);
+}
+
+#[test]
+fn two_sessions_that_may_disagree_and_leave_to_be_rash_are_no_rule() {
+    assert!(heard(&["always branch off main", "this should branch off staging and go to main later"]).is_empty());
+    assert!(heard(&["always force push the branch"; 3]).is_empty());
+    assert_eq!(heard(&["never force push the branch"; 3]).len(), 1);
+}
+
+#[test]
 fn talk_about_one_subject_is_no_rule() {
     assert!(
         heard(&["why is the cart total empty?", "the cart total is off by one", "is the cart total cached?"])
@@ -50,5 +66,6 @@ fn every_theme_knows_its_own_line_in_an_instructions_file() {
     assert_eq!(THEMES.len(), 16);
     for theme in THEMES.iter() {
         assert!(theme.says.is_in(&plain(theme.line)), "{}", theme.name);
+        assert!(!theme.says.is_in("- committing: ci will fail without the checklist"), "{}", theme.name);
     }
 }
