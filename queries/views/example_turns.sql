@@ -1,11 +1,15 @@
 -- One turn that changed files, passed every check, was neither pushback nor drew any, and was kept. In a project none
 -- of whose work has been traced in git, `is_kept` is null.
 with checked as (
-    select turn_id, array_sort(array_agg(distinct target)) as checks, max(seq) as last_check
+    -- A commit has a check's result from its hooks, but is no check to show.
+    select
+        turn_id,
+        array_sort(array_remove(array_agg(distinct case when target like 'git %' then '' else target end), '')) as checks,
+        max(seq) as last_check
     from tool_calls
     where check_result is not null
     group by turn_id
-    having bool_and(check_result = 'passed')
+    having bool_and(check_result = 'passed') and bool_or(target not like 'git %')
 ),
 
 edited as (

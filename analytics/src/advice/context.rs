@@ -172,7 +172,8 @@ fn source(step: &Step, thread: &Thread) -> Option<(Key, String)> {
             Some((Key::Files, thread.relative(&target)?.to_owned()))
         }
         CallKind::Shell if DIFFS.contains(&target.as_str()) => Some((Key::Diffs, target)),
-        CallKind::Shell if !call.commands.is_empty() => Some((Key::Command(target.clone()), target)),
+        // Of several commands, nothing tells which one printed so much.
+        CallKind::Shell if call.commands.len() == 1 => Some((Key::Command(target.clone()), target)),
         CallKind::Mcp | CallKind::Web | CallKind::Search | CallKind::List if call.commands.is_empty() => {
             Some((Key::Tool(call.tool.clone()), call.tool.clone()))
         }

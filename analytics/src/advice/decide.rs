@@ -14,7 +14,8 @@ const SOURCES: usize = 8;
 impl View {
     /// For each id, or its beginning, the whole id and a decision that is yet to be filled in.
     pub async fn advice_decisions(&self, ids: &[String]) -> Result<Vec<(String, Decision)>> {
-        let mined = Mined::of(self, false).await?;
+        // A pause shows only in the responses, which come with the costs.
+        let mined = Mined::of(self, true).await?;
         ids.iter().map(|id| decision(&mined.patterns, id.trim())).collect()
     }
 }

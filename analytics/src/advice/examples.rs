@@ -16,6 +16,8 @@ const READ_FOR_EACH: usize = 10;
 const MOST_LISTED: usize = 50;
 /// A shorter prompt does not stand alone, and a longer one is no handy example.
 const PROMPT_BYTES: std::ops::RangeInclusive<usize> = 40..=2000;
+/// A prompt that begins with one of these goes on from an earlier one.
+const LEANING: [&str; 12] = ["also", "and", "but", "hmm", "no", "now", "ok", "okay", "so", "sorry", "yeah", "yes"];
 const TURN_COLUMNS: [&str; 8] =
     ["task_type", "turn_id", "session_id", "project", "started_at", "is_kept", "files", "checks"];
 
@@ -47,7 +49,9 @@ impl View {
     fn with_prompts(&self, turns: &[Record], prompts: &[Record], limit: usize) -> Answer {
         let typed = prompts.iter().filter_map(|row| {
             let words = (self.settings.log_text.typed_words)(row["prompt"].as_str()?)?;
-            PROMPT_BYTES.contains(&words.len()).then_some((row["turn_id"].as_str()?, words))
+            let first = words.split(|letter: char| !letter.is_alphabetic()).next()?.to_lowercase();
+            let stands_alone = PROMPT_BYTES.contains(&words.len()) && !LEANING.contains(&first.as_str());
+            stands_alone.then_some((row["turn_id"].as_str()?, words))
         });
         let typed: HashMap<&str, &str> = typed.collect();
         let mut rows: Vec<Vec<Value>> = Vec::new();

@@ -11,7 +11,7 @@ use super::pattern::{Hit, Pattern, Proposal, Remedy, Target, session_count};
 use super::text::plain;
 use crate::{Record, record};
 
-pub(super) const COLUMNS: [&str; 18] = [
+pub(super) const COLUMNS: [&str; 19] = [
     "id",
     "kind",
     "project",
@@ -28,6 +28,7 @@ pub(super) const COLUMNS: [&str; 18] = [
     "broken_sessions",
     "is_model_written",
     "merged_ids",
+    "also_in",
     "last_seen_at",
     "examples",
 ];
@@ -44,6 +45,8 @@ pub(super) struct Item<'a> {
     pub(super) said: Option<&'a InstructionLine>,
     pub(super) model_line: Option<String>,
     pub(super) merged_ids: Vec<&'a str>,
+    /// The other projects that have it, and whose rows it stands for.
+    pub(super) also_in: Vec<&'a str>,
 }
 
 pub(super) fn time(ms: Option<i64>) -> Option<String> {
@@ -52,7 +55,8 @@ pub(super) fn time(ms: Option<i64>) -> Option<String> {
 
 impl<'a> Item<'a> {
     pub(super) fn new(pattern: &'a Pattern, proposal: &'a Proposal, hits: Vec<&'a Hit>, weeks: f64) -> Self {
-        Self { pattern, proposal, hits, weeks, is_adopted: false, said: None, model_line: None, merged_ids: Vec::new() }
+        let (merged_ids, also_in) = (Vec::new(), Vec::new());
+        Self { pattern, proposal, hits, weeks, is_adopted: false, said: None, model_line: None, merged_ids, also_in }
     }
 
     pub(super) fn sessions(&self) -> usize {
@@ -72,7 +76,9 @@ impl<'a> Item<'a> {
     /// Finds the oldest line that says it. Each line comes with its text as [`plain`] gives it.
     pub(super) fn look_in(&mut self, lines: &[(&'a InstructionLine, String)]) {
         let (proposal, pasted) = (self.proposal, plain(self.proposal.text.trim_end_matches('.')));
-        let saying = lines.iter().filter(|(_, text)| text.contains(&pasted) || (proposal.says)(text.as_str()));
+        let has_gemini = self.hits.iter().any(|hit| hit.session.agent == "gemini-cli");
+        let shown = lines.iter().filter(|(line, _)| has_gemini || !line.place.starts_with("GEMINI.md"));
+        let saying = shown.filter(|(_, text)| text.contains(&pasted) || (proposal.says)(text.as_str()));
         let oldest = saying.map(|(line, _)| *line).min_by_key(|line| line.since_ms.unwrap_or(i64::MAX));
         self.said = oldest.filter(|_| proposal.target == Target::Instructions);
     }
@@ -108,15 +114,16 @@ impl<'a> Item<'a> {
             json!(self.broken_sessions()),
             json!(self.model_line.is_some()),
             json!(self.merged_ids),
+            json!(self.also_in),
             json!(time(self.hits.iter().filter_map(|hit| hit.at_ms).max())),
             json!(self.examples()),
         ]
     }
 
-    /// The latest, each of another session.
+    /// The latest that have text, each of another session.
     fn examples(&self) -> Vec<Record> {
         let mut hits = self.hits.clone();
-        hits.sort_by(|a, b| (b.at_ms, &b.id).cmp(&(a.at_ms, &a.id)));
+        hits.sort_by(|a, b| (a.detail.is_empty(), b.at_ms, &b.id).cmp(&(b.detail.is_empty(), a.at_ms, &a.id)));
         let example = |hit: &Hit| {
             let worked = hit.remedy.as_ref().map(|(Remedy::First(what) | Remedy::Instead(what))| what);
             record! {

@@ -12,7 +12,7 @@ use super::effect::{Effect, Verdict};
 use super::item::{COLUMNS, Item, time};
 use super::log::{ADVICE_LOG, AdviceLog};
 use super::mine::Mined;
-use super::options::{AdviceOptions, InstructionLine, Instructions, Wording};
+use super::options::{ADVICE_LISTED, AdviceOptions, InstructionLine, Instructions, Wording};
 use super::pattern::{Kind, Pattern, Target};
 use super::text::{excerpt, plain};
 use crate::error::no_such;
@@ -20,6 +20,8 @@ use crate::{Answer, Error, Record, Result, Slice, View, record};
 
 /// So many lint rules or wrong paths of one project are listed, so that one sort does not crowd out the rest.
 const MOST_OF_A_SORT: usize = 4;
+/// Habits that nearly every project has. Their repeats would fill a long list before anything specific.
+const GENERAL_SORTS: [&str; 6] = ["pauses", "large_files", "large_diffs", "unread", "too_large", "glob"];
 /// One session that breaks a rule may have had an old checkout.
 const BREAKING_SESSIONS: usize = 2;
 
@@ -80,6 +82,9 @@ fn list(mined: &Mined, chosen: &Chosen, log: &AdviceLog, kinds: &[Kind], options
     let found = items.len();
     if !options.is_all {
         thin_out(&mut items);
+        if items.len() > ADVICE_LISTED {
+            items = fold_general(items);
+        }
     }
     let crowded_out = found - items.len();
     options.wordings.iter().for_each(|wording| reword(&mut items, wording));
@@ -125,6 +130,26 @@ fn thin_out(items: &mut Vec<Item>) {
         *count += 1;
         item.pattern.kind != Kind::Failure || *count <= MOST_OF_A_SORT
     });
+}
+
+/// Keeps each general habit for the project where it costs most.
+fn fold_general(mut items: Vec<Item<'_>>) -> Vec<Item<'_>> {
+    items.sort_by_cached_key(Item::rank);
+    let mut kept: Vec<Item> = Vec::new();
+    let mut places: HashMap<&str, usize> = HashMap::new();
+    for item in items {
+        let pattern = item.pattern;
+        let place = if GENERAL_SORTS.contains(&pattern.sort) {
+            *places.entry(pattern.sort).or_insert(kept.len())
+        } else {
+            kept.len()
+        };
+        match kept.get_mut(place) {
+            Some(first) => first.also_in.extend(pattern.project.as_deref()),
+            None => kept.push(item),
+        }
+    }
+    kept
 }
 
 /// A model words only lines for the instructions, and merges only those of one project and kind.

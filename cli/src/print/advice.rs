@@ -113,10 +113,14 @@ fn paragraph(row: &Record) -> String {
     } else if field(row, "status") == "adopted" {
         lines.push("  It was adopted, and goes on.".to_owned());
     }
-    let example = rows_in(row, "examples").next();
-    lines.extend(
-        example.map(|example| format!("  Example {}: {}", plain(field(example, "id")), raw(field(example, "text")))),
-    );
+    if let Some(example) = rows_in(row, "examples").next() {
+        let text = raw(field(example, "text"));
+        let colon = if text.is_empty() { "" } else { ": " };
+        lines.push(format!("  Example {}{colon}{text}", plain(field(example, "id"))));
+    }
+    if field(row, "also_in").as_array().is_some_and(|projects| !projects.is_empty()) {
+        lines.push(format!("  Also in {}, which --where project=NAME lists.", of("also_in")));
+    }
     lines.join("\n")
 }
 
@@ -144,10 +148,10 @@ fn adopted(page: &mut Page, answer: &Answer) {
     let columns = [
         Column::text("id"),
         Column::new("on", |row| day(field(row, "decided_at"))),
-        Column::text("change"),
         side("before"),
         side("after"),
         Column::new("verdict", verdict),
+        Column::text("change"),
     ];
     page.table(&columns, rows);
 }

@@ -65,6 +65,19 @@ fn what_recurs_is_advised_until_it_is_decided_and_forgetting_reaches_the_log() {
 }
 
 #[test]
+fn a_long_list_has_each_general_habit_once() {
+    let unread = "File has not been read yet. Read it first before writing to it.";
+    let logs = (0..42_u8).map(|number| {
+        let project = format!("shop-{}", char::from(b'a' + number / 2));
+        Claude::new(&format!("s{number}")).place("ana", &project).prompt(TASK).calls([edit("cart.py").fails(unread)])
+    });
+    let scratch = Scratch::with(logs);
+    let answer = scratch.run(&["advice"]);
+    assert_eq!((rows(&answer).len(), answer["rows"][0]["also_in"].as_array().unwrap().len()), (1, 20));
+    assert_eq!(scratch.run(&["advice", "--all"])["summary"]["total_rows"], 21);
+}
+
+#[test]
 fn a_store_without_text_gives_what_it_can_and_says_so() {
     let scratch = Scratch::new();
     sessions().into_iter().for_each(|log| scratch.add("logs", log));
