@@ -16,9 +16,9 @@ use crate::formats::message_blocks::{Asked, Talk, each};
 use crate::meaning::Fault;
 use crate::read::Collector;
 
-const AGENT: &str = "amp";
+pub(super) const AGENT: &str = "amp";
 /// Each of these runs a model of its own.
-const SUBAGENTS: [&str; 5] = ["Task", "oracle", "librarian", "finder", "codebase_search_agent"];
+pub(super) const SUBAGENTS: [&str; 5] = ["Task", "oracle", "librarian", "finder", "codebase_search_agent"];
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
@@ -136,7 +136,7 @@ fn ending(session: &str, asked: &Asked, run: &Value) -> Option<(Reply, String)> 
     Some((reply, output))
 }
 
-fn output(result: &Value) -> String {
+pub(super) fn output(result: &Value) -> String {
     let inner = ["output", "content", "diff"].iter().find_map(|name| result.get(name));
     match inner.unwrap_or(result) {
         _ if result["isImage"] == true => "[image]".to_owned(),

@@ -1,13 +1,15 @@
 //! Amp's threads: one document each, which is written again as it grows. They are also what `amp threads export`
-//! prints. A sub-agent's work is in none of them.
+//! prints. A sub-agent's work is in none of them, but can be in the stream that a run prints.
 
 mod conversation;
+mod stream;
 #[cfg(test)]
 mod tests;
 mod wire;
 
 use tracewheel_store::Channel;
 
+use self::stream::Stream;
 use super::agent::{Agent, Whereabouts, roots};
 use super::editors::user_folders;
 use super::holds::{Holds, Times};
@@ -33,7 +35,7 @@ pub(super) static DECLARED: Agent = Agent {
         [name, "amp", "share", _] => name != "threads",
         [name, folder, ..] => folder == EXTENSION && name != IN_EXTENSION,
     },
-    ..Agent::of(&[&THREAD, &STDOUT])
+    ..Agent::of(&[&THREAD, &STREAM])
 };
 
 static THREAD: Format = Format {
@@ -52,13 +54,17 @@ static THREAD: Format = Format {
 };
 
 /// It imitates Claude Code's stream in all but the id.
-static STDOUT: Format = Format {
-    name: "amp --stream-json",
+static STREAM: Format = Format {
+    name: "Amp stream-json",
     channel: Channel::Stdout,
     shows: Shows::CALLS,
-    holds: Holds::UNREAD,
+    holds: Holds {
+        model: false,
+        times: Times::Never,
+        ..Holds::sampled("Version, branch, interrupts, API errors; the order of a thread's runs in separate files")
+    },
     recognises: |shape, _| is_thread_id(shape, "session_id") && shape.is("type", &["system", "user", "assistant"]),
-    adapter: Adapter::Refused("it omits times; ingest the same thread's file, or what `amp threads export` prints"),
+    adapter: Adapter::Lines(|_| Box::<Stream>::default()),
 };
 
 fn is_thread_id(shape: &Shape, field: &str) -> bool {

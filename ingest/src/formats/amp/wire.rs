@@ -1,4 +1,4 @@
-//! The fields of a thread that are read.
+//! The fields of a thread and of a stream that are read.
 
 use serde::Deserialize;
 use serde_json::Value;
@@ -26,6 +26,20 @@ pub(super) struct Document<'a> {
     pub(super) messages: Vec<&'a RawValue>,
 }
 
+/// A line of the stream.
+#[derive(Deserialize)]
+#[serde(bound = "'de: 'a")]
+pub(super) struct Row<'a> {
+    #[serde(rename = "type")]
+    pub(super) kind: Str<'a>,
+    pub(super) subtype: Option<Str<'a>>,
+    pub(super) session_id: String,
+    pub(super) cwd: Option<String>,
+    /// The call whose sub-agent this is from.
+    pub(super) parent_tool_use_id: Option<String>,
+    pub(super) message: Option<Message<'a>>,
+}
+
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", bound = "'de: 'a")]
 pub(super) struct Message<'a> {
@@ -46,9 +60,13 @@ pub(super) struct Counts {
     pub(super) model: Option<String>,
     /// When the response ended.
     pub(super) timestamp: Option<String>,
+    #[serde(alias = "input_tokens")]
     input_tokens: Reported,
+    #[serde(alias = "output_tokens")]
     output_tokens: Reported,
+    #[serde(alias = "cache_read_input_tokens")]
     cache_read_input_tokens: Reported,
+    #[serde(alias = "cache_creation_input_tokens")]
     cache_creation_input_tokens: Reported,
 }
 
