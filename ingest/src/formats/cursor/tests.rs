@@ -51,6 +51,7 @@ fn a_transcript_has_edits_and_prompts_times_and_nothing_that_reads_as_zero() {
     assert_eq!(totals(&rows), (2, 2, 7, 0, 0));
     assert!(rows.tool_calls.iter().all(|row| row.omits_result && row.duration_ms.is_none()));
     assert!(rows.model_calls.iter().all(|row| row.output_tokens.is_none() && row.model.is_none()));
+    assert!(rows.sessions.iter().all(|row| !row.logs_skills));
     let (edit, turn) = (&rows.file_edits[0], &rows.turns[0]);
     assert_eq!(
         (edit.relative_path.as_deref(), edit.lines_added, edit.lines_removed),

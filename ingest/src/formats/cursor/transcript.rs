@@ -20,7 +20,8 @@ use crate::read::{Collector, Thread};
 pub(super) static TRANSCRIPT: Format = Format {
     name: "Cursor transcript",
     channel: Channel::Transcript,
-    shows: Shows::CALLS,
+    // Some builds log no calls, so a turn without a skill may have used one.
+    shows: Shows::NOTHING,
     holds: Holds {
         results: false,
         tokens: Tokens::Never,

@@ -41,7 +41,7 @@ pub(super) static CLI: Format = Format {
 pub(super) static TRANSCRIPT: Format = Format {
     name: "VS Code chat transcript",
     channel: Channel::Transcript,
-    shows: Shows::CALLS,
+    shows: Shows::NOTHING,
     holds: Holds {
         results: false,
         tokens: Tokens::Never,
