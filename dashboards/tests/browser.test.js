@@ -56,6 +56,17 @@ onTeam("two clicks lead from a finding to the failing call, and one more saves t
   assert.equal((await savedCases()).find((saved) => saved.prompt === prompt)?.check, "pytest -q");
 });
 
+onTeam("a filter reaches the verdict, the tiles and a finding, and a date only the weekly lines", async (page) => {
+  const findings = page.getByRole("region", { name: "Findings" });
+  await open(page, "/?week=2025-W11&project=bench");
+  assert.match(await page.locator(".tile .figure").first().innerText(), /^0\.0%/);
+  await findings.getByRole("heading", { name: "Too little data" }).waitFor();
+  await open(page, "/?project=shop&until=2025-03-09");
+  await findings.getByRole("link", { name: "got worse" }).first().click();
+  await page.getByText("Only the work with project=shop was tested.").waitFor();
+  await settled(page);
+});
+
 for (const [address, width] of Object.entries({ "/": 1440, "/?week=2025-W13&window=2": 1100 })) {
   const visit = async (/** @type {Page} */ page) => {
     /** @type {import("playwright-core").Route[]} */
@@ -191,7 +202,7 @@ for (const [colorScheme, width] of Object.entries({ light: 1440, dark: 390 })) {
   const visit = async (/** @type {Page} */ page) => {
     await open(page, "/");
     const links = await page.getByRole("navigation", { name: "Pages" }).getByRole("link").all();
-    assert(links.length >= 11);
+    assert(links.length >= 12);
     for (const link of links) {
       await link.click();
       await settled(page);

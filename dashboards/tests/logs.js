@@ -10,6 +10,7 @@ const CALLS = 12;
 const markup = (/** @type {string} */ name) => `<img src=x onerror="window.ran='${name}'">`;
 export const MARKUP = { prompt: `Mend ${markup("prompt")}`, path: `src/${markup("path")}.py`, model: markup("model") };
 export const FAILURE = "String to replace not found in file.";
+export const MISSING = "bash: pnpm: command not found";
 export const LONG = { id: "long", calls: 5000 };
 
 /** @typedef {(kind: string, fields?: object) => void} Emit */
@@ -82,6 +83,29 @@ function runs() {
 const lines = (events) => events.map((event) => `${JSON.stringify(event)}\n`).join("");
 
 export const teamLog = () => lines([...team(), ...hostile(), ...runs()]);
+
+export const PRICED = { cheap: "claude-sonnet-4-5", dear: "claude-opus-4-5", helper: "claude-haiku-4-5" };
+
+/**
+ * Two weeks, in each of which two models have 12 sessions that are alike but for their price. A third model helps in all.
+ * In the first week a program is missing.
+ */
+export function pricedLog() {
+  const project = `web_shop _new_ [eu] ${markup("project")}`;
+  const sessions = Array.from({ length: 48 }, (_, index) => {
+    const [week, model] = [Math.floor(index / 24), index % 2 === 0 ? PRICED.cheap : PRICED.dear];
+    return session(`priced-${index}`, 7 * week + (index % 5), { model, project }, (emit) => {
+      emit("prompt", { text: `Fix the rounding of order ${index}` });
+      const response = { model, input_tokens: 50_000 + 5000 * (index % 3), output_tokens: 500 };
+      emit("model_call", { model: PRICED.helper, input_tokens: 10_000, output_tokens: 100 });
+      emit("model_call", response);
+      const result = week === 0 ? { status: "failed", error: MISSING } : { status: "ok", output: "Done." };
+      emit("tool_call", { tool: "bash", arguments: { command: "pnpm install" }, ...result });
+      emit("model_call", response);
+    });
+  });
+  return lines(sessions.flat());
+}
 
 /** Only its last call fails. It starts with a sub-agent of two calls. */
 export function longLog() {

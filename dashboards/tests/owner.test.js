@@ -63,7 +63,7 @@ test("without the key every page shows its numbers, or says how to get in", () =
       const isClosed = (await page.getByText("This needs the owner's key").count()) > 0;
       if (isClosed) closed.push(await page.locator("h1").innerText());
     }
-    assert.deepEqual(closed.slice(0, 3), ["Sessions", "Anomalies", "Cases"]);
+    assert.deepEqual(closed.slice(0, 4), ["Advice", "Sessions", "Anomalies", "Cases"]);
 
     await page.goto("/?page=sessions");
     await page.locator(".notice").getByRole("button", { name: "Enter the key" }).click();

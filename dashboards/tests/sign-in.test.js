@@ -55,7 +55,7 @@ test("a read token signs in, is told what it cannot see, downloads a metric and 
     await settled(page);
     const pages = await page.getByRole("navigation", { name: "Pages" }).innerText();
     assert.match(pages, /Models/);
-    assert.doesNotMatch(pages, /Sessions|Anomalies|Cases/);
+    assert.doesNotMatch(pages, /Advice|Sessions|Anomalies|Cases/);
 
     const [download] = await Promise.all([
       page.waitForEvent("download"),

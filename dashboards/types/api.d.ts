@@ -64,6 +64,20 @@ export interface Ratio {
   paired_by: string | null;
   sessions: number | null;
   note: string | null;
+  /** Such as `typical turn` or `mean task`. */
+  ratio_of: string;
+}
+
+export type Waste = "cache_rebuild_usd" | "invalid_call_usd" | "pushback_usd" | "unkept_usd";
+
+/** A row of `spend`, or its totals. */
+export interface Spend extends Partial<Record<Grouping, string | null>>, Record<Waste, number | null> {
+  usd: number | null;
+  estimated_usd: number | null;
+  waste_usd: number | null;
+  responses: number;
+  unpriced_responses: number;
+  absent_subagents: number;
 }
 
 export interface Source {
@@ -140,7 +154,7 @@ export interface ContextSummary {
   unused_servers: UnusedServer[];
 }
 
-export type Verdict = "regressed" | "mix_shift" | "improved" | "steady" | "too_little_data";
+export type Verdict = "regressed" | "mix_shift" | "improved" | "inconclusive" | "steady" | "too_little_data";
 
 /** A row of `compare` or `regressions`. Changes are fractions: 0.5 is a rise by half. */
 export interface Figures {
@@ -149,15 +163,39 @@ export interface Figures {
   unit: string;
   kind: string | null;
   verdict: Verdict;
-  sentence: string;
+  /** A decision's measures have none. */
+  sentence?: string;
   before: number | null;
   after: number | null;
+  /** For a size. Its change is of these, and not of `before` and `after`, which are means. */
+  typical_before: number | null;
+  typical_after: number | null;
   change: number | null;
   low: number | null;
   high: number | null;
   mix: number | null;
   sessions_before: number;
   sessions: number;
+  /** In a decision, what a clear difference may be due to instead of the model. */
+  withheld_for?: string | null;
+  /** In a finding, the tested week and those that were pooled with it. */
+  weeks?: string[];
+}
+
+export interface Decision {
+  from: string;
+  to: string;
+  verdict: "switch" | "stay" | "trade_off" | "no_difference" | "inconclusive" | "withheld";
+  sentence: string;
+  measures: Figures[];
+  also_changed: { sentence: string }[];
+  gaps: string[];
+}
+
+export interface Slices {
+  matched_on: string[];
+  /** Only for two models. */
+  decision: Decision | null;
 }
 
 export interface Cause {
@@ -170,7 +208,9 @@ export interface Finding extends Figures {
   id: string;
   model: string;
   against: string | null;
+  weeks: string[];
   baseline_weeks: string[];
+  window_needed: number | null;
   incident: string | null;
   since: string | null;
   began: string | null;
@@ -187,5 +227,7 @@ export interface Finding extends Figures {
 export interface Scan extends Record<Verdict, number> {
   week: string;
   window: number;
+  where: string[];
+  change_that_matters: number;
   limits: { metric: string; sentence: string; is_broken: boolean }[];
 }

@@ -107,6 +107,9 @@ export interface Case extends Required<Labels> {
   added_at: string | null;
   needs_person: string[];
   masked?: string[];
+  verified?: "yes" | "passes_before" | "fails_after" | "flaky" | "cannot_run";
+  verified_output?: string;
+  narrowed_check?: string;
 }
 
 export interface SetTotals {
@@ -121,6 +124,7 @@ type Tally = Record<"passed" | "failed" | "missing", number>;
 
 export interface SetStatus extends SetTotals {
   mix: { difficulty: string; cases: number; share: number | null; target: number }[];
+  verified: number;
   newest_age_days: number | null;
   latest_run: { run_id: string; open: Tally; blind: Tally } | null;
 }

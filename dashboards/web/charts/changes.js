@@ -4,7 +4,7 @@
 /** @import { Changes as Target } from "../lib/route.js" */
 /** @import { Column } from "../ui/table.js" */
 
-import { subject, VERDICTS } from "../lib/findings.js";
+import { compared, qualifiers, standing, subject } from "../lib/findings.js";
 import { amount, change } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { link } from "../lib/route.js";
@@ -17,12 +17,13 @@ function reach(rows) {
 }
 
 /** @param {Figures} row @param {number} end */
-function mark({ change: value, low, high, verdict }, end) {
+function mark(row, end) {
+  const { change: value, low, high, verdict } = row;
   if (value === null) return null;
   const place = (/** @type {number} */ fraction) => 50 + 50 * Math.max(-1, Math.min(1, Math.log1p(fraction) / end));
   return html`<div
     class="track change ${verdict === "too_little_data" ? "thin" : ""}"
-    data-tone=${VERDICTS[verdict].tone}
+    data-tone=${standing(row).tone}
     aria-hidden="true"
   >
     ${low !== null && high !== null && html`<i style=${{ left: `${place(low)}%`, right: `${100 - place(high)}%` }}></i>`}
@@ -35,8 +36,7 @@ export const changeRange = ({ low, high }) =>
   low === null || high === null ? "unknown" : `${change(1 + low)} to ${change(1 + high)}`;
 
 /** @param {Figures} row */
-export const verdictTag = ({ verdict }) =>
-  html`<span class="tag ${VERDICTS[verdict].tone}">${VERDICTS[verdict].name}</span>`;
+export const verdictTag = (row) => html`<span class="tag ${standing(row).tone}">${standing(row).name}</span>`;
 
 /**
  * @template {Figures} Row
@@ -46,26 +46,34 @@ export const verdictTag = ({ verdict }) =>
  * @param {(row: Row) => Target} props.target
  * @param {Column<Row>[]} [props.extra] after the metric's name
  * @param {number} [props.first]
+ * @param {string} [props.label]
  */
-export function Changes({ rows, sides, target, extra = [], first }) {
+export function Changes({ rows, sides, target, extra = [], first, label = "Verdicts" }) {
   const end = reach(rows);
   /** @type {Column<Row>[]} */
   const columns = [
     [
       "Metric",
-      (row) => html`<a class="row-link plain" title=${row.sentence} ...${link(target(row))}>${subject(row)}</a>`,
+      (row) =>
+        html`<a class="row-link plain" title=${row.sentence} ...${link(target(row))}>${subject(row)}</a>
+          <small class="qualifier">${qualifiers(row)}</small>`,
+      "subject",
     ],
     ...extra,
     ["Verdict", verdictTag],
-    [sides[0], (row) => amount(row.before, row.unit), "number muted"],
-    [sides[1], (row) => amount(row.after, row.unit), "number"],
+    [sides[0], (row) => amount(compared(row).before, row.unit), "number muted wide-only"],
+    [sides[1], (row) => amount(compared(row).after, row.unit), "number wide-only"],
     [
       "On like work",
       (row) => (row.change === null ? html`<i class="muted">unknown</i>` : change(1 + row.change)),
       "number",
     ],
-    ["", (row) => mark(row, end), "bar-cell"],
+    ["", (row) => mark(row, end), "bar-cell wide-only"],
     ["95% interval", changeRange, "number muted"],
   ];
-  return html`<${Table} label="Verdicts" columns=${columns} rows=${rows} first=${first} />`;
+  return html`<div class="changes"><${Table} label=${label} columns=${columns} rows=${rows} first=${first} /></div>
+    ${
+      rows.some((row) => compared(row).isTypical) &&
+      html`<p class="footnote">A typical value is a geometric mean, which a few huge ones move less than the mean.</p>`
+    }`;
 }

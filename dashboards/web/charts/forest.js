@@ -16,6 +16,7 @@ const METRICS = {
   output_tokens: "output_tokens_per_turn",
   cost_usd: "cost_per_turn_usd",
   tool_calls: "tool_calls_per_turn",
+  cost_per_task_usd: "cost_per_task_usd",
 };
 
 /** @param {string} measure */
@@ -33,6 +34,12 @@ function axisEnd(rows) {
 
 /** @param {number} end */
 const lowEnd = (end) => (end === 1.5 ? "2/3" : `1/${end}`);
+
+/** What a measure's ratios are of, if all agree. Trials are compared whole. @param {Ratio[]} rows @param {string} measure */
+function sharedKind(rows, measure) {
+  const kinds = new Set(rows.filter((row) => row.measure === measure && row.ratio !== null).map((row) => row.ratio_of));
+  return kinds.size === 1 ? [...kinds].join() : "";
+}
 
 /** @param {{ row: Ratio, ratio: number, end: number }} props */
 function Mark({ row, ratio, end }) {
@@ -83,14 +90,20 @@ export function Forest({ rows }) {
     </div>`;
   const cell = (/** @type {Ratio[]} */ own, /** @type {string} */ measure) => {
     const row = own.find((other) => other.measure === measure);
-    return html`<td data-label=${titleOf(measure)}>
+    const kind = sharedKind(rows, measure);
+    return html`<td data-label=${`${titleOf(measure)}\n${kind}`}>
       ${
         row && row.ratio !== null
-          ? html`<${Mark} row=${row} ratio=${row.ratio} end=${ends.get(measure)} />`
+          ? html`<${Mark} row=${row} ratio=${row.ratio} end=${ends.get(measure)} />
+              ${!kind && html`<small class="ratio-of">${row.ratio_of}</small>`}`
           : html`<small class="no-ratio" title=${words(row?.note ?? "")}>No ratio</small>`
       }
     </td>`;
   };
+  const heading = (/** @type {string} */ measure) =>
+    html`<th scope="col">
+      <span>${titleOf(measure)}</span><small class="ratio-of">${sharedKind(rows, measure)}</small>${axis(measure)}
+    </th>`;
   const line = (/** @type {string} */ model, /** @type {string | undefined} */ task) => {
     const own = rows.filter((row) => row.model === model && row.task_type === task);
     return html`<tr key=${JSON.stringify([model, task])} class=${task ? "task" : ""}>
@@ -104,7 +117,7 @@ export function Forest({ rows }) {
     <thead>
       <tr>
         <th scope="col">Model</th>
-        ${measures.map((measure) => html`<th scope="col"><span>${titleOf(measure)}</span>${axis(measure)}</th>`)}
+        ${measures.map(heading)}
       </tr>
     </thead>
     <tbody>

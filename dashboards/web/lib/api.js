@@ -1,6 +1,6 @@
 /** The only module that talks to the server. */
 
-/** @import { Answer, Estimate, Metric, Ratio, Source, Store } from "#api" */
+/** @import { Answer, Estimate, Metric, Ratio, Slices, Source, Spend, Store } from "#api" */
 /** @import { ContextPart, ContextSummary, Edge, Figures, Finding, NetworkSummary, Scan } from "#api" */
 /** @typedef {[string, string][]} Query */
 
@@ -92,8 +92,10 @@ export const api = {
   ratios: (baseline, scope) => get("ratios", baseline ? [["baseline", baseline], ...scope] : scope),
   /** @type {(period: Query) => Promise<Answer<Finding, Scan>>} */
   regressions: (period) => get("regressions", period),
-  /** @type {(from: string, to: string, scope: Query) => Promise<Answer<Figures, { matched_on: string[] }>>} */
+  /** @type {(from: string, to: string, scope: Query) => Promise<Answer<Figures, Slices>>} */
   compare: (from, to, scope) => get("compare", [["from", from], ["to", to], ...scope]),
+  /** @type {(by: string, scope: Query) => Promise<Answer<Spend, Spend>>} */
+  spend: (by, scope) => get("spend", [["by", by], ...scope]),
   /** @type {(scope: Query) => Promise<Answer<Edge, NetworkSummary>>} */
   network: (scope) => get("network", scope),
   /** @type {(scope: Query) => Promise<Answer<ContextPart, ContextSummary>>} */

@@ -1,12 +1,13 @@
 /** The weekly scan's findings: fetching them, naming them and linking to them. */
 
 /** @import { Answer, Figures, Finding, Scan, Verdict } from "#api" */
+/** @import { Query } from "./api.js" */
 
 import { useLayoutEffect } from "/vendor/preact/hooks.js";
 import { api, useAnswer } from "./api.js";
 import { amount, change } from "./format.js";
 import { toPage } from "./links.js";
-import { NO_FILTERS } from "./scope.js";
+import { NO_DATES, timelessScope } from "./scope.js";
 import { calendarDay } from "./weeks.js";
 
 /** The scan's name for every model together. */
@@ -17,40 +18,52 @@ export const VERDICTS = {
   regressed: { name: "Worse", tone: "bad" },
   mix_shift: { name: "Workload changed", tone: "warn" },
   improved: { name: "Better", tone: "good" },
-  steady: { name: "No clear change", tone: "unknown" },
+  inconclusive: { name: "Inconclusive", tone: "unknown" },
+  steady: { name: "Steady", tone: "unknown" },
   too_little_data: { name: "Too little data", tone: "unknown" },
 };
 
+/** A clear difference that may not be the model's counts for nothing. @param {Figures} row */
+export const standing = (row) => (row.withheld_for ? { name: "Withheld", tone: "warn" } : VERDICTS[row.verdict]);
+
+/** The two figures that the change is of: for a size the typical values, and not the means. @param {Figures} row */
+export function compared({ before, after, typical_before, typical_after }) {
+  const isTypical = typical_before !== null || typical_after !== null;
+  return isTypical ? { before: typical_before, after: typical_after, isTypical } : { before, after, isTypical };
+}
+
+/** What sets a row's figures apart from the plain ones of one week. @param {Figures} row */
+export const qualifiers = (row) =>
+  [compared(row).isTypical && "typical", row.weeks && row.weeks.length > 1 && `${row.weeks.length} weeks`]
+    .filter(Boolean)
+    .join(", ");
+
 const KEPT_MS = 60_000;
 /** The scan is the slowest request, and a visit goes back and forth between the week and its findings. */
-let kept = /** @type {{ at: number, answer: Answer<Finding, Scan> } | undefined} */ (undefined);
+let kept = /** @type {{ at: number, filters: string, answer: Answer<Finding, Scan> } | undefined} */ (undefined);
 let latestWeek = "";
 
-/** @param {string | null} week @param {string} window */
-async function scan(week, window) {
-  if (kept && Date.now() - kept.at < KEPT_MS) {
+/** @param {string | null} week @param {string} window @param {Query} scope */
+async function scan(week, window, scope) {
+  const filters = JSON.stringify(scope);
+  if (kept?.filters === filters && Date.now() - kept.at < KEPT_MS) {
     const { summary } = kept.answer;
     if (summary.week === (week ?? latestWeek) && String(summary.window) === window) return kept.answer;
   }
-  const answer = await api.regressions(
-    week
-      ? [
-          ["week", week],
-          ["window", window],
-        ]
-      : [["window", window]],
-  );
+  /** @type {Query} */
+  const query = [["window", window], ...scope];
+  const answer = await api.regressions(week ? [["week", week], ...query] : query);
   if (!week) latestWeek = answer.summary.week;
-  kept = { at: Date.now(), answer };
+  kept = { at: Date.now(), filters, answer };
   return answer;
 }
 
 /** @param {URLSearchParams} route */
 export function useScan(route) {
-  const [week, window] = [route.get("week"), route.get("window") ?? "1"];
+  const [week, window, scope] = [route.get("week"), route.get("window") ?? "1", timelessScope(route)];
   // Asked for at once, or it would queue behind the charts. The line below joins that request, and reports a failure.
-  useLayoutEffect(() => void scan(week, window).catch(() => {}), [week, window]);
-  return useAnswer(() => scan(week, window), [week, window]);
+  useLayoutEffect(() => void scan(week, window, scope).catch(() => {}), [week, window, JSON.stringify(scope)]);
+  return useAnswer(() => scan(week, window, scope), [week, window, scope]);
 }
 
 /** `Tool failure rate of edit calls`. @param {Figures} figures */
@@ -58,14 +71,16 @@ export const subject = ({ title, kind }) => (kind ? `${title} of ${kind} calls` 
 
 /** @param {Finding} finding */
 export function headline(finding) {
-  const { verdict, before, after, model, against } = finding;
+  const { verdict, model, against } = finding;
+  const { before, after } = compared(finding);
   const whose = model === ALL_MODELS ? "all models together" : model;
   const moved = (after ?? 0) > (before ?? 0) ? "rose" : "fell";
   const says = {
     regressed: against ? `is worse for ${whose} than for ${against}` : `got worse for ${whose}`,
     improved: against ? `is better for ${whose} than for ${against}` : `got better for ${whose}`,
     mix_shift: `${moved} for ${whose}, because the work changed`,
-    steady: `shows no clear change for ${whose}`,
+    inconclusive: `may or may not have changed for ${whose}`,
+    steady: `is steady for ${whose}`,
     too_little_data: `has too little data for ${whose}`,
   };
   return `${subject(finding)} ${says[verdict]}`;
@@ -89,6 +104,6 @@ export function gist(finding) {
   return sentences.filter(Boolean).join(" ");
 }
 
-/** The scan covers the whole store, so the filters stay behind. @param {Finding} finding @param {Scan} summary */
+/** A finding's id holds only under its filters, so those come along. @param {Finding} finding @param {Scan} summary */
 export const toFinding = ({ id, metric }, { week, window }) =>
-  toPage("finding", { ...NO_FILTERS, finding: id, metric, week, window: window > 1 ? String(window) : null });
+  toPage("finding", { ...NO_DATES, finding: id, metric, week, window: window > 1 ? String(window) : null });

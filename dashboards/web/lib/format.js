@@ -64,6 +64,12 @@ export function basis({ numerator, denominator, sessions }, { unit, counts }) {
 export const words = (name) =>
   name === "mcp" ? "MCP" : name.charAt(0).toUpperCase() + name.slice(1).replaceAll("_", " ");
 
+/** Text and code spans by turns. With backticks that do not pair up, all of it is text. @param {string} line */
+export function pieces(line) {
+  const all = line.split("`");
+  return line.includes("``") || all.length % 2 === 0 ? [line] : all;
+}
+
 let timeZone = "UTC";
 
 /** Times are shown in the zone that the server cuts weeks in. @param {string} zone */

@@ -15,6 +15,7 @@ export const DATES = [
   { key: "until", label: "Until" },
 ];
 
+export const NO_DATES = Object.fromEntries(DATES.map(({ key }) => [key, null]));
 export const NO_FILTERS = Object.fromEntries([...FILTERS, ...DATES].map(({ key }) => [key, null]));
 
 /**
@@ -29,3 +30,6 @@ export function scopeOf(route) {
     return [DATES.some((date) => date.key === key) ? [key, value] : ["where", `${key}=${value}`]];
   });
 }
+
+/** The filters that choose no time, for what is asked about given weeks. @param {URLSearchParams} route */
+export const timelessScope = (route) => scopeOf(route).filter(([name]) => name === "where");

@@ -33,9 +33,17 @@ export const PAGES = [
     load: () => import("./week/page.js"),
   },
   { name: "finding", title: "Finding", under: "week", isUnfiltered: true, load: () => import("./finding/page.js") },
+  {
+    name: "advice",
+    title: "Advice",
+    section: "Monitor",
+    key: "v",
+    needs: "full",
+    load: () => import("./advice/page.js"),
+  },
   { name: "models", title: "Models", section: "Monitor", key: "m", load: () => import("./models/page.js") },
   { name: "tools", title: "Tools", section: "Monitor", key: "t", load: () => import("./tools/page.js") },
-  { name: "cost", title: "Context and cost", section: "Monitor", key: "o", load: () => import("./cost/page.js") },
+  { name: "cost", title: "Cost and context", section: "Monitor", key: "o", load: () => import("./cost/page.js") },
   {
     name: "adoption",
     title: "Adoption and delivery",

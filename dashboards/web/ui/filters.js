@@ -1,7 +1,7 @@
 import { api, useAnswer } from "../lib/api.js";
 import { html } from "../lib/html.js";
 import { link, navigate } from "../lib/route.js";
-import { DATES, FILTERS, NO_FILTERS, scopeOf } from "../lib/scope.js";
+import { DATES, FILTERS } from "../lib/scope.js";
 import { Select } from "./select.js";
 
 /** @param {{ name: import("#api").Grouping, label: string, value: string, rows: import("#api").Estimate[] }} props */
@@ -24,9 +24,13 @@ function DateFilter({ name, label, value }) {
   </label>`;
 }
 
-/** @param {{ route: URLSearchParams, activity: import("#api").Estimate[] }} props */
-export function Filters({ route, activity }) {
-  const { data, error, retry } = useAnswer(() => api.activity(["project", "team", "user", "task_type"]), []);
+/** @param {{ route: URLSearchParams, activity: import("#api").Estimate[], only?: "work" | "dates" }} props */
+export function Filters({ route, activity, only }) {
+  const [filters, dates] = [only === "dates" ? [] : FILTERS, only === "work" ? [] : DATES];
+  const load = async () => (filters.length > 0 ? api.activity(["project", "team", "user", "task_type"]) : undefined);
+  const { data, error, retry } = useAnswer(load, []);
+  const chosen = [...filters, ...dates].filter(({ key }) => route.get(key));
+  const cleared = Object.fromEntries(chosen.map(({ key }) => [key, null]));
   const rows = [...activity, ...(data?.rows ?? [])];
   const props = (/** @type {{ key: string, label: string }} */ { key, label }) => ({
     key,
@@ -34,10 +38,10 @@ export function Filters({ route, activity }) {
     name: key,
     value: route.get(key) ?? "",
   });
-  return html`<div class="filters" role="group" aria-label="Filters">
-    ${FILTERS.map((filter) => html`<${Filter} ...${props(filter)} rows=${rows} />`)}
+  return html`<div class="filters" role="group" aria-label=${only === "dates" ? "Dates" : "Filters"}>
+    ${filters.map((filter) => html`<${Filter} ...${props(filter)} rows=${rows} />`)}
     ${error && html`<button class="button bad" title=${error} onClick=${retry}>More filters: try again</button>`}
-    ${DATES.map((date) => html`<${DateFilter} ...${props(date)} />`)}
-    ${scopeOf(route).length > 0 && html`<a class="button quiet" ...${link(NO_FILTERS)}>Clear</a>`}
+    ${dates.map((date) => html`<${DateFilter} ...${props(date)} />`)}
+    ${chosen.length > 0 && html`<a class="button quiet" ...${link(cleared)}>Clear</a>`}
   </div>`;
 }

@@ -3,6 +3,7 @@ import { html } from "../lib/html.js";
 const PATHS = {
   adoption:
     "M3.5 5a2.5 2.5 0 1 0 5 0 2.5 2.5 0 1 0-5 0M1.5 13.5a4.5 4 0 0 1 9 0m0-10.8a2.5 2.5 0 0 1 0 4.6m2 2.9a4 4 0 0 1 2 3.3",
+  advice: "M6 12v-1.5a4.3 4.3 0 1 1 4 0V12Zm.5 2.3h3",
   anomalies: "M9 1.5 3 9h4.5L7 14.5 13 7H8.5Z",
   cases: "M4 2h8v12l-4-3-4 3Z",
   cost: "M8 2a6 6 0 1 0 6 6H8Zm2.5-.2v3.7h3.7a6 6 0 0 0-3.7-3.7Z",

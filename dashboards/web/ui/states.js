@@ -2,6 +2,7 @@
 
 /** @import { ComponentChildren } from "preact" */
 
+import { withCode } from "../lib/code.js";
 import { html } from "../lib/html.js";
 import { Icon } from "./icon.js";
 
@@ -40,7 +41,7 @@ export const Warnings = ({ warnings, metric }) =>
     ${warnings.map(
       (text) =>
         html`<li>
-          <${Icon} name="warning" /><span>${metric ? text.replace(metric.name, metric.title) : text}</span>
+          <${Icon} name="warning" /><span>${withCode(metric ? text.replace(metric.name, metric.title) : text)}</span>
         </li>`,
     )}
   </ul>`;

@@ -25,15 +25,24 @@ const TEXTS = /** @type {const} */ ([
   ["commit", "Where the work starts"],
 ]);
 
+/** What `cases verify` found. @type {Record<NonNullable<Case["verified"]>, { tag: string, meaning: string }>} */
+const VERIFIED = {
+  yes: { tag: "Verified", meaning: "Yes: the check fails at the start, and passes on the reference" },
+  passes_before: { tag: "Passes before", meaning: "No: the check passes at the start, with no work done" },
+  fails_after: { tag: "Fails after", meaning: "No: the check fails on the reference" },
+  flaky: { tag: "Flaky", meaning: "No: two tries of the check ended differently" },
+  cannot_run: { tag: "Cannot run", meaning: "No: the check could not be run" },
+};
+
 /** @param {{ cases: Case[] }} props */
 function Status({ cases }) {
-  const state = useAnswer(() => get("cases/status"), [cases.map((one) => [one.difficulty, one.needs_person])]);
+  const state = useAnswer(() => get("cases/status"), [cases.map((one) => [one.difficulty, one.needs_person, one.verified])]);
   const body = (/** @type {Answer<unknown, SetStatus>} */ { summary, warnings }) => {
     const run = summary.latest_run;
     const [passed, failed] = run ? [run.open.passed + run.blind.passed, run.open.failed + run.blind.failed] : [0, 0];
     return html`<div class="tiles">
         <${Stat} label="Cases" value=${count(summary.cases)}
-          >${count(summary.blind)} blind, ${count(summary.adversarial)} adversarial<//
+          >${count(summary.verified)} verified, ${count(summary.blind)} blind, ${count(summary.adversarial)} adversarial<//
         >
         ${summary.mix.map(
           ({ difficulty, cases: size, share, target }) =>
@@ -93,6 +102,7 @@ const item = (saved) =>
     <p><strong class="clip">${saved.prompt}</strong></p>
     <p>
       ${saved.split === "blind" && html`<span class="tag info">Blind</span>`}
+      ${saved.verified && html`<span class="tag ${saved.verified === "yes" ? "good" : "bad"}">${VERIFIED[saved.verified].tag}</span>`}
       <span class="tag ${saved.difficulty ? "" : "warn"}">${words(saved.difficulty ?? "no difficulty")}</span>
       <small class="clip">${saved.cause && words(saved.cause)}</small>
       ${saved.needs_person.length > 0 && html`<small class="number">${saved.needs_person.length} to fill in</small>`}
@@ -107,6 +117,7 @@ function Browser({ rows, set, route }) {
   const replay = chosen.source.session_id && toReplay(chosen.source.session_id, chosen.source.turn_id);
   useKeys({ Enter: () => replay && navigate(replay) });
   const facts = {
+    Verified: chosen.verified ? VERIFIED[chosen.verified].meaning : "Not tried",
     Split: words(chosen.split),
     Task: chosen.task_type && words(chosen.task_type),
     Added: chosen.added_at,
@@ -133,6 +144,8 @@ function Browser({ rows, set, route }) {
           />
           <${Fields} saved=${chosen} set=${set} />
           <${Facts} facts=${facts} />
+          ${chosen.narrowed_check && html`<${Passage} title="The check, as it was narrowed" text=${chosen.narrowed_check} />`}
+          ${chosen.verified_output && html`<${Passage} title="Output of verifying" text=${chosen.verified_output} />`}
           ${chosen.pitfalls.length > 0 && html`<${Passage} title="Pitfalls" text=${chosen.pitfalls.join("\n")} isProse />`}
           ${chosen.earlier_prompts.length > 0 && html`<${Passage} title="Earlier prompts" text=${chosen.earlier_prompts.join("\n\n")} isProse />`}
         </div>

@@ -7,6 +7,7 @@ import { api, useAnswer } from "../../lib/api.js";
 import { amount, count, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { Card } from "../../ui/card.js";
+import { ShareBar } from "../../ui/share-bar.js";
 import { Empty, Loaded, Warnings } from "../../ui/states.js";
 import { Table } from "../../ui/table.js";
 
@@ -34,10 +35,6 @@ const estimate = (tokens) => (tokens === null ? html`<i class="muted">unknown</i
 /** @param {ContextPart[]} parts */
 const shareOf = (parts) => parts.reduce((sum, part) => sum + (part.share ?? 0), 0);
 
-/** @param {number} share @param {number} top */
-const bar = (share, top) =>
-  html`<span class="estimate-bar" aria-hidden="true"><b style=${{ width: `${(100 * share) / top}%` }}></b></span>`;
-
 /** @param {Answer<ContextPart, ContextSummary>} answer */
 function origins({ rows, summary, warnings }) {
   if (rows.length === 0) return html`<${Empty} title="Unknown"><p>${warnings.join(" ")}</p><//>`;
@@ -48,7 +45,7 @@ function origins({ rows, summary, warnings }) {
     ["Origin", (row) => ORIGINS[row.origin] ?? row.origin],
     ["Name", (row) => html`<span class="clip name muted" title=${row.name}>${row.name}</span>`],
     ["Share", (row) => amount(row.share, "rate"), "number strong"],
-    ["", (row) => bar(row.share ?? 0, top), "bar-cell wide-only"],
+    ["", (row) => html`<${ShareBar} value=${row.share ?? 0} top=${top} />`, "bar-cell wide-only"],
     ["Tokens", (row) => `${row.is_estimate ? "≈ " : ""}${amount(row.tokens, "tokens")}`, "number muted"],
   ];
   const sums = Object.entries(ORIGINS)

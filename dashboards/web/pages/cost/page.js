@@ -2,10 +2,12 @@ import { html } from "../../lib/html.js";
 import { named } from "../../lib/metrics.js";
 import { Breakdown } from "../../ui/breakdown.js";
 import { ByModel } from "../../ui/by-model.js";
+import { Heading } from "../../ui/card.js";
 import { Legend } from "../../ui/legend.js";
 import { MetricCard } from "../../ui/metric-card.js";
 import { Totals } from "../../ui/totals.js";
 import { Context } from "./context.js";
+import { Spend } from "./spend.js";
 
 const TOTALS = [
   "cost_per_turn_usd",
@@ -19,7 +21,7 @@ const WEEKLY = ["cost_per_turn_usd", "tokens_per_turn", "cache_hit_rate", "cache
 
 /** @param {import("../registry.js").PageProps} props */
 export function Page(props) {
-  const { metrics, scope } = props;
+  const { route, metrics, scope } = props;
   const sections = (/** @type {string[]} */ all, /** @type {string[]} */ drawn) => html`
     <${Totals} metrics=${named(metrics, TOTALS)} scope=${scope} />
     <${Context} scope=${scope}
@@ -30,5 +32,11 @@ export function Page(props) {
       ${named(metrics, WEEKLY).map((metric) => html`<${MetricCard} metric=${metric} scope=${scope} models=${drawn} />`)}
     </div>
   `;
-  return html`<${ByModel} ...${props}>${sections}<//>`;
+  return html`<div class="stack">
+    <${Spend} route=${route} scope=${scope} metrics=${metrics} />
+    <${Heading} title="Turns and their context">
+      <p class="definition">A turn counts whole under its main model, with its helpers' responses</p>
+    <//>
+    <${ByModel} ...${props}>${sections}<//>
+  </div>`;
 }

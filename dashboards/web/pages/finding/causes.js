@@ -4,12 +4,13 @@
 /** @typedef {{ groups: Record<string, string | undefined>, period: { since: string, until: string } }} Selection */
 
 import { changeRange } from "../../charts/changes.js";
-import { VERDICTS } from "../../lib/findings.js";
+import { compared, VERDICTS } from "../../lib/findings.js";
 import { change, words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toSessions } from "../../lib/links.js";
 import { link } from "../../lib/route.js";
 import { Card } from "../../ui/card.js";
+import { ShareBar } from "../../ui/share-bar.js";
 import { Empty } from "../../ui/states.js";
 import { Table } from "../../ui/table.js";
 
@@ -21,7 +22,8 @@ const BLAME = {
 
 /** @param {{ row: Finding }} props */
 export function Split({ row }) {
-  const plain = row.before && row.after !== null ? row.after / row.before - 1 : null;
+  const { before, after, isTypical } = compared(row);
+  const plain = before && after !== null ? after / before - 1 : null;
   const tone = (/** @type {boolean} */ isCause) => (isCause ? VERDICTS[row.verdict].tone : "unknown");
   const parts = [
     {
@@ -36,7 +38,12 @@ export function Split({ row }) {
       value: row.mix,
       tone: tone(row.verdict === "mix_shift"),
     },
-    { name: "As observed", note: "The plain figures, unadjusted", value: plain, tone: "unknown" },
+    {
+      name: "As observed",
+      note: `The ${isTypical ? "typical values" : "plain figures"}, unadjusted`,
+      value: plain,
+      tone: "unknown",
+    },
   ];
   const values = parts.map((part) => part.value ?? 0);
   const [least, most] = [Math.min(0, ...values), Math.max(0, ...values)];
@@ -76,12 +83,7 @@ export function Causes({ row, groups, period }) {
     ["By", (cause) => words(cause.dimension), "muted"],
     ["Largest part", name],
     ["Share", (cause) => `${Math.round(100 * cause.share)}%`, "number strong"],
-    [
-      "",
-      (cause) =>
-        html`<span class="estimate-bar" aria-hidden="true"><b style=${{ width: `${100 * cause.share}%` }}></b></span>`,
-      "bar-cell",
-    ],
+    ["", (cause) => html`<${ShareBar} value=${cause.share} top=${1} />`, "bar-cell"],
   ];
   const arrival = (/** @type {Finding["changed"][number]} */ { dimension, values, blame }) =>
     html`<li>

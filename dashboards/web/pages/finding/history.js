@@ -2,7 +2,7 @@
 
 import { WeeklyChart } from "../../charts/weekly.js";
 import { api, useAnswer } from "../../lib/api.js";
-import { subject } from "../../lib/findings.js";
+import { compared, subject } from "../../lib/findings.js";
 import { html } from "../../lib/html.js";
 import { toPage } from "../../lib/links.js";
 import { modelOf } from "../../lib/models.js";
@@ -11,9 +11,18 @@ import { Card } from "../../ui/card.js";
 import { drawnModels, Legend } from "../../ui/legend.js";
 import { Empty, Loaded } from "../../ui/states.js";
 
-/** @param {{ route: URLSearchParams, metric: Metric, row: Finding, models: string[], shaded: [string, string] }} props */
-export function History({ route, metric, row, models, shaded }) {
-  const load = () => api.metric(metric.name, ["week", "model"], row.kind ? [["where", `kind=${row.kind}`]] : []);
+/**
+ * @param {object} props
+ * @param {URLSearchParams} props.route
+ * @param {Metric} props.metric
+ * @param {Finding} props.row
+ * @param {import("../../lib/api.js").Query} props.scope
+ * @param {string[]} props.models
+ * @param {[string, string]} props.shaded
+ */
+export function History({ route, metric, row, scope, models, shaded }) {
+  const load = () =>
+    api.metric(metric.name, ["week", "model"], row.kind ? [["where", `kind=${row.kind}`], ...scope] : scope);
   const state = useAnswer(load, [row.id]);
   const chart = (/** @type {Answer<Estimate>} */ { rows }) => {
     const present = models.filter((model) => rows.some((point) => modelOf(point) === model && point.value !== null));
@@ -34,7 +43,8 @@ export function History({ route, metric, row, models, shaded }) {
   const explore = html`<a class="text-button" ...${link(toPage("explore", { metric: metric.name }))}
     >Explore this metric</a
   >`;
-  const note = `${subject(row)} by week, with 95% intervals. The ${row.since ? "flagged" : "tested"} weeks are shaded.`;
+  const what = compared(row).isTypical ? "as weekly means" : "by week";
+  const note = `${subject(row)} ${what}, with 95% intervals. The ${row.since ? "flagged" : "tested"} weeks are shaded.`;
   return html`<${Card} title=${row.since ? "When it began" : "Its history"} note=${note} control=${explore}>
     <${Loaded} state=${state} height=${320}>${chart}<//>
   <//>`;

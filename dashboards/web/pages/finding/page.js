@@ -4,13 +4,14 @@
 /** @import { PageProps } from "../registry.js" */
 
 import { Changes } from "../../charts/changes.js";
-import { ALL_MODELS, headline, toFinding, useScan, VERDICTS } from "../../lib/findings.js";
+import { ALL_MODELS, compared, headline, toFinding, useScan, VERDICTS } from "../../lib/findings.js";
 import { amount, count, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toPage } from "../../lib/links.js";
 import { busiestModels } from "../../lib/models.js";
 import { link } from "../../lib/route.js";
-import { calendarDay, weekDays, weeksUpTo } from "../../lib/weeks.js";
+import { timelessScope } from "../../lib/scope.js";
+import { calendarDay, datesOf, weekDays } from "../../lib/weeks.js";
 import { Card } from "../../ui/card.js";
 import { Empty, Loaded } from "../../ui/states.js";
 import { Verdict } from "../../ui/verdict.js";
@@ -19,18 +20,26 @@ import { Causes, Split } from "./causes.js";
 import { Examples } from "./examples.js";
 import { History } from "./history.js";
 
-/** @param {Finding} row @param {Scan} summary @returns {[string, string | null, string][]} */
-const figures = (row, summary) => [
-  [
+/** @typedef {[name: string, value: string | null, note: string]} Figure */
+
+/** @param {Finding} row @param {"before" | "after"} side @param {string} name @param {string} when @returns {Figure} */
+function sideOf(row, side, name, when) {
+  const shown = compared(row);
+  const value = amount(shown[side], row.unit);
+  return shown.isTypical
+    ? [`${name}, typically`, value, `${when}; the mean is ${amount(row[side], row.unit)}`]
+    : [name, value, when];
+}
+
+/** @param {Finding} row @param {Scan} summary @returns {Figure[]} */
+const figures = (row, { week }) => [
+  sideOf(
+    row,
+    "before",
     row.against ? `For ${row.against}` : "Before",
-    amount(row.before, row.unit),
-    `${plural(row.baseline_weeks.length, "baseline week")}`,
-  ],
-  [
-    "Now",
-    amount(row.after, row.unit),
-    summary.window > 1 ? `${summary.window} weeks to ${summary.week}` : weekDays(summary.week),
-  ],
+    plural(row.baseline_weeks.length, "baseline week"),
+  ),
+  sideOf(row, "after", "Now", row.weeks.length > 1 ? `${row.weeks.length} weeks to ${week}` : weekDays(week)),
   ["Sessions of like work", count(row.sessions), `Against ${count(row.sessions_before)}`],
   ["Began around", row.began && calendarDay(row.began), `First flagged in ${row.since}`],
   [
@@ -43,14 +52,15 @@ const figures = (row, summary) => [
 /** @param {PageProps & Answer<Finding, Scan> & { row: Finding, metric: Metric }} props */
 function Details({ row, metric, rows, summary, route, activity }) {
   const related = rows.filter((other) => other !== row && row.incident && other.incident === row.incident);
-  const [first = summary.week] = weeksUpTo(summary.week, summary.window);
+  const weeks = row.weeks.length > 0 ? row.weeks.toSorted() : [summary.week];
+  const [first = summary.week] = weeks;
   const own = row.model === ALL_MODELS ? [] : [row.model];
   const tested = busiestModels(activity.filter(({ week }) => week && week >= first && week <= summary.week));
   const models = [...new Set([...own, ...(row.against ? [row.against] : []), ...tested, ...busiestModels(activity)])];
   /** What selects this finding's calls. */
   const groups = { model: own[0], kind: row.kind ?? undefined };
-  const period = { since: first, until: summary.week };
-  const tile = (/** @type {[string, string | null, string]} */ [name, value, note]) =>
+  const period = datesOf(weeks);
+  const tile = (/** @type {Figure} */ [name, value, note]) =>
     value &&
     html`<div class="card tile">
       <span class="clip">${name}</span>
@@ -59,7 +69,10 @@ function Details({ row, metric, rows, summary, route, activity }) {
     </div>`;
   return html`<div class="stack">
     <section class="card">
-      <${Verdict} tone=${VERDICTS[row.verdict].tone} title=${headline(row)}><p class="sentence">${row.sentence}</p><//>
+      <${Verdict} tone=${VERDICTS[row.verdict].tone} title=${headline(row)}>
+        <p class="sentence">${row.sentence}</p>
+        ${summary.where.length > 0 && html`<p>Only the work with ${summary.where.join(" and ")} was tested.</p>`}
+      <//>
     </section>
     <div class="tiles">${figures(row, summary).map(tile)}</div>
     <div class="pair uneven">
@@ -67,8 +80,9 @@ function Details({ row, metric, rows, summary, route, activity }) {
         route=${route}
         metric=${metric}
         row=${row}
+        scope=${timelessScope(route)}
         models=${models}
-        shaded=${[row.since ?? first, summary.week]}
+        shaded=${[row.since && row.since < first ? row.since : first, summary.week]}
       />
       <${Examples} metric=${metric} row=${row} groups=${groups} period=${period} />
     </div>

@@ -1,6 +1,6 @@
 /** Any two values of one grouping, on every metric, under the weekly scan's rules. */
 
-/** @import { Answer, Estimate, Figures } from "#api" */
+/** @import { Answer, Figures, Slices } from "#api" */
 /** @import { Query } from "../../lib/api.js" */
 
 import { Changes } from "../../charts/changes.js";
@@ -16,6 +16,7 @@ import { Card } from "../../ui/card.js";
 import { Icon } from "../../ui/icon.js";
 import { Select } from "../../ui/select.js";
 import { Empty, Loaded, Warnings } from "../../ui/states.js";
+import { Decision } from "./decision.js";
 
 const GROUPINGS = [
   "model",
@@ -39,29 +40,48 @@ function Differences({ by, from, to, scope }) {
     ...toSessions(row.metric, { [by]: to, kind: row.kind ?? undefined }),
     [by]: null,
   });
-  const table = (/** @type {Answer<Figures, { matched_on: string[] }>} */ { rows, summary, warnings }) => html`
-    ${
-      rows.length > 0
-        ? html`<${Changes} rows=${rows} sides=${["A", "B"]} target=${target} first=${12} />`
-        : html`<${Empty} title="Nothing to compare" />`
-    }
-    ${summary.matched_on.length > 0 && html`<p class="footnote">Like work here: the same ${new Intl.ListFormat("en-GB").format(summary.matched_on).replaceAll("_", " ")}.</p>`}
-    <${Warnings} warnings=${warnings} />
-  `;
-  return html`<${Loaded} state=${state} height=${380}>${table}<//>`;
+  const body = (/** @type {Answer<Figures, Slices>} */ { rows, summary: { matched_on: alike, decision }, warnings }) => {
+    // A verdict that the decision withholds must not come back in the table of all metrics.
+    const asDecided = (/** @type {Figures} */ row) => ({
+      ...row,
+      ...decision?.measures.find(({ metric, kind }) => metric === row.metric && kind === row.kind),
+    });
+    const table = html`
+      ${
+        rows.length > 0
+          ? html`<${Changes} rows=${rows.map(asDecided)} sides=${["A", "B"]} target=${target} first=${12} />`
+          : html`<${Empty} title="Nothing to compare" />`
+      }
+      ${alike.length > 0 && html`<p class="footnote">Like work here: the same ${new Intl.ListFormat("en-GB").format(alike).replaceAll("_", " ")}.</p>`}
+      <${Warnings} warnings=${warnings} />
+    `;
+    if (!decision) return table;
+    return html`<${Decision} decision=${decision} target=${target} />
+      <details class="folded">
+        <summary>Every metric, worst first</summary>
+        ${table}
+      </details>`;
+  };
+  return html`<${Loaded} state=${state} height=${380}>${body}<//>`;
 }
 
-/** @param {{ route: URLSearchParams, by: string, scope: Query, baseline: string | null }} props */
-function Sides({ route, by, scope, baseline }) {
-  const state = useAnswer(() => api.activity([by], scope), [scope]);
-  const body = (/** @type {Answer<Estimate>} */ { rows }) => {
-    const values = busiest(
-      rows.filter((row) => groupOf(row, by) !== null),
-      by,
-    );
+/** The values to choose from, and the baseline, which only `ratios` can tell unless one is named. @param {string} by @param {Query} scope @param {string | null} named */
+async function choices(by, scope, named) {
+  const [{ rows }, baseline] = await Promise.all([
+    api.activity([by], scope),
+    by === "model" ? (named ?? api.ratios(null, scope).then(({ summary }) => summary.baseline)) : null,
+  ]);
+  const known = rows.filter((row) => groupOf(row, by) !== null);
+  return { values: busiest(known, by), baseline };
+}
+
+/** @param {{ route: URLSearchParams, by: string, scope: Query, named: string | null }} props */
+function Sides({ route, by, scope, named }) {
+  const state = useAnswer(() => choices(by, scope, named), [scope, named]);
+  const body = (/** @type {Awaited<ReturnType<typeof choices>>} */ { values, baseline }) => {
     const usual = by === "week" ? values.toSorted().slice(-2) : values;
     const from = route.get("from") ?? usual.find((value) => value === baseline) ?? usual[0];
-    const to = route.get("to") ?? usual.find((value) => value !== from);
+    const to = route.get("to") ?? [route.get(by), ...usual].find((value) => value && value !== from && values.includes(value));
     if (!from || !to)
       return html`<${Empty} title="Nothing to compare"><p>This grouping has fewer than two values here.</p><//>`;
     const side = (
@@ -108,10 +128,10 @@ export function Compare({ route, scope, baseline }) {
   // The grouping that chooses the sides cannot also filter both.
   const within = scope.filter(([, value]) => !value.startsWith(`${by}=`));
   return html`<${Card}
-    title="Compare two slices"
-    note="Whether B is worse than A on like work, worst first. A row leads to B's sessions."
+    title=${by === "model" ? "Which model?" : "Compare two slices"}
+    note="How B differs from A on like work. A row leads to B's sessions."
     control=${control}
   >
-    <${Sides} key=${by} route=${route} by=${by} scope=${within} baseline=${baseline} />
+    <${Sides} key=${by} route=${route} by=${by} scope=${within} named=${baseline} />
   <//>`;
 }

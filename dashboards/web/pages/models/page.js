@@ -8,12 +8,12 @@ export function Page(props) {
   // Models are what this page compares, so a filter for one only chooses who is held against the baseline.
   const scope = props.scope.filter(([, value]) => !value.startsWith("model="));
   const sections = (/** @type {string[]} */ models) => html`
-    <${Ratios} route=${props.route} scope=${scope} models=${models} />
     <${Compare}
       route=${props.route}
       scope=${props.scope}
       baseline=${props.route.get("baseline") ?? props.store.baseline}
     />
+    <${Ratios} route=${props.route} scope=${scope} models=${models} />
   `;
   return html`<${ByModel} ...${props} scope=${scope}>${sections}<//>`;
 }

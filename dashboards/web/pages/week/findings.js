@@ -3,8 +3,8 @@
 /** @import { Answer, Finding, Scan } from "#api" */
 
 import { Changes, verdictTag } from "../../charts/changes.js";
-import { ALL_MODELS, gist, headline, subject, toFinding } from "../../lib/findings.js";
-import { amount, count, plural } from "../../lib/format.js";
+import { ALL_MODELS, compared, gist, headline, qualifiers, subject, toFinding } from "../../lib/findings.js";
+import { amount, count, plural, tick } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toPage } from "../../lib/links.js";
 import { link } from "../../lib/route.js";
@@ -15,6 +15,10 @@ import { Verdict } from "../../ui/verdict.js";
 
 const RELATED_NAMED = 4;
 const OTHERS_LISTED = 3;
+/** The scan pools this many windows by itself. */
+const POOLED = 4;
+/** A longer window and its baseline would reach back over a year. */
+const LONGEST_WINDOW = 13;
 
 /** @param {Finding} row */
 export const whose = (row) => (row.model === ALL_MODELS ? "All models" : html`<${Model} name=${row.model} />`);
@@ -33,6 +37,7 @@ function incidents(rows) {
 function Item({ members: [row, ...related], summary }) {
   if (!row) return null;
   const names = [...new Set(related.map(subject))].filter((name) => name !== subject(row));
+  const { before, after } = compared(row);
   const more = names.length > RELATED_NAMED ? ` and ${names.length - RELATED_NAMED} more` : "";
   return html`<li>
     ${verdictTag(row)}
@@ -43,7 +48,8 @@ function Item({ members: [row, ...related], summary }) {
       ${names.length > 0 && html`<small>Worse with it: ${names.slice(0, RELATED_NAMED).join(" · ")}${more}</small>`}
     </div>
     <p class="number shift">
-      <span class="muted">${amount(row.before, row.unit)} →</span> <strong>${amount(row.after, row.unit)}</strong>
+      <span class="muted">${amount(before, row.unit)} →</span> <strong>${amount(after, row.unit)}</strong>
+      <small>${qualifiers(row)}</small>
     </p>
     <${Icon} name="forward" />
   </li>`;
@@ -58,27 +64,38 @@ const brokenLimit = ({ metric, sentence }) =>
   </li>`;
 
 /**
- * Silence from tests that could not run is no good news.
- * @param {number} problems @param {number} broken @param {number} judged @param {number} all
+ * Silence from tests that could not run, or could not tell, is no good news.
+ * @param {number} problems @param {number} broken @param {number} all @param {Scan} summary
  */
-function verdictOf(problems, broken, judged, all) {
+function verdictOf(problems, broken, all, { too_little_data: untested, inconclusive }) {
   if (problems > 0) return { tone: "bad", title: `${plural(problems, "thing")} got worse` };
   if (broken > 0) return { tone: "bad", title: `${plural(broken, "figure")} past a limit` };
-  if (judged === 0) return { tone: "unknown", title: "Too little data to tell whether anything got worse" };
-  if (judged < all / 2) return { tone: "unknown", title: "Nothing got worse, of the little that could be tested" };
-  return { tone: "good", title: "Nothing got worse" };
+  if (untested === all) return { tone: "unknown", title: "Too little data to tell whether anything got worse" };
+  if (untested + inconclusive > all / 2)
+    return { tone: "unknown", title: "Nothing got clearly worse, but most tests cannot tell yet" };
+  return { tone: "good", title: inconclusive > 0 ? "Nothing got clearly worse" : "Nothing got worse" };
+}
+
+/** The middle one of the windows that the tests ask for, if most lack data. @param {Finding[]} rows @param {Scan} summary */
+function betterWindow(rows, { window, too_little_data: untested }) {
+  const asked = rows
+    .flatMap((row) => (row.verdict === "too_little_data" && row.window_needed) || [])
+    .filter((weeks) => weeks > POOLED * window && weeks <= LONGEST_WINDOW)
+    .sort((a, b) => a - b);
+  return untested > rows.length / 2 ? asked[Math.floor(asked.length / 2)] : undefined;
 }
 
 /** @param {Answer<Finding, Scan> & { route: URLSearchParams }} props */
 export function Findings({ rows, summary, warnings, route }) {
   const problems = incidents(rows);
   const others = rows.filter((row) => row.verdict === "mix_shift" || row.verdict === "improved");
-  const judged = rows.filter((row) => row.verdict !== "too_little_data").length;
+  const window = problems.length === 0 && betterWindow(rows, summary);
   const tally = Object.entries({
     worse: summary.regressed,
     "moved by the workload": summary.mix_shift,
     better: summary.improved,
-    "with no clear change": summary.steady,
+    steady: summary.steady,
+    inconclusive: summary.inconclusive,
     "with too little data": summary.too_little_data,
   }).flatMap(([name, size]) => (size > 0 ? `${count(size)} ${name}` : []));
   const broken = summary.limits.filter((limit) => limit.is_broken);
@@ -86,16 +103,11 @@ export function Findings({ rows, summary, warnings, route }) {
   const items = [...problems, ...others.slice(0, OTHERS_LISTED).map((row) => [row])];
   return html`
     <div class="verdict-line">
-      <${Verdict} ...${verdictOf(problems.length, broken.length, judged, rows.length)}>
+      <${Verdict} ...${verdictOf(problems.length, broken.length, rows.length, summary)}>
         ${rows.length > 0 && html`<p>${plural(rows.length, "test")} of a metric and a model, on like work: ${tally.join(", ")}.</p>`}
       <//>
       <div class="controls">
-        ${
-          problems.length === 0 &&
-          judged < rows.length / 2 &&
-          summary.window < 8 &&
-          html`<a class="button" ...${link({ window: summary.window < 4 ? "4" : "8" })}>Pool more weeks</a>`
-        }
+        ${window && html`<a class="button" ...${link({ window: String(window) })}>Pool ${window} weeks</a>`}
         ${rows.length > 0 && html`<a class="button" aria-expanded=${isOpen} ...${link({ tests: isOpen ? null : "all" })}>${isOpen ? "Hide" : "All"} tests</a>`}
       </div>
     </div>
@@ -111,7 +123,8 @@ export function Findings({ rows, summary, warnings, route }) {
               target=${(/** @type {Finding} */ row) => toFinding(row, summary)}
             />
             <p class="footnote">
-              Among this many tests, some intervals miss zero by chance, so a verdict takes more than that.
+              Steady rules out a change of ${tick(summary.change_that_matters, "rate")}, and inconclusive neither shows
+              nor rules out one. Among this many tests, some intervals miss zero by chance, so a verdict takes more than that.
             </p>
           </div>`
         : items.length + broken.length > 0 &&

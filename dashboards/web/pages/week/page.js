@@ -1,7 +1,8 @@
-/** The first page: whether anything got worse, then the headline metrics. */
+/** The first page: what was spent and whether anything got worse, then the headline metrics. */
 
 import { html } from "../../lib/html.js";
 import { useScan } from "../../lib/findings.js";
+import { timelessScope } from "../../lib/scope.js";
 import { ByModel } from "../../ui/by-model.js";
 import { Heading } from "../../ui/card.js";
 import { Filters } from "../../ui/filters.js";
@@ -10,6 +11,7 @@ import { MetricCard } from "../../ui/metric-card.js";
 import { Loaded } from "../../ui/states.js";
 import { Findings } from "./findings.js";
 import { Period } from "./period.js";
+import { Spent } from "./spent.js";
 import { useTested } from "./tested.js";
 import { Tile } from "./tile.js";
 
@@ -21,6 +23,9 @@ export function Page(props) {
   const scanned = scan.isLoading ? undefined : scan.data;
   const tested = useTested(route, scanned?.summary);
   const headlines = metrics.filter((metric) => metric.is_headline);
+  const work = timelessScope(route);
+  const tile = (/** @type {import("#api").Metric} */ metric) =>
+    html`<${Tile} key=${metric.name} metric=${metric} scope=${work} tested=${tested} scan=${scanned} />`;
   const findings = (/** @type {object} */ answer) => html`<${Findings} ...${answer} route=${route} />`;
   const trends = (/** @type {string[]} */ all, /** @type {string[]} */ drawn) => html`
     <${Legend} models=${all} drawn=${drawn} />
@@ -30,14 +35,11 @@ export function Page(props) {
   `;
   return html`<div class="stack">
     <${Period} route=${route} activity=${activity} tested=${tested?.week} />
+    <${Filters} route=${route} activity=${activity} only="work" />
+    ${scan.error === undefined && html`<${Spent} scope=${work} tested=${tested} />`}
     <section class="card" aria-label="Findings"><${Loaded} state=${scan} height=${150}>${findings}<//></section>
-    ${
-      scan.error === undefined &&
-      html`<div class="tiles">
-        ${headlines.map((metric) => html`<${Tile} key=${metric.name} metric=${metric} tested=${tested} scan=${scanned} />`)}
-      </div>`
-    }
-    <${Heading} title="Week by week"><${Filters} route=${route} activity=${activity} /><//>
+    ${scan.error === undefined && html`<div class="tiles">${headlines.map(tile)}</div>`}
+    <${Heading} title="Week by week"><${Filters} route=${route} activity=${activity} only="dates" /><//>
     <${ByModel} ...${props}>${trends}<//>
   </div>`;
 }
