@@ -21,6 +21,10 @@ impl Reading for ByRules {
         tracewheel_ingest::mask(text).into_owned()
     }
 
+    fn own_words<'a>(&self, prompt: &'a str) -> &'a str {
+        tracewheel_ingest::own_words(prompt)
+    }
+
     fn task_type(&self, prompt: &str) -> Option<TaskType> {
         tracewheel_ingest::task_type(prompt)
     }

@@ -48,6 +48,8 @@ fn an_export_masks_what_was_written_by_hand() {
         "id": "own", "prompt": token, "earlier_prompts": [token], "check": format!("push {token}"), "expected": token,
         "repository": "https://example.com/shop.git", "commit": "abc1234", "pitfalls": [token], "reference_diff": token,
         "expected_calls": [{"target": token, "arguments": {"with": [token]}}], "source": {"note": token},
+        "rubric": format!("The person said: \"{token}\""), "interface": [token], "flags": [token], "setup": token,
+        "assertions": [{"expect": "must", "subject": "run", "pattern": token}], "start_patch": token,
     });
     scratch.write("evalset.jsonl", format!("{case}\n"));
     assert!(scratch.refusal(&["cases", "export", "--to", "harbor", "--out", "none"]).1.contains("left out: own"));

@@ -66,7 +66,7 @@ fn a_clone_gives_the_commit_the_earlier_edits_and_the_reference() {
     scratch.write("settings.toml", "[repositories]\nshop = \"shop\"\n");
     scratch.run(&["cases", "add", &ids[0], "--set", "later.jsonl", "--config", "settings.toml"]);
     let landed = set_in(scratch, "later.jsonl").remove(0);
-    assert_eq!(fields(&landed, "commit reference_patch"), json!([start, null]));
+    assert_eq!(json!([landed["commit"], landed["reference_patch"]]), json!([start, null]));
     assert_eq!(landed["source"]["commit"], head(&shop));
 }
 

@@ -56,6 +56,18 @@ fn the_list_ranks_merges_and_counts() {
 }
 
 #[test]
+fn a_tools_preamble_neither_merges_turns_nor_hides_their_prompts() {
+    let rules: String = (0..100).map(|number| format!("rule{number} ")).collect();
+    let tasks = ["Explain how the site is built and then deployed", TASK];
+    let session =
+        |name, task: &str| mismatched(name, &format!("<system_instruction>{rules}</system_instruction>{task}"));
+    let list = Scratch::with([session("one", tasks[0]), session("two", tasks[1])]).run(&["cases", "list"]);
+    let mut prompts: Vec<_> = rows(&list).iter().map(|row| row["prompt"].as_str().unwrap()).collect();
+    prompts.sort_unstable();
+    assert_eq!(prompts, tasks);
+}
+
+#[test]
 fn a_case_holds_what_the_log_shows_and_a_person_supplies_the_rest() {
     let scratch = team();
     scratch.run(&["cases", "add", &corrected().log.id]);

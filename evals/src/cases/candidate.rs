@@ -9,8 +9,9 @@ use tracewheel_analytics::{Record, Slice};
 
 use super::Finder;
 use super::fields::{holds, is, text};
-use super::known_cause::known_cause;
+use super::known_cause::{cause_of_reply, known_cause};
 use crate::Result;
+use crate::outcomes::GIT_SOURCE;
 use crate::set::Cause;
 
 /// A column of the turn, and the kind, weight and sentence of the signal that it gives.
@@ -18,12 +19,15 @@ const STORED_SIGNALS: [(&str, &str, f64, &str); 8] = [
     ("failed_by", "failed", 4.0, "The session's work was not accepted"),
     ("reverted_by", "reverted", 4.0, "The session's work was reverted"),
     ("reworked_by", "reworked", 2.0, "The session's work needed rework"),
-    ("is_unkept", "unkept", 2.0, "What the turn wrote was not kept"),
+    ("is_unkept", "unkept", 1.0, "What the turn wrote was not kept"),
     ("is_corrected", "corrected", 3.0, "The person corrected the agent"),
     ("is_redone", "redone", 1.5, "Its files had to be edited again"),
     ("is_repeated", "repeated_pushback", 1.0, "The person pushed back more than once in a row"),
     ("is_interrupted", "interrupted", 1.0, "The person interrupted the turn"),
 ];
+/// Branches are given up, and work is touched up in review, for many reasons that are no fault of the agent.
+/// So a verdict that git inferred has this share of its weight, unless it is a revert.
+const INFERRED_SHARE: f64 = 0.25;
 /// These count as far as the person's reply blames the turn, since many a correction is only a new idea.
 const OF_PUSHBACK: [&str; 3] = ["corrected", "redone", "repeated_pushback"];
 /// The blame where the reply's words are not at hand.
@@ -117,7 +121,7 @@ impl Finder<'_> {
         for candidate in candidates {
             if let Some(reply) = candidate.text("reply_turn_id").and_then(|id| replies.get(id).copied()) {
                 candidate.score = score(&candidate.turn, &candidate.signals, self.reading.blame(reply));
-                candidate.reply = Some(reply.to_owned());
+                candidate.reply = Some(self.reading.quotable(reply).to_owned());
             }
         }
         Ok(())
@@ -152,7 +156,8 @@ impl Candidate {
                 Value::Bool(true) => format!("{sentence}."),
                 _ => return None,
             };
-            Some(Signal::new(kind, weight, evidence))
+            let share = if kind != "reverted" && is(&turn, column, GIT_SOURCE) { INFERRED_SHARE } else { 1.0 };
+            Some(Signal::new(kind, share * weight, evidence))
         });
         let (wasted, calls) = (number(&turn, "wasted_calls"), number(&turn, "calls"));
         let waste = (wasted > 0.0).then(|| {
@@ -209,7 +214,7 @@ fn cause(turn: &Record, signals: &[Signal]) -> Cause {
         _ if has(signals, &BROKEN_RULES) => Cause::MissingConstraint,
         Some((cause, _)) => cause,
         None if gave_up || has(signals, &STRUGGLES) => Cause::ModelCapability,
-        None if has(signals, &["corrected"]) => Cause::MissingConstraint,
+        None if has(signals, &["corrected"]) => cause_of_reply(turn),
         None => Cause::Unclear,
     }
 }
@@ -223,13 +228,25 @@ mod tests {
     #[test]
     fn pushback_counts_as_far_as_it_blames_this_turn() {
         for (turn, expected) in [
-            (record! {"is_corrected": true, "is_redone": true, "is_unkept": true, "calls": 9}, 0.8 * 4.5 + 2.0),
+            (record! {"is_corrected": true, "is_redone": true, "is_unkept": true, "calls": 9}, 0.8 * 4.5 + 1.0),
             (record! {"is_corrected": true, "reply_kind": "failure_report", "calls": 9}, 0.8 * 0.5 * 3.0),
             (record! {"is_corrected": true, "is_interrupted": true}, 0.8 * 0.25 * 3.0 + 1.0),
             (record! {"wasted_calls": 3, "calls": 18}, 0.5),
         ] {
             let Candidate { turn, signals, .. } = Candidate::new(turn, Vec::new());
             assert!((score(&turn, &signals, 0.8) - expected).abs() < 1e-9, "{turn:?}");
+        }
+    }
+
+    #[test]
+    fn what_git_inferred_weighs_less_than_a_verdict_or_a_revert() {
+        for (turn, expected) in [
+            (record! {"failed_by": "git", "is_unkept": true}, 2.0),
+            (record! {"reworked_by": "git"}, 0.5),
+            (record! {"failed_by": "review"}, 4.0),
+            (record! {"reverted_by": "git"}, 4.0),
+        ] {
+            assert_eq!(Candidate::new(turn, Vec::new()).score, expected);
         }
     }
 

@@ -55,9 +55,10 @@ impl<'a> Episode<'a> {
 
         let signals: &[Signal] = candidate.map_or(&[], |turn| turn.signals.as_slice());
         let evidence = |signal: &Signal| redactor.text(&signal.evidence);
-        let quote = |said: &str| format!("The person said: {}", excerpt(&redactor.text(said), QUOTED_CHARACTERS));
+        let quote = |said: &str| excerpt(&redactor.text(said), QUOTED_CHARACTERS);
         let said = self.objections(reading).into_iter().map(quote).collect_vec();
-        let faults = signals.iter().filter(|signal| signal.is_broken_rule()).map(evidence).chain(said.clone());
+        let broken = signals.iter().filter(|signal| signal.is_broken_rule()).map(evidence).collect_vec();
+        let complaints = said.iter().map(|said| format!("The person said: {said}"));
         let check = self.check(root, reading);
         Case {
             prompt: redactor.text(text(start, "text").unwrap_or_default()),
@@ -67,10 +68,10 @@ impl<'a> Episode<'a> {
             expected_calls: self.expected_calls(check.as_ref().map(|(step, _)| *step), candidate, &redactor),
             check: check.map(|(_, command)| command),
             assertions: conduct::assertions(self, signals, reading, &redactor),
-            rubric: conduct::rubric(&faults.collect_vec()),
+            rubric: conduct::rubric(&broken, &said),
             task_type: text(start, "kind").map(str::to_owned),
             cause: Some(candidate.map_or(Cause::Unclear, |turn| turn.cause)),
-            pitfalls: signals.iter().map(evidence).chain(said).collect(),
+            pitfalls: signals.iter().map(evidence).chain(complaints).collect(),
             source: Source {
                 session_id: text(start, "session_id").map(str::to_owned),
                 turn_id: text(start, "turn_id").map(str::to_owned),
@@ -85,7 +86,7 @@ impl<'a> Episode<'a> {
     fn earlier_prompts(&self, reading: &dyn Reading) -> Vec<usize> {
         let stands_alone = |step: &usize| {
             text(&self.steps[*step], "text").is_some_and(|prompt| {
-                Words::of(prompt).count() >= SELF_CONTAINED_WORDS
+                Words::of(reading.own_words(prompt)).count() >= SELF_CONTAINED_WORDS
                     && reading.task_type(prompt).is_some()
                     && !reading.is_correction(prompt)
             })

@@ -103,9 +103,11 @@ fn judge(prompt: &str, patch: &str, in_tree: impl Fn(&BTreeSet<&str>) -> HashSet
         }
     }
     for file in code.iter().filter(|file| file.is_new) {
-        let stem = file.path.rsplit('/').next().and_then(|name| name.split('.').next()).unwrap_or_default();
+        let name = file.path.rsplit('/').next().unwrap_or_default();
+        let stem = name.split('.').next().unwrap_or_default();
         let is_imported = !stem.is_empty() && tests.iter().any(|line| IMPORT.is_match(line) && line.contains(stem));
-        if is_imported && !prompt.contains(stem) && !interface.iter().any(|line| line.starts_with(file.path)) {
+        // A prompt that only uses the word does not say that a file must have that name.
+        if is_imported && !prompt.contains(name) && !interface.iter().any(|line| line.starts_with(file.path)) {
             interface.push(format!("{}: a new file", file.path));
         }
     }
@@ -198,6 +200,15 @@ mod tests {
         assert_eq!(listed, Finding { interface: interface.map(str::to_owned).to_vec(), flags: vec![] });
         assert!(judged("Add addTax and TAX_RATE", code, test).interface.is_empty());
         assert_eq!(judged("Refuse it", "  fail('cart_empty')", "expect('cart_empty')").flags, [UNFAIR_NAMES]);
+    }
+
+    #[test]
+    fn a_new_file_that_the_tests_import_is_listed_unless_the_prompt_names_it() {
+        let file = |path: &str, line: &str| format!("diff --git a b\n--- /dev/null\n+++ b/{path}\n@@ @@\n+{line}\n");
+        let patch = file("src/tax.ts", "run()") + &file("src/tax.test.ts", "import './tax.js'");
+        let listed = |prompt: &str| judge(prompt, &patch, |_| HashSet::new()).interface;
+        assert_eq!(listed("Move the tax out of the cart"), ["src/tax.ts: a new file"]);
+        assert!(listed("Move it to src/tax.ts").is_empty());
     }
 
     #[test]

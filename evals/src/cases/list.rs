@@ -125,8 +125,10 @@ impl Finder<'_> {
         let mut groups: Vec<Group> = Vec::new();
         for first in compared {
             let prompt = prompts.get(first.id()).copied();
-            let words = Words::of(prompt.unwrap_or_default());
-            let alone = Group { first, others: Vec::new(), prompt: prompt.map(str::to_owned), words };
+            // A tool's preamble would make all the prompts that it opens look alike.
+            let words = Words::of(self.reading.own_words(prompt.unwrap_or_default()));
+            let prompt = prompt.map(|prompt| self.reading.quotable(prompt).to_owned());
+            let alone = Group { first, others: Vec::new(), prompt, words };
             match groups.iter_mut().find(|group| group.takes(&alone)) {
                 Some(group) => group.others.push(first),
                 None => groups.push(alone),

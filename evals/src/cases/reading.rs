@@ -5,6 +5,12 @@ use tracewheel_store::{FileText, TaskType};
 /// What takes a knowledge of logs.
 pub trait Reading: Sync {
     fn mask_secrets(&self, text: &str) -> String;
+    /// The prompt without what the person's tools put around it. It may be empty.
+    fn own_words<'a>(&self, prompt: &'a str) -> &'a str;
+    /// Those words, or the whole prompt where it has none.
+    fn quotable<'a>(&self, prompt: &'a str) -> &'a str {
+        Some(self.own_words(prompt)).filter(|words| !words.is_empty()).unwrap_or(prompt)
+    }
     /// `None` for a bare follow-up, such as "go on".
     fn task_type(&self, prompt: &str) -> Option<TaskType>;
     fn is_correction(&self, prompt: &str) -> bool;
@@ -28,6 +34,9 @@ pub(crate) struct Plain;
 impl Reading for Plain {
     fn mask_secrets(&self, text: &str) -> String {
         text.replace("hunter2", "[masked]")
+    }
+    fn own_words<'a>(&self, prompt: &'a str) -> &'a str {
+        prompt
     }
     fn task_type(&self, _: &str) -> Option<TaskType> {
         None

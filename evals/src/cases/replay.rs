@@ -117,6 +117,7 @@ impl<'a> Episode<'a> {
             }
             reading.refusal_reason(text(step, "result").filter(|_| !is(step, "status", "ok"))?)
         });
-        within.chain(self.correcting_steps().first().and_then(|reply| text(reply, "text"))).unique().collect()
+        let reply = self.correcting_steps().first().and_then(|reply| text(reply, "text"));
+        within.chain(reply).map(|said| reading.quotable(said)).unique().collect()
     }
 }
