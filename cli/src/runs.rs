@@ -69,6 +69,9 @@ pub(crate) struct Start {
     /// The run's name; a run that exists is resumed [default: made from the command and the tags]
     #[arg(long, value_name = "NAME", value_parser = NonEmptyStringValueParser::new())]
     run: Option<String>,
+    /// Resume a run whose command was not stored, on your word that it was this one
+    #[arg(long, requires = "run")]
+    same_agent: bool,
     /// What this version is, such as prompt=v2; can be repeated
     #[arg(long, value_name = "K=V", value_parser = tag)]
     tag: Vec<(String, String)>,
@@ -111,8 +114,9 @@ pub(crate) async fn run(engine: &Engine, printer: Printer, command: Runs) -> Res
 }
 
 async fn start(engine: &Engine, printer: Printer, flags: Start) -> Result<()> {
-    let Start { agent, set, run, tag, model, trials, keep, text, work } = flags;
-    let options = RunOptions { agent, run, model, tags: tag.into_iter().collect(), trials, keep, work: work.options() };
+    let Start { agent, set, run, same_agent: is_same_agent, tag, model, trials, keep, text, work } = flags;
+    let tags = tag.into_iter().collect();
+    let options = RunOptions { agent, run, is_same_agent, model, tags, trials, keep, work: work.options() };
     let set = set.read()?;
     let plan = engine.plan_run(&set, &options).await?;
     if plan.jobs.is_empty() {

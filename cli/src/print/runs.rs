@@ -41,6 +41,7 @@ impl Printer {
         )];
         lines.extend(about("p_value").as_f64().map(|p| match about("verdict").as_str() {
             Some("noise") => format!("Noise alone could give this (paired test, p = {p:.3})."),
+            _ if p < 0.001 => format!("It {} by more than noise (paired test, p < 0.001).", raw(about("verdict"))),
             _ => format!("It {} by more than noise (paired test, p = {p:.3}).", raw(about("verdict"))),
         }));
         for (name, title) in [

@@ -5,6 +5,7 @@ use std::{env, fs};
 
 use serde_json::{Value, json};
 
+use crate::harness::events::{prompt, response, session};
 use crate::harness::{fields, rows};
 use crate::run_start::{Shop, verdicts, with};
 
@@ -36,6 +37,24 @@ fn a_missing_program_fails_a_trial_only_if_the_reference_has_it_and_a_run_keeps_
 
     let (_, message) = shop.scratch.refusal(&["runs", "start", "--agent", "true", "--run", "one", "--yes"]);
     assert!(message.contains("another command"), "{message}");
+}
+
+#[test]
+fn a_run_with_no_stored_command_resumes_on_a_persons_word_and_their_own_fields_are_not_run() {
+    let shop = Shop::new();
+    let head = json!({"kind": "session", "run_id": "old", "case_id": "one", "trial": 1});
+    shop.scratch.add("logs", session("old-one", [head, prompt(), response(90, 0, 10)]));
+    shop.scratch.ingest_cleanly();
+    let own = json!({"setup": ["false"], "verified": true});
+    shop.set(&["one", "two", "three"].map(|id| with(shop.case(id, "echo right > total"), &own)));
+    assert!(shop.scratch.refusal(&["cases", "verify", "--yes"]).1.contains("a `verified` of your own"));
+
+    let (_, message) = shop.scratch.refusal(&["runs", "start", "--agent", "true", "--run", "old", "--yes"]);
+    assert!(message.contains("--same-agent"), "{message}");
+    let answer = shop.start("--yes --run old --same-agent --case one --case two");
+    assert_eq!(verdicts(&answer), json!([["two", true]]));
+    assert!(answer["warnings"].to_string().contains("two (setup, verified)"), "{answer}");
+    assert_eq!(verdicts(&shop.start("--yes --run old")), json!([["three", true]]));
 }
 
 #[test]

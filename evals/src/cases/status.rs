@@ -107,6 +107,7 @@ pub async fn status(set: &EvalSet, view: &View, with_blind: bool) -> Result<Answ
     answer
         .warnings
         .extend(age.filter(|age| *age > STALE_DAYS).map(|age| format!("The newest case is {age} days old.")));
+    answer.warnings.extend(set.taken_warning());
     answer.summary.extend(record! {
         "mix": mix(cases),
         "task_types": task_types,

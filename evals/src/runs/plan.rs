@@ -23,6 +23,8 @@ pub struct RunOptions {
     /// A shell command.
     pub agent: String,
     pub run: Option<String>,
+    /// The person's word that the run's trials with no stamp were made by this agent too.
+    pub is_same_agent: bool,
     pub model: Option<String>,
     pub tags: BTreeMap<String, String>,
     pub trials: u32,
@@ -107,16 +109,16 @@ impl<'a> Plan<'a> {
         let sessions: HashSet<_> = earlier.iter().map(|trial| &trial.session_id).collect();
         let own = outcomes.iter().filter(|outcome| sessions.contains(&outcome.root_session_id));
         let (stamps, wanted) = (own.filter_map(|it| it.agent_stamp.as_ref()).collect_vec(), self.options.agent_stamp());
-        // A name that was made from the command needs no other proof.
-        let is_unproven = stamps.len() < sessions.len() && self.options.run.is_some();
+        // A name that was made from the command needs no other proof. A stamp shows that the word was given before.
+        let is_known = !stamps.is_empty() || self.options.run.is_none() || self.options.is_same_agent;
         let reason = if stamps.iter().any(|stamp| **stamp != wanted) {
-            "was started with another command, model, tags or container"
-        } else if is_unproven && !self.jobs.is_empty() {
-            "has trials whose command is not known"
+            "was started with another command, model, tags or container; give this one another --run"
+        } else if !is_known && !earlier.is_empty() && !self.jobs.is_empty() {
+            "has trials whose command was not stored; give --same-agent if it was this one, or else another --run"
         } else {
             return Ok(());
         };
-        Err(Error::Refused(format!("the run {} {reason}; give this one another --run", self.run)))
+        Err(Error::Refused(format!("the run {} {reason}", self.run)))
     }
 
     /// A row for each job. One whose checkout or setup failed has no session, and is tried again when the run resumes.
@@ -164,6 +166,7 @@ impl<'a> Plan<'a> {
         {
             answer.warnings.extend((!ids.is_empty()).then(|| format!("These cases {what}: {ids}.")));
         }
+        answer.warnings.extend(self.set.taken_warning());
         if unequipped > 0 {
             answer.warnings.push(format!("Trials with no verdict, since their check could not start: {unequipped}."));
         }

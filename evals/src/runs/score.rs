@@ -73,6 +73,7 @@ pub fn score(all: &Trials, run: &str, set: &EvalSet, traces: &Traces) -> Result<
     summary.extend(accuracy(in_set.iter().filter_map(|(case, trial)| Some((*case, traces.calls(trial)?)))));
 
     let mut warnings = own.cost_warnings()?;
+    warnings.extend(set.taken_warning());
     warnings.extend(left_out(unjudged, "as trials with no verdict"));
     warnings.extend(not_run.and_then(|count| left_out(count, "as cases of the eval set that the run lacks")));
     warnings.extend(left_out(undecided, "as trials whose log or diff cannot show an assertion"));

@@ -4,6 +4,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
 use tracewheel_analytics::Record;
 
+use super::taken::if_it_fits;
 use super::{Assertion, Cause, Difficulty, Split, Verified};
 
 /// What stands in place of a secret, and of a mail address.
@@ -19,29 +20,29 @@ pub struct Case {
     #[serde(default, deserialize_with = "or_default")]
     pub earlier_prompts: Vec<String>,
     /// Signatures that the hidden tests need. The agent is shown them with the prompt.
-    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "if_it_fits", skip_serializing_if = "Vec::is_empty")]
     pub interface: Vec<String>,
     /// A remote address or a folder.
     pub repository: Option<String>,
     /// Where the work starts.
     pub commit: Option<String>,
     /// A shell command that installs dependencies. It runs once for a commit, at the repository's root.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "if_it_fits", skip_serializing_if = "Option::is_none")]
     pub setup: Option<String>,
     /// A shell command that exits with 0 at the repository's root when the work is right.
     pub check: Option<String>,
     /// What an agent must and must not do.
-    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "if_it_fits", skip_serializing_if = "Vec::is_empty")]
     pub assertions: Vec<Assertion>,
     /// What the judge holds a trial to.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "if_it_fits", skip_serializing_if = "Option::is_none")]
     pub rubric: Option<String>,
     /// What a good result is, in words.
     pub expected: Option<String>,
     #[serde(default, deserialize_with = "or_default")]
     pub expected_calls: Vec<ExpectedCall>,
     /// A stamp of the check that `expected_calls` go with. The set keeps it up to date.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "if_it_fits", skip_serializing_if = "Option::is_none")]
     pub expected_calls_for: Option<String>,
     pub task_type: Option<String>,
     pub difficulty: Option<Difficulty>,
@@ -59,28 +60,28 @@ pub struct Case {
     #[serde(default, deserialize_with = "or_default")]
     pub needs_person: Vec<String>,
     /// The fields in which something was masked, so that the task may no longer be the one that was done.
-    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "if_it_fits", skip_serializing_if = "Vec::is_empty")]
     pub masked: Vec<String>,
     /// Why the case may be unfair.
-    #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
+    #[serde(default, deserialize_with = "if_it_fits", skip_serializing_if = "Vec::is_empty")]
     pub flags: Vec<String>,
     /// What `cases verify` found. It and the next three are dropped when what they rest on changes.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "if_it_fits", skip_serializing_if = "Option::is_none")]
     pub verified: Option<Verified>,
     /// The end of the output that shows it.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "if_it_fits", skip_serializing_if = "Option::is_none")]
     pub verified_output: Option<String>,
     /// The check, cut down to the tests that the reference makes pass. It runs in the check's place.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "if_it_fits", skip_serializing_if = "Option::is_none")]
     pub narrowed_check: Option<String>,
     /// A stamp of all that the verdict rests on.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "if_it_fits", skip_serializing_if = "Option::is_none")]
     pub verified_for: Option<String>,
     /// A git patch that is applied on the commit before the agent starts.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "if_it_fits", skip_serializing_if = "Option::is_none")]
     pub start_patch: Option<String>,
     /// A git patch from the start to the right result. It outranks `source.commit` and `reference_diff`.
-    #[serde(skip_serializing_if = "Option::is_none")]
+    #[serde(default, deserialize_with = "if_it_fits", skip_serializing_if = "Option::is_none")]
     pub reference_patch: Option<String>,
     /// The change that was merged, for a case from a commit.
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -90,6 +91,9 @@ pub struct Case {
     pub tests: Vec<String>,
     #[serde(default, deserialize_with = "or_default", skip_serializing_if = "Vec::is_empty")]
     pub modules: Vec<String>,
+    /// The fields above under whose names the line has a value of a person's own. They count as empty.
+    #[serde(skip)]
+    pub taken_fields: Vec<String>,
     /// Fields of people's own.
     #[serde(flatten)]
     pub other: Record,

@@ -47,7 +47,9 @@ impl EvalSet {
         let written = parse(&line).map_err(|reason| self.failure(reason))?;
         let (before, after) = (json!(written), json!(case.after(&written.clone().settled())));
         for field in [&after, &before].into_iter().filter_map(Value::as_object).flat_map(|fields| fields.keys()) {
-            if before[field] != after[field] {
+            // `masked` only repeats what the texts show, so a case can do without it.
+            if before[field] != after[field] && (field != "masked" || written.may_write(field).is_ok()) {
+                written.may_write(field).map_err(|reason| self.failure(reason))?;
                 line = spliced(&line, field, &after[field]).map_err(|error| self.failure(error))?;
             }
         }

@@ -6,6 +6,7 @@ mod case;
 mod edit;
 mod likeness;
 mod stale;
+mod taken;
 #[cfg(test)]
 mod tests;
 mod words;
@@ -13,6 +14,8 @@ mod words;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
+
+use tracewheel_analytics::Record;
 
 pub(crate) use admit::Admission;
 pub use assertion::Assertion;
@@ -100,8 +103,9 @@ fn json_of(line: &str) -> &str {
 /// The case as it is written, stale parts included.
 fn parse(line: &str) -> Result<Case, String> {
     // The parser sees one line, so its own line number would mislead.
-    let case: Case = serde_json::from_str(json_of(line))
-        .map_err(|error| error.to_string().replace(" at line 1 column ", " at column "))?;
+    let reason = |error: serde_json::Error| error.to_string().replace(" at line 1 column ", " at column ");
+    let case: Case = serde_json::from_str(json_of(line)).map_err(reason)?;
+    let written: Record = serde_json::from_str(json_of(line)).map_err(reason)?;
     let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_.".contains(letter);
     let starts_well = case.id.starts_with(|letter: char| letter.is_ascii_alphanumeric());
     if !starts_well || !case.id.chars().all(is_plain) || case.id.contains("..") || case.id.len() > LONGEST_ID {
@@ -113,5 +117,5 @@ fn parse(line: &str) -> Result<Case, String> {
     if case.assertions.iter().any(|assertion| assertion.pattern.trim().is_empty()) {
         return Err("an assertion has a blank pattern".to_owned());
     }
-    Ok(case)
+    Ok(case.with_taken_fields(&written))
 }

@@ -102,6 +102,25 @@ fn calls_that_are_rewritten_with_the_check_stay() {
 }
 
 #[test]
+fn a_value_of_a_persons_own_is_kept_and_not_used_whatever_its_name() {
+    let own = json!({
+        "id": "a", "prompt": "x", "check": "make", "setup": ["make db"], "verified": "yes", "assertions": ["is fast"],
+        "rubric": {"style": 2}, "interface": "cli", "flags": 3, "masked": true, "owner": "bo", "tests": [],
+    });
+    let (_folder, path) = file_with(&own.to_string());
+    let case = first(&path);
+    assert_eq!(case.taken_fields, ["setup", "verified", "assertions", "rubric", "interface", "flags", "masked"]);
+    assert!(case.setup.is_none() && !case.is_verified() && case.instruction() == "x");
+
+    let update = |case: Case| EvalSet::change(&path, |set| set.update(case));
+    update(Case { check: Some("make all".to_owned()), masked: vec!["prompt".to_owned()], ..case.clone() }).unwrap();
+    let error = update(Case { setup: Some("npm ci".to_owned()), ..case }).unwrap_err().to_string();
+    assert!(error.contains("a `setup` of your own"), "{error}");
+    assert_eq!(fs::read_to_string(&path).unwrap(), own.to_string().replace(r#""make""#, r#""make all""#));
+    assert!(EvalSet::read(&path).unwrap().taken_warning().unwrap().contains("a (setup, verified, "));
+}
+
+#[test]
 fn a_removed_case_takes_only_its_own_line() {
     let lines = ["a", "b", "c"].map(|id| format!("{{ \"id\": \"{id}\", \"prompt\": \"x\" }}\n"));
     let (_folder, path) = file_with(&lines.concat());

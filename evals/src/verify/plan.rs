@@ -13,6 +13,7 @@ use crate::set::{Case, EvalSet, Verified};
 use crate::{Error, Result};
 
 const COLUMNS: [&str; 5] = ["case_id", "verified", "note", "narrowed_check", "output"];
+const VERDICT_FIELDS: [&str; 4] = ["verified", "verified_output", "verified_for", "narrowed_check"];
 const OUTPUT_BYTES: usize = 2000;
 
 /// Nothing has been run yet.
@@ -29,6 +30,9 @@ impl<'a> Verification<'a> {
     pub fn new(set: &'a EvalSet, options: &'a WorkOptions) -> Result<Self> {
         let mut plan = Self { jobs: Vec::new(), unfit: Vec::new(), unchecked: Vec::new(), set, options };
         for case in set.chosen(&options.cases)? {
+            if case.check.is_some() {
+                VERDICT_FIELDS.into_iter().try_for_each(|field| case.may_write(field)).map_err(Error::Refused)?;
+            }
             match options.job(&case.clone().without_verdict())? {
                 _ if case.check.is_none() => plan.unchecked.push(&case.id),
                 Some(job) => plan.jobs.push(job),
@@ -68,6 +72,7 @@ impl<'a> Verification<'a> {
         if !self.unchecked.is_empty() {
             answer.warnings.push(format!("These cases have no check to verify: {}.", self.unchecked.join(", ")));
         }
+        answer.warnings.extend(self.set.taken_warning());
         Ok(Answer { summary, ..answer })
     }
 

@@ -55,6 +55,7 @@ pub fn export(set: &EvalSet, target: Target, options: ExportOptions, reading: &d
     let mut cases = all.iter().filter(|case| options.with_blind || !case.is_blind()).collect_vec();
     let blind = set.cases().len() - cases.len();
     let mut warnings = Vec::from_iter((blind > 0).then(|| format!("Blind cases left out: {blind}.")));
+    warnings.extend(set.taken_warning());
     let mut warn_of = |test: fn(&Case) -> bool, what: &str| {
         let ids = cases.iter().filter(|case| test(case)).map(|case| &case.id).join(", ");
         warnings.extend((!ids.is_empty()).then(|| format!("{what}: {ids}.")));
