@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Exports cases, and loads them with Inspect AI, promptfoo, Harbor and the Langfuse SDK. Exits 1 on any mismatch.
 
+The set also goes through two evals of Inspect's mock model, whose logs must come back to `runs diff` case by case.
+
 It installs those packages, for which it needs micromamba. With no binary it only installs them.
 """
 
@@ -18,6 +20,8 @@ from support.product import Product, ProductError, Row, executable, existing_fol
 SAMPLES = Path(__file__).parent.parent / "samples" / "logs"
 CASES_TAKEN = 12
 UNREAD = "This file must not be loaded."
+# It gives RANTEMPLATE wherever it is rendered.
+TEMPLATE = "{{ 'RAN' + 'TEMPLATE' }}"
 PATCH = "--- a/total\n+++ b/total\n@@ -1 +1 @@\n-{}\n+{}\n"
 # It has every field that changes what an export holds.
 WHOLE = {
@@ -27,12 +31,11 @@ WHOLE = {
     "commit": "abc1234",
     "setup": "npm ci",
     "check": "npm test",
-    "verified": "yes",
     "tests": ["total.test.js"],
     "start_patch": PATCH.format("none", "wrong"),
     "reference_patch": PATCH.format("wrong", "right"),
     "assertions": [{"expect": "must_not", "subject": "add", "pattern": "{{ total }}"}],
-    "rubric": "It leaves the tests alone.",
+    "rubric": f'The person said: "{TEMPLATE}"',
     "interface": ["function total(cart)"],
 }
 EXPORTS = {"inspect": "samples.jsonl", "promptfoo": "tests.jsonl", "harbor": "tasks", "langfuse": "items.jsonl"}
@@ -58,6 +61,26 @@ items = [parse_obj_as(CreateDatasetItemRequest, json.loads(line)) for line in op
 assert all(item.dataset_name == "evalset" and len(item.id) <= 255 and not item.model_extra for item in items)
 print(json.dumps({item.metadata["case_id"]: item.input["task"] for item in items}))
 """
+# It takes the samples, a folder for the log, and the one case to fail, if any. With a usage, no tokenizer is fetched.
+INSPECT_EVAL = """
+import sys
+from inspect_ai import Task, eval
+from inspect_ai.dataset import json_dataset
+from inspect_ai.model import ModelOutput, ModelUsage, get_model
+from inspect_ai.scorer import Score, accuracy, scorer
+@scorer(metrics=[accuracy()])
+def by_id():
+    async def score(state, target):
+        return Score(value="I" if state.sample_id in sys.argv[3:] else "C")
+    return score
+samples = json_dataset(sys.argv[1])
+answers = [ModelOutput.from_content("mockllm/model", "Done.") for _ in samples]
+for answer in answers:
+    answer.usage = ModelUsage(input_tokens=90, output_tokens=10, total_tokens=100)
+model = get_model("mockllm/model", custom_outputs=answers)
+[log] = eval(Task(dataset=samples, scorer=by_id()), model=model, log_dir=sys.argv[2], display="none", ctl_server=False)
+assert log.status == "success", log.error
+"""
 LOADERS = {"inspect": INSPECT, "harbor": HARBOR, "langfuse": LANGFUSE}
 
 
@@ -71,7 +94,7 @@ def build_set(product: Product, logs: list[Path]) -> dict[str, str]:
     path = product.scratch / "evalset.jsonl"
     with path.open("a", encoding="utf-8") as file:
         for number, text in enumerate(odd):
-            case = {"id": f"odd{number}", "prompt": text, "expected": text, "pitfalls": [text]}
+            case = {"id": f"odd{number}", "prompt": text, "expected": text, "rubric": text, "pitfalls": [text]}
             print(json.dumps(case), file=file)
         print(json.dumps(WHOLE), file=file)
     cases: list[Row] = [json.loads(line) for line in path.read_bytes().splitlines()]
@@ -89,8 +112,19 @@ def load(tool: str, exported: Path, tools: Tools, product: Product) -> dict[str,
     tools.run(product, tools.promptfoo, "eval", "--config", config, "--output", out, "--no-cache", "--no-table")
     if UNREAD.encode() in out.read_bytes():
         raise ProductError("promptfoo loaded a file that a case's text named")
+    if b"RANTEMPLATE" in out.read_bytes():
+        raise ProductError("promptfoo rendered a template in a rubric")
     results: list[Row] = json.loads(out.read_bytes())["results"]["results"]
     return {row["testCase"]["metadata"]["case_id"]: row.get("response", {}).get("output", "") for row in results}
+
+
+def diff_through_inspect(tools: Tools, product: Product) -> list[Row]:
+    """Only the case `whole` fails, and only in the first run."""
+    for run, failing in [("mock-a", ["whole"]), ("mock-b", [])]:
+        logs = product.scratch / run
+        tools.run(product, tools.python, "-c", INSPECT_EVAL, product.scratch / EXPORTS["inspect"], logs, *failing)
+        product.rows("ingest", logs, "--run", run)
+    return product.rows("runs", "diff", "mock-a", "mock-b", "--blind")
 
 
 def unspaced(text: str) -> str:
@@ -122,6 +156,11 @@ def main() -> int:
                 findings.equal("ids", sorted(tasks), sorted(prompts))
                 for case, prompt in prompts.items():
                     findings.require(unspaced(prompt) in unspaced(tasks.get(case, "")), f"{case} was changed")
+        with findings.about("back from inspect"):
+            found = {row["case_id"]: (row["change"], row["tokens_b"]) for row in diff_through_inspect(tools, product)}
+            findings.equal(
+                "diff", found, {case: ("fixed" if case == "whole" else "unchanged", 100) for case in prompts}
+            )
     return findings.finish()
 
 
