@@ -72,7 +72,9 @@ AGENTS = {
 DIFFERENCES: list[tuple[str, str, int, str]] = [
     ("pi/badlogic__pi-mono", "model_calls", -14, "a request that ended with no content and no tokens is no response"),
     ("pi/badlogic__pi-mono", "failed", -2, "an aborted command is cancelled"),
-    ("pi/codyborders__yinshi", "failed", -17, "a call that an extension stopped is denied"),
+    ("pi/badlogic__pi-mono", "failed", 1, "a piped command that printed only its own error has failed"),
+    ("pi/codyborders__yinshi", "failed", -14, "a call is denied where the log shows that an extension stopped it"),
+    ("qwen-code/Haniaimraxn__TODO-LIST", "failed", -1, "a command that Ctrl+C ended is cancelled"),
     ("pi/ingo-eichhorst__Irrlicht", "model_calls", -3, "a request with no content and no tokens is no response"),
     ("pi/ingo-eichhorst__Irrlicht", "prompts", -1, "a turn needs a response or an interrupt"),
     ("openclaw/meridianlabs-ai__inspect_scout", "sessions", 1, "a session's heartbeats are a helper of their own"),

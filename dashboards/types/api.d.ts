@@ -89,8 +89,8 @@ export interface Source {
   skipped: number;
   sessions: number;
   tool_calls: number;
-  failed_calls: number;
-  unclassified_failures: number;
+  failed_calls: number | null;
+  unclassified_failures: number | null;
   unclassified_calls: number;
   cannot_support: string[];
 }

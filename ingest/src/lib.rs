@@ -36,7 +36,7 @@ pub use log_file::LogFile;
 pub use mask::mask;
 pub use meaning::command_outline;
 pub use meaning::{SHARED_INSTRUCTIONS, command_line, hook_message, instructions_file, instructions_hash, typed_words};
-pub use meaning::{blame, changed_text, refusal_reason, shown_text};
+pub use meaning::{blame, changed_text, own_words, refusal_reason, shown_text};
 pub use meaning::{check_command, is_correction, task_type};
 pub use pseudonyms::Pseudonyms;
 pub use read::{Encoding, FileRead, Reader, Signal, Tails, TextMode, read_text};

@@ -9,7 +9,7 @@ use crate::meaning::Fault;
 
 /// Raise this with any change to `meaning`, `mask`, `derive` or the facts' SQL. Stored sessions are then
 /// derived again, and a binary with a lower number refuses the store.
-pub const RULES_VERSION: u32 = 5;
+pub const RULES_VERSION: u32 = 6;
 
 /// A team's additions to the built-in rule tables. They win over the built-in ones.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

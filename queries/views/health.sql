@@ -9,8 +9,10 @@ select
     count(*) as sessions,
     coalesce(sum(model_calls), 0) as model_calls,
     coalesce(sum(tool_calls), 0) as tool_calls,
-    coalesce(sum(failed_calls), 0) as failed_calls,
-    coalesce(sum(unclassified_failures), 0) as unclassified_failures,
+    case when bool_and(omits_results) then null else coalesce(sum(failed_calls), 0) end
+        as failed_calls,
+    case when bool_and(omits_results) then null else coalesce(sum(unclassified_failures), 0) end
+        as unclassified_failures,
     coalesce(sum(unclassified_calls), 0) as unclassified_calls,
     sum(with_model) as with_model,
     sum(with_input_tokens) as with_input_tokens,

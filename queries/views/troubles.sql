@@ -37,9 +37,12 @@ verdicts as (
     select
         judged_turns.session_id,
         judged_turns.turn_number,
-        min(case when not passed then source end) as failed_by,
+        -- Git only infers, so any other source is named first.
+        coalesce(min(case when not passed then nullif(source, 'git') end), min(case when not passed then source end))
+            as failed_by,
         min(case when reverted then source end) as reverted_by,
-        min(case when reworked then source end) as reworked_by
+        coalesce(min(case when reworked then nullif(source, 'git') end), min(case when reworked then source end))
+            as reworked_by
     from outcomes
     inner join judged_turns on judged_turns.session_id = outcomes.root_session_id
     where not passed or reverted or reworked

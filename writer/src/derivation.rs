@@ -91,7 +91,7 @@ mod tests {
         let found = (RULES_VERSION, format!("{:016x}", Facts::new(&Thresholds::default()).rules_hash()));
         assert_eq!(
             found,
-            (5, "1d15c5873ed5897e".to_owned()),
+            (6, "1d15c5873ed5897e".to_owned()),
             "raise RULES_VERSION if it was released, and note both here"
         );
     }

@@ -152,8 +152,7 @@ fn warnings(metric: &Metric, shape: Shape, wholes: &[&Group]) -> Vec<String> {
     if left_out > 0.0 && shape.has_subjects() {
         warnings.push(format!("{name} leaves out {left_out} rows whose logs do not show whose they are."));
     } else if left_out > 0.0 {
-        let mut warning =
-            format!("{name} leaves out {left_out} of {total} {counts}, whose logs cannot show the result.");
+        let mut warning = format!("{name} leaves out {left_out} of {total} {counts}, whose result is not known.");
         if wholes.iter().any(|group| group.left_out > MOST_LEFT_OUT * all(group)) {
             warning += " Do not compare a figure that leaves out over 20%.";
         }

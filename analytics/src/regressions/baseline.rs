@@ -14,6 +14,8 @@ use crate::{Result, Slice, View, Week};
 #[derive(Default)]
 pub(crate) struct ModelUse {
     weeks: BTreeMap<Week, BTreeMap<String, u64>>,
+    /// The turns whose logs name no model.
+    pub(crate) unnamed: BTreeMap<Week, u64>,
     pub(super) agents: BTreeSet<String>,
 }
 
@@ -35,10 +37,11 @@ impl View {
         for row in self.answer(&sql, &selection.parameters).await?.rows {
             let [week, model, agent] = ["label0", "label1", "label2"].map(|label| row[label].as_str());
             found.agents.extend(agent.map(str::to_owned));
-            if let Some((week, model)) = week.and_then(|week| week.parse().ok()).zip(model) {
-                let turns = found.weeks.entry(week).or_default().entry(model.to_owned()).or_default();
-                *turns += row["turns"].as_u64().unwrap_or(0);
-            }
+            let Some(week) = week.and_then(|week| week.parse().ok()) else { continue };
+            *match model {
+                Some(model) => found.weeks.entry(week).or_default().entry(model.to_owned()).or_default(),
+                None => found.unnamed.entry(week).or_default(),
+            } += row["turns"].as_u64().unwrap_or(0);
         }
         Ok(found)
     }

@@ -88,6 +88,27 @@ pub(super) async fn explain(
     Ok(())
 }
 
+/// Gives each improvement what arrived with it and may be its cause, so that a model gets no credit for a new agent.
+pub(super) async fn explain_gains(reader: &mut Reader<'_>, gains: &mut [(&Test, &mut Finding)]) -> Result<()> {
+    for gains in gains.chunk_by_mut(|a, b| a.0.series == b.0.series) {
+        let Subject { metric, kind, measure } = reader.subjects[gains[0].0.series];
+        let part = of_kind(Part::new(reader, &gains.iter().flat_map(|(test, _)| test.periods()).collect())?, kind);
+        let (sums, sessions) =
+            (part.view_for(metric).sums(metric, &part.slice, &BY_DAY).await?, part.view().root_sessions().await?);
+        let (rows, reversed) = (
+            reader.observer.places(&sums).rows(metric, &sums),
+            Measure { is_higher_worse: !measure.is_higher_worse, ..measure },
+        );
+        for (test, finding) in gains {
+            let [before, after] =
+                [Test::is_before, Test::is_after].map(|is| rows.iter().filter(|(_, one)| is(test, one)).collect_vec());
+            finding.explanation.changed = sessions.arrivals(reversed, &before, &after);
+            finding.explanation.changed.retain(|arrival| arrival.blame != Blame::NotShown);
+        }
+    }
+    Ok(())
+}
+
 fn of_kind<'a>(mut part: Part<'a>, kind: Option<&str>) -> Part<'a> {
     if let Some(kind) = kind {
         // The scan's own filter on the kind, if it has one, would make this one an alternative.

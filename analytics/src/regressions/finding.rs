@@ -117,7 +117,7 @@ pub struct Arrival {
     pub blame: Blame,
 }
 
-/// What only a regression has.
+/// What only a regression has, but for `changed`, which an improvement has too.
 #[derive(Clone, Debug, Default, Serialize)]
 pub struct Explanation {
     pub incident: Option<String>,

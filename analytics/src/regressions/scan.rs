@@ -115,6 +115,9 @@ impl View {
         let all = tests.iter().zip(&mut findings);
         let mut regressions = all.filter(|(test, _)| test.outcome.verdict == Verdict::Regressed).collect_vec();
         explain::explain(&mut reader, &folded, &mut regressions).await?;
+        let all = tests.iter().zip(&mut findings);
+        let mut gains = all.filter(|(test, _)| test.outcome.verdict == Verdict::Improved).collect_vec();
+        explain::explain_gains(&mut reader, &mut gains).await?;
         for (test, finding) in tests.iter().zip(&mut findings) {
             finding.sentence = finding.tell(test.is_accepted, LONGEST_POOL * window as usize);
         }

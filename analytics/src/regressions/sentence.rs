@@ -117,7 +117,7 @@ pub(super) fn causes(causes: &[Cause]) -> String {
 }
 
 impl Arrival {
-    pub(crate) fn sentence(&self) -> String {
+    pub(crate) fn sentence(&self, verdict: Verdict) -> String {
         let more = self.values.len().saturating_sub(VALUES_NAMED);
         let rest = (more > 0).then(|| format!("{more} more"));
         let values = listed(self.values.iter().take(VALUES_NAMED).cloned().chain(rest));
@@ -129,6 +129,9 @@ impl Arrival {
             }
         };
         match self.blame {
+            Blame::Blamed if verdict == Verdict::Improved => {
+                format!(" {what} then, and sessions with the change do better than those without.")
+            }
             Blame::Blamed => format!(" {what} then, and sessions with the change do worse than those without."),
             Blame::NotShown => {
                 format!(" {what} then, but sessions with the change are not clearly worse than those without.")
@@ -168,7 +171,7 @@ impl Finding {
         let about = &self.explanation;
         text.extend(about.began.as_ref().map(|day| format!(" It began around {day}.")));
         text += &causes(&about.causes);
-        text.extend(about.changed.iter().map(Arrival::sentence));
+        text.extend(about.changed.iter().map(|arrival| arrival.sentence(self.figures.verdict)));
         text += match about.moved_together {
             Some(true) => " Several models moved together, which points to the agent or the environment.",
             Some(false) if self.model == ALL_MODELS => " It comes mostly from one model.",

@@ -31,12 +31,15 @@ fn arrival<'a>(used: &ModelUse, week: Week, model: &'a str) -> Option<(f64, &'a 
     } else {
         format!(", against {} the week before", percent(share(&last_week, model)))
     };
+    let (unnamed, named) =
+        (used.unnamed.get(&week).copied().unwrap_or(0), used.turns(week..=week).values().sum::<u64>());
+    let whose = if unnamed as f64 > LEAST_SHARE * named as f64 { " that name a model" } else { "" };
     let text = if first == week {
-        format!("{model} is new, and took {} of the prompts.", percent(now))
+        format!("{model} is new, and took {} of the prompts{whose}.", percent(now))
     } else if first > start && first > week.earlier(BASELINE_PERIODS as u64) {
-        format!("{model}, new in {first}, took {} of the prompts{earlier}.", percent(now))
+        format!("{model}, new in {first}, took {} of the prompts{whose}{earlier}.", percent(now))
     } else if now - usual >= LEAST_GROWTH {
-        format!("{model} took {} of the prompts, against {} in the weeks before.", percent(now), percent(usual))
+        format!("{model} took {} of the prompts{whose}, against {} in the weeks before.", percent(now), percent(usual))
     } else {
         return None;
     };

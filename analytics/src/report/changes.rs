@@ -48,7 +48,9 @@ pub(super) fn lines(scan: &Scan) -> Vec<String> {
     }
     // A shift or a gain in a minor metric is too often a side effect, of a new agent version for one, to be passed on.
     lines.extend(calm_headlines(scan, Verdict::MixShift).map(Finding::statement));
-    lines.extend(calm_headlines(scan, Verdict::Improved).map(|one| format!("Better: {}", one.statement())));
+    lines.extend(
+        calm_headlines(scan, Verdict::Improved).map(|one| format!("Better: {}{}", one.statement(), coincidence(one))),
+    );
     let steady = listed(calm_headlines(scan, Verdict::Steady).map(name));
     lines.extend(
         (!steady.is_empty()).then(|| format!("Steady, to within {}: {steady}.", percent(scan.change_that_matters))),
@@ -80,15 +82,23 @@ fn places(finding: &Finding) -> String {
     listed(large().filter_map(named))
 }
 
+/// What arrived with a change and may be its cause. A tag is left out, as its value can be somebody's name.
+fn coincidence(finding: &Finding) -> String {
+    let changed = finding.explanation.changed.iter();
+    let changed = changed.filter(|one| one.blame != Blame::NotShown && !one.dimension.starts_with("tag."));
+    changed
+        .min_by_key(|one| one.blame != Blame::Blamed)
+        .map(|one| one.sentence(finding.figures.verdict))
+        .unwrap_or_default()
+}
+
 fn incident(scan: &Scan, first: &Finding) -> String {
     let about = &first.explanation;
     let mut text = format!("Worse: {}", first.statement());
     text.extend(about.began.as_ref().map(|day| format!(" It began around {day}.")));
     let places = places(first);
     text.extend((!places.is_empty()).then(|| format!(" Most of it is in {places}.")));
-    // A tag's value can be somebody's name.
-    let changed = about.changed.iter().filter(|one| one.blame != Blame::NotShown && !one.dimension.starts_with("tag."));
-    text.extend(changed.min_by_key(|one| one.blame != Blame::Blamed).map(|one| one.sentence()));
+    text += &coincidence(first);
     let members = scan.regressions().filter(|one| one.explanation.incident == about.incident);
     let cost = about.weekly_usd.or_else(|| members.filter_map(|one| one.explanation.weekly_usd).reduce(f64::max));
     text.extend(cost.filter(|usd| *usd >= 0.005).map(|usd| format!(" It costs about {} a week.", dollars(usd))));

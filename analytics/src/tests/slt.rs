@@ -53,9 +53,15 @@ impl Database {
     }
 }
 
-/// `metric NAME [BY,…]` gives each group's labels and sums. Anything else is SQL.
+/// `metric NAME [BY,…]` gives each group's labels and sums, and `rows NAME COLUMN,…` the metric's own rows.
+/// Anything else is SQL.
 async fn ask(view: &View, question: &str) -> Result<Answer> {
-    let ["metric", name, by @ ..] = &question.split_whitespace().collect_vec()[..] else {
+    let words = question.split_whitespace().collect_vec();
+    if let ["rows", name, columns] = words[..] {
+        let body = &view.metrics().iter().find(|metric| metric.name == name).unwrap().sql;
+        return view.sql(&format!("select {columns} from (\n{body}\n) as rows order by 1"), None).await;
+    }
+    let ["metric", name, by @ ..] = &words[..] else {
         return view.sql(question, None).await;
     };
     let by = by.iter().flat_map(|names| names.split(',')).map(str::to_owned).collect_vec();

@@ -42,7 +42,12 @@ pub(super) fn in_unit(unit: &Value) -> fn(&Value) -> String {
     }
     match unit.as_str() {
         Some("rate") => percent,
-        Some("usd") => |value| known(value, |usd| format!("${usd:.*}", if usd > 0.0 && usd < 0.1 { 4 } else { 2 })),
+        Some("usd") => |value| {
+            known(value, |usd| {
+                let has_part_of_a_cent = usd > 0.0 && usd < 0.1 && (1e4 * usd).round() % 100.0 != 0.0;
+                format!("${usd:.*}", if has_part_of_a_cent { 4 } else { 2 })
+            })
+        },
         Some("ms") => {
             |value| known(value, |ms| if ms < 1000.0 { format!("{ms:.0} ms") } else { format!("{:.1} s", ms / 1000.0) })
         }

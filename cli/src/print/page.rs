@@ -38,6 +38,7 @@ impl<'a> Column<'a> {
     pub(super) fn interval(show: fn(&Value) -> String) -> Self {
         let cell = move |row: &Record| match field(row, "low") {
             Value::Null => plain(&Value::Null),
+            low if show(low) == show(field(row, "high")) => show(low),
             low => format!("{} to {}", show(low), show(field(row, "high"))),
         };
         Self { is_figure: true, ..Self::new("95% interval", cell) }

@@ -128,6 +128,8 @@ pub(super) fn findings(page: &mut Page, answer: &Answer) {
         let mut rows = answer.rows.iter().filter(|row| has_verdict(row, verdict)).peekable();
         if rows.peek().is_some() {
             page.heading(title);
+            let has_rival = |row: &&Record| rows_in(row, "changed").next().is_some();
+            rows.clone().find(has_rival).inspect(|row| tell(page, row));
             page.table(&columns(&["model"]), rows);
         }
     }

@@ -14,7 +14,7 @@ pub(crate) use git::{OTHER_REPOSITORY, Repository};
 pub use sessions::Sessions;
 pub use sheet::{DateOrder, SheetOptions, from_sheet};
 
-const GIT_SOURCE: &str = "git";
+pub(crate) const GIT_SOURCE: &str = "git";
 
 /// Verdicts to store, and an account of how they were found.
 pub struct Found {

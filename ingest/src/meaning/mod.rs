@@ -46,7 +46,7 @@ pub(crate) use projects::{Whereabouts, project_name};
 pub(crate) use prompt::Parts;
 pub use prompt::typed_words;
 pub(crate) use prompt::{Context, Scores};
-pub use prompt::{blame, refusal_reason};
+pub use prompt::{blame, own_words, refusal_reason};
 pub use prompt::{is_correction, task_type};
 pub use shell::command_outline;
 pub(crate) use signals::Signals;

@@ -9,7 +9,8 @@ use crate::evidence::{Ending, Reply};
 
 const EXIT_TIMED_OUT: i64 = 124;
 const EXIT_NOT_RUN: [i64; 2] = [126, 127];
-const EXIT_INTERRUPTED: i64 = 130;
+/// After Ctrl+C. Windows' code is logged with or without a sign.
+const EXIT_INTERRUPTED: [i64; 3] = [130, 3_221_225_786, -1_073_741_510];
 /// The second is that of `gh pr checks` while some are pending.
 const EXIT_ANSWERS: [i64; 2] = [1, 8];
 /// A check that could not start prints no more lines than this, with its runner's.
@@ -136,7 +137,7 @@ fn failed_command(kind: Kind, command: &Command, exit_code: Option<i64>, signals
     let has_checked = (command.check.is_some() || command.runs_hooks()) && signals.summary.is_some();
     let complaint = signals.complaint;
     let later_failure = Judgement { has_edited: command.edits_first, ..Judgement::failed(ErrorClass::NonzeroExit) };
-    if exited(&[EXIT_INTERRUPTED]) {
+    if exited(&EXIT_INTERRUPTED) {
         return Fault::Cancelled.into();
     }
     if exited(&[EXIT_TIMED_OUT]) || complaint == Some(Complaint::TimedOut) {

@@ -9,7 +9,7 @@ use super::repository::Repositories;
 use crate::{Labels, LogFile, Logs, Rules};
 
 /// Raise this with any change to an adapter: files are then read again, and their records win over stored ones.
-pub(super) const READER_VERSION: u64 = 4;
+pub(super) const READER_VERSION: u64 = 5;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]

@@ -158,6 +158,8 @@ table! {
         reworked: Option<bool>,
         /// Whether it was undone later.
         reverted: Option<bool>,
+        /// For git's verdict: whether the work is too new to be called abandoned.
+        is_recent: Option<bool>,
         /// The time that a person spent on it.
         intervention_minutes: Option<f64>,
         /// How long the agent ran, where `runs start` timed it.

@@ -13,8 +13,8 @@ import { Table } from "../../ui/table.js";
 import { Verdict } from "../../ui/verdict.js";
 import { Skips } from "./skips.js";
 
-/** @param {number} value */
-const trouble = (value) => html`<span class=${value > 0 ? "tag warn" : "muted"}>${count(value)}</span>`;
+/** @param {number | null} value */
+const trouble = (value) => html`<span class=${value ? "tag warn" : "muted"}>${count(value)}</span>`;
 
 /** @param {Source} source */
 function sourceName({ agent, agent_version, sessions }) {
@@ -27,8 +27,8 @@ function sourceName({ agent, agent_version, sessions }) {
 
 /** @param {import("../registry.js").PageProps} props */
 export function Page({ store, sources, metrics }) {
-  const total = (/** @type {(source: Source) => number} */ field) =>
-    sources.rows.reduce((sum, row) => sum + field(row), 0);
+  const total = (/** @type {(source: Source) => number | null} */ field) =>
+    sources.rows.reduce((sum, row) => sum + (field(row) ?? 0), 0);
   const [failed, unclassified] = [total((row) => row.failed_calls), total((row) => row.unclassified_failures)];
   const skipped = total((row) => row.skipped);
   const tiles = [

@@ -56,7 +56,7 @@ fn place(text: &str, mark: &str) -> Option<usize> {
 }
 
 /// The prompt without what the person's tools put around it.
-fn own_words(prompt: &str) -> &str {
+pub fn own_words(prompt: &str) -> &str {
     let mut text = after(prompt, PREAMBLE_BYTES, &TABLES.request_openings).unwrap_or(prompt).trim();
     // An element with nothing after it holds the request itself, unless it is the system's.
     while let Some(rest) = past_element(text).filter(|rest| !rest.is_empty() || text.starts_with("<system")) {

@@ -34,6 +34,7 @@ fn a_command_can_be_refused_interrupted_or_answer_by_its_exit_code() {
         ("./status.sh", 0, "queue: 2 jobs blocked. All others ran.", "ok"),
         ("go test ./...", 137, "[Request interrupted by user for tool use]\n=== RUN   TestCart", "cancelled"),
         ("grep -r 'total\\(' src", 2, "grep: parentheses not balanced", "failed bad_arguments"),
+        ("./serve.sh", 3_221_225_786, "Listening on port 3000", "cancelled"),
         ("gh pr checks 7", 8, "lint\tpending", "ok"),
     ]);
 }
