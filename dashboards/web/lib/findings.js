@@ -90,6 +90,7 @@ export function headline(finding) {
 export function gist(finding) {
   const { began, mix, weekly_tokens: tokens, weekly_usd: usd } = finding;
   const blamed = finding.changed.find((arrival) => arrival.blame === "blamed");
+  const rival = finding.verdict === "improved" ? finding.changed[0] : undefined;
   const cause = finding.causes.find(({ dimension, share }) => dimension === "error_class" && share > 0.5);
   const cost = [tokens && `${amount(tokens, "tokens")} tokens`, usd && amount(usd, "usd")].filter(Boolean);
   const sentences = [
@@ -97,7 +98,9 @@ export function gist(finding) {
       `${change(1 + finding.change)} on like work${began ? `, since about ${calendarDay(began)}` : ""}.`,
     finding.verdict === "mix_shift" && mix !== null && `The workload accounts for ${change(1 + mix)}.`,
     cause && `The main cause is “${cause.value.replaceAll("_", " ")}”.`,
-    blamed && `Sessions with the new ${blamed.dimension.replace(/[_.]/, " ")} do worse.`,
+    rival
+      ? `A new ${rival.dimension.replace(/[_.]/, " ")} came with it, and may be the cause.`
+      : blamed && `Sessions with the new ${blamed.dimension.replace(/[_.]/, " ")} do worse.`,
     finding.moved_together && "Several models moved together.",
     cost.length > 0 && `It costs about ${cost.join(" and ")} a week.`,
   ];

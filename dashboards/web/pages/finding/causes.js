@@ -106,6 +106,7 @@ export function Causes({ row, groups, period }) {
         : html`<${Empty} title="None named"><p>${none}</p><//>`
     }
     ${
+      row.verdict === "regressed" &&
       row.changed.length > 0 &&
       html`<div class="arrivals">
         <h3>What else changed then</h3>
