@@ -36,7 +36,8 @@ from support.server import Server, serving
 
 # What a browser opens to one server.
 CONNECTIONS = 6
-EMPTY_SCAN = "regressions?week=1999-W01"
+# A server keeps its latest scans, so this many others put one out.
+SCANS_KEPT = 8
 SCAN = "regressions?window=1"
 
 
@@ -120,8 +121,11 @@ def _prepare(product: Product, tested: Tested, state: State, server: Server | No
     """The round that warms the caches leaves the checkpoints that a later one finds."""
     if state is State.NEW_COMMIT:
         _commit_session(product, tested)
+    elif server and state is State.SCAN_KEPT:
+        server.rows(SCAN, timeout=COMMAND_TIMEOUT_SECONDS)
     elif server:
-        server.rows(SCAN if state is State.SCAN_KEPT else EMPTY_SCAN, timeout=COMMAND_TIMEOUT_SECONDS)
+        for week in range(1, SCANS_KEPT + 1):
+            server.rows(f"regressions?week=1999-W{week:02}", timeout=COMMAND_TIMEOUT_SECONDS)
     if state is State.COLD and (cache := Path(product.environment()["XDG_CACHE_HOME"])).exists():
         shutil.rmtree(cache)
 

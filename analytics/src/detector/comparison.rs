@@ -3,13 +3,14 @@
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 use super::budget::FALSE_ALARMS;
-use super::contrast::{Contrast, Estimate, Matching, Sides, contrast, score};
+use super::contrast::{Contrast, Estimate, contrast, score};
+use super::sides::{Matching, Sides};
 use super::{Blame, Effect, Measure, Observation, Outcome, Scale, Verdict};
 
 pub(crate) const LEAST_SESSIONS: usize = 10;
 const LEAST_WITH_EVENT: usize = 5;
 /// A smaller change is no finding, however sure it is.
-pub(super) const LEAST_CHANGE: f64 = 0.1;
+const LEAST_CHANGE: f64 = 0.1;
 /// The normal quantiles at 99%, 95% and 80%.
 const CLEAR: f64 = 2.33;
 const LIKELY: f64 = 1.645;
@@ -32,7 +33,7 @@ pub(crate) struct Bar {
 }
 
 impl Bar {
-    fn least_change(self) -> f64 {
+    pub(super) fn least_change(self) -> f64 {
         LEAST_CHANGE.min(self.matters)
     }
 
@@ -40,7 +41,7 @@ impl Bar {
         log_ratio.exp_m1().abs() >= self.least_change()
     }
 
-    fn z(self) -> f64 {
+    pub(super) fn z(self) -> f64 {
         Normal::standard().inverse_cdf(1.0 - self.level)
     }
 

@@ -1,5 +1,8 @@
 //! The like-for-like difference between two sets of sessions, and its variance.
 
+use std::ops::Range;
+
+use super::sides::{Matching, Sides};
 use super::{Observation, Scale};
 
 /// No session weighs more than one at this percentile of the denominator.
@@ -9,51 +12,6 @@ const CONTINUITY: f64 = 0.25;
 const LARGEST_RATIO: f64 = 100.0;
 /// Sessions that are all alike have no variance, and a change still has to be divided by it.
 const LEAST_VARIANCE: f64 = 1e-12;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Matching {
-    WorkAndModel,
-    Work,
-    /// For sizes of benchmark trials. Each case, which is the work, weighs the same and is the unit of evidence.
-    Case,
-    Nothing,
-}
-
-impl Matching {
-    fn stratum(self, observation: &Observation) -> usize {
-        match self {
-            Self::WorkAndModel => observation.stratum as usize,
-            Self::Work | Self::Case => observation.work as usize,
-            Self::Nothing => 0,
-        }
-    }
-}
-
-/// The rows before, and those after.
-pub(crate) struct Sides<'a> {
-    pub(crate) rows: [Vec<&'a Observation>; 2],
-    /// Whether events that only one agent can have are left out, since the sides' agents differ.
-    pub(crate) is_across_agents: bool,
-}
-
-impl<'a> Sides<'a> {
-    pub(super) fn new(before: Vec<&'a Observation>, after: Vec<&'a Observation>) -> Self {
-        let [(earlier, one), (later, other)] = [&before, &after].map(|rows| {
-            rows.iter().fold((0_u64, 0.0), |(agents, own), row| (agents | 1 << (row.agent % 64), own + row.agents_own))
-        });
-        let is_across_agents = one + other > 0.0 && earlier != later && earlier != 0 && later != 0;
-        Self { rows: [before, after], is_across_agents }
-    }
-
-    /// The part of a row's numerator that is not compared.
-    pub(crate) fn left_out(&self, row: &Observation) -> f64 {
-        if self.is_across_agents { row.agents_own.into() } else { 0.0 }
-    }
-
-    fn numerator(&self, row: &Observation) -> f64 {
-        row.numerator - self.left_out(row)
-    }
-}
 
 /// Each pair is before, then after.
 #[derive(Clone, Copy, Debug, Default)]
@@ -88,31 +46,13 @@ impl Stratum {
     }
 }
 
-struct Session<'a> {
-    side: usize,
-    rows: &'a [&'a Observation],
-    denominator: f64,
-    weight: f64,
-}
-
-fn sessions<'a>(sides: &'a [Vec<&'a Observation>; 2]) -> Vec<Session<'a>> {
-    let mut sessions = Vec::with_capacity(sides[0].len() + sides[1].len());
-    for (side, rows) in sides.iter().enumerate() {
-        for rows in rows.chunk_by(|a, b| a.is_of_same_session(b)) {
-            sessions.push(Session {
-                side,
-                rows,
-                denominator: rows.iter().map(|row| row.denominator).sum(),
-                weight: 1.0,
-            });
-        }
-    }
-    let mut sizes: Vec<f64> = sessions.iter().map(|session| session.denominator).filter(|size| *size > 0.0).collect();
-    if let Some(last) = sizes.len().checked_sub(1) {
-        let cap = *sizes.select_nth_unstable_by((last as f64 * CAP_PERCENTILE) as usize, f64::total_cmp).1;
-        sessions.iter_mut().for_each(|session| session.weight = cap / session.denominator.max(cap));
-    }
-    sessions
+/// An observation as a contrast needs it, scaled by its session's weight.
+#[derive(Clone, Copy)]
+struct Part {
+    /// Its stratum's place.
+    place: u32,
+    y: f64,
+    n: f64,
 }
 
 /// The Mantel–Haenszel log ratio, or for a size the mean difference under the same weights.
@@ -128,6 +68,10 @@ struct Fit {
 }
 
 impl Fit {
+    fn no_change(scale: Scale) -> Self {
+        Self { scale, effect: 0.0, ratio: 1.0, slope: 1.0, floor: 0.0 }
+    }
+
     fn new(scale: Scale, strata: &[Stratum]) -> Option<Self> {
         let (mut before, mut after, mut weight, mut spread) = (0.0, 0.0, 0.0, 0.0);
         for Stratum { y, n } in strata.iter().filter(|stratum| stratum.is_shared()) {
@@ -152,73 +96,110 @@ impl Fit {
         fit.effect.is_finite().then_some(fit)
     }
 
-    /// How far a row moves the effect. A session that is much of its stratum draws the fit towards
-    /// itself, so its residual is enlarged by its leverage; `own` is its denominator there.
-    fn pull(&self, Stratum { y, n }: &Stratum, side: usize, [numerator, denominator]: [f64; 2], own: f64) -> f64 {
+    /// What the pulls of one side's sessions in a stratum have in common.
+    fn terms(&self, Stratum { y, n }: &Stratum, side: usize) -> Terms {
         let share = [1.0, self.ratio][side] / (n[0] + self.ratio * n[1]);
         let expected = match self.scale {
             Scale::Size => (y[0] + y[1] - self.effect * n[1]) * share + [0.0, self.effect][side],
             _ => (y[0] + y[1]) * share,
         };
-        let weight = [-self.ratio * n[1], n[0]][side] / (n[0] + n[1]);
-        weight * (numerator - denominator * expected) / (1.0 - own * share).max(f64::EPSILON).sqrt() / self.slope
+        Terms { share, expected, weight: [-self.ratio * n[1], n[0]][side] / ((n[0] + n[1]) * self.slope) }
     }
 }
 
-/// Both sides' sessions, and the sums of the strata that they fall in.
-struct Layout<'a> {
-    matching: Matching,
-    sides: &'a Sides<'a>,
-    sessions: Vec<Session<'a>>,
-    /// A large team has far more strata than a few weeks touch, so each gets its place when it is first met.
-    places: Vec<u32>,
+#[derive(Clone, Copy)]
+struct Terms {
+    share: f64,
+    expected: f64,
+    weight: f64,
+}
+
+impl Terms {
+    /// How far a session's part moves the effect. One that is much of its stratum draws the fit towards
+    /// itself, so its residual is enlarged by its leverage.
+    fn pull(self, Part { y, n, .. }: Part) -> f64 {
+        self.weight * (y - n * self.expected) / (1.0 - n * self.share).max(f64::EPSILON).sqrt()
+    }
+}
+
+/// Both sides' sessions, and the sums of the strata that they fall in. The rows are read once and then lie
+/// side by side, since most of a scan's time went to fetching them.
+struct Layout {
+    /// One for each stratum of each session.
+    parts: Vec<Part>,
+    /// Where the parts of each session lie, for each side.
+    sessions: [Vec<Range<u32>>; 2],
     strata: Vec<Stratum>,
 }
 
-impl<'a> Layout<'a> {
-    fn new(matching: Matching, sides: &'a Sides<'a>) -> Self {
-        let sessions = sessions(&sides.rows);
-        let count = sides.rows.iter().flatten().map(|row| matching.stratum(row) + 1).max().unwrap_or(0);
-        let (mut places, mut strata) = (vec![0_u32; count], vec![Stratum::default()]);
-        for session in &sessions {
-            for row in session.rows {
-                let place = &mut places[matching.stratum(row)];
-                if *place == 0 {
-                    *place = strata.len() as u32;
-                    strata.push(Stratum::default());
+impl Layout {
+    fn new(matching: Matching, sides: &Sides) -> Self {
+        // A large team has far more strata than a few weeks touch, so each gets its place when it is first met.
+        let (mut places, mut count) = (vec![0_u32; sides.largest_number as usize + 1], 1);
+        let (mut parts, mut sizes) = (Vec::<Part>::with_capacity(sides.rows.iter().map(Vec::len).sum()), Vec::new());
+        let sessions = sides.rows.each_ref().map(|rows| {
+            let session = |rows: &[&Observation]| {
+                let first = parts.len();
+                for row in rows {
+                    let place = &mut places[matching.stratum(row)];
+                    if *place == 0 {
+                        (*place, count) = (count, count + 1);
+                    }
+                    let part = Part { place: *place, y: sides.numerator(row), n: row.denominator };
+                    match parts[first..].iter_mut().find(|own| own.place == part.place) {
+                        Some(own) => (own.y, own.n) = (own.y + part.y, own.n + part.n),
+                        None => parts.push(part),
+                    }
                 }
-                let stratum = &mut strata[*place as usize];
-                stratum.y[session.side] += session.weight * sides.numerator(row);
-                stratum.n[session.side] += session.weight * row.denominator;
+                sizes.push(parts[first..].iter().map(|part| part.n).sum::<f64>());
+                first as u32..parts.len() as u32
+            };
+            rows.chunk_by(|a, b| a.is_of_same_session(b)).map(session).collect::<Vec<_>>()
+        });
+
+        let (cap, mut strata, mut sizes) = (cap(&sizes), vec![Stratum::default(); count as usize], sizes.iter());
+        for (side, sessions) in sessions.iter().enumerate() {
+            for (session, size) in sessions.iter().zip(&mut sizes) {
+                let weight = if *size > cap { cap / size } else { 1.0 };
+                for part in &mut parts[session.start as usize..session.end as usize] {
+                    (part.y, part.n) = (weight * part.y, weight * part.n);
+                    let stratum = &mut strata[part.place as usize];
+                    (stratum.y[side], stratum.n[side]) = (stratum.y[side] + part.y, stratum.n[side] + part.n);
+                }
             }
         }
-        Self { matching, sides, sessions, places, strata }
+        Self { parts, sessions, strata }
     }
 
-    /// A session's rows that have like work on the other side.
-    fn matched(&self, session: &Session<'a>) -> impl Iterator<Item = (&'a Observation, &Stratum)> {
-        let rows =
-            session.rows.iter().map(|row| (*row, &self.strata[self.places[self.matching.stratum(row)] as usize]));
-        rows.filter(|(_, stratum)| stratum.is_shared())
+    /// Gives `take` each session that has like work on the other side: its side, whether it has the event there, and its pull.
+    fn each_matched(&self, fit: &Fit, mut take: impl FnMut(usize, bool, f64)) {
+        for (side, sessions) in self.sessions.iter().enumerate() {
+            let terms: Vec<_> = self.strata.iter().map(|one| one.is_shared().then(|| fit.terms(one, side))).collect();
+            for session in sessions {
+                let parts = self.parts[session.start as usize..session.end as usize].iter();
+                let matched = parts.filter_map(|part| Some((part.y > 0.0, terms[part.place as usize]?.pull(*part))));
+                if let Some((has_event, pull)) = matched.reduce(|a, b| (a.0 || b.0, a.1 + b.1)) {
+                    take(side, has_event || fit.scale == Scale::Size, pull);
+                }
+            }
+        }
     }
+}
 
-    fn pull(&self, fit: &Fit, session: &Session<'a>) -> f64 {
-        let Session { side, rows, weight, .. } = *session;
-        let pull = |(row, stratum): (&Observation, &Stratum)| {
-            let alike = rows.iter().filter(|other| self.matching.stratum(other) == self.matching.stratum(row));
-            let own: f64 = alike.map(|row| row.denominator).sum();
-            fit.pull(stratum, side, [weight * self.sides.numerator(row), weight * row.denominator], weight * own)
-        };
-        self.matched(session).map(pull).sum()
-    }
+/// The denominator past which a session is scaled down.
+fn cap(sizes: &[f64]) -> f64 {
+    let mut sizes: Vec<f64> = sizes.iter().copied().filter(|size| *size > 0.0).collect();
+    let Some(last) = sizes.len().checked_sub(1) else { return f64::INFINITY };
+    *sizes.select_nth_unstable_by((last as f64 * CAP_PERCENTILE) as usize, f64::total_cmp).1
 }
 
 /// The score statistic: the sessions' pulls away from no change, over the root of their squares. It cannot
 /// pass the root of the number of sessions that carry the change, however extreme they are.
 pub(super) fn score(scale: Scale, matching: Matching, sides: &Sides) -> f64 {
-    let (layout, none) = (Layout::new(matching, sides), Fit { scale, effect: 0.0, ratio: 1.0, slope: 1.0, floor: 0.0 });
-    let pulls = layout.sessions.iter().map(|session| layout.pull(&none, session));
-    let (sum, squares) = pulls.fold((0.0, 0.0), |(sum, squares), pull| (sum + pull, squares + pull * pull));
+    let (mut sum, mut squares) = (0.0, 0.0);
+    Layout::new(matching, sides).each_matched(&Fit::no_change(scale), |_, _, pull| {
+        (sum, squares) = (sum + pull, squares + pull * pull);
+    });
     sum / f64::sqrt(squares)
 }
 
@@ -226,12 +207,11 @@ pub(super) fn contrast(scale: Scale, matching: Matching, sides: &Sides) -> Contr
     let layout = Layout::new(matching, sides);
     let fit = Fit::new(scale, &layout.strata);
     let (mut found, mut squares) = (Contrast::default(), 0.0);
-    for session in layout.sessions.iter().filter(|session| layout.matched(session).next().is_some()) {
-        let has_event = scale == Scale::Size || layout.matched(session).any(|(row, _)| sides.numerator(row) > 0.0);
-        found.sessions[session.side] += 1;
-        found.with_event[session.side] += usize::from(has_event);
-        squares += fit.as_ref().map_or(0.0, |fit| layout.pull(fit, session).powi(2));
-    }
+    layout.each_matched(fit.as_ref().unwrap_or(&Fit::no_change(scale)), |side, has_event, pull| {
+        found.sessions[side] += 1;
+        found.with_event[side] += usize::from(has_event);
+        squares += pull * pull;
+    });
     let Some(fit) = fit else { return found };
     let fewer = found.sessions[0].min(found.sessions[1]);
     let (mut effect, squares, units) =

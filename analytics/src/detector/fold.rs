@@ -10,10 +10,10 @@ use rayon::prelude::*;
 
 use super::budget::Budget;
 use super::comparison::{Bar, Comparison, LEAST_SESSIONS};
-use super::contrast::Matching;
 use super::drift::{self, Excess, Surprise};
 use super::line::{BASELINE_PERIODS, Flag, Line, Step};
 use super::pools::{Material, Pool, Reference};
+use super::sides::Matching;
 use super::{Measure, NO_MODEL, Observation, Test, Verdict};
 
 /// The observations of one period: for each series, those of each model, and under `None` those of all.
@@ -157,10 +157,14 @@ impl Detector {
         self.judge(period, reference, |one, bar| {
             let Judged { series, model, against, flag, is_accepted, is_repeat, pool, .. } = one;
             let mut outcome = (!is_repeat).then(|| pool.comparison.outcome(bar))?;
-            let since = pool.flag(outcome.verdict, flag, against.is_some()).map_or(period.number, |flag| flag.since);
+            let flag = pool.flag(outcome.verdict, flag, against.is_some());
+            let (since, raised) = flag.map_or((period.number, period.number), |flag| (flag.since, flag.raised));
             outcome.verdict = if is_accepted { Verdict::Inconclusive } else { outcome.verdict };
             let Pool { baseline, periods: tested, comparison, .. } = pool;
-            Some(tell(Test { series, model, baseline, tested, against, since, is_accepted, outcome }, &comparison))
+            Some(tell(
+                Test { series, model, baseline, tested, against, since, raised, is_accepted, outcome },
+                &comparison,
+            ))
         })
     }
 

@@ -11,6 +11,7 @@ mod fold;
 mod line;
 mod pools;
 mod replay;
+mod sides;
 #[cfg(test)]
 mod tests;
 
@@ -19,11 +20,11 @@ use serde::Serialize;
 pub(crate) use budget::Budget;
 pub use comparison::blame;
 pub(crate) use comparison::{Bar, Comparison, LEAST_SESSIONS};
-pub(crate) use contrast::Matching;
 pub(crate) use drift::LEAST_DRIFT;
 pub(crate) use fold::{Detector, Period};
 pub(crate) use line::{BASELINE_PERIODS, LONGEST_POOL, Step};
 pub use replay::scan;
+pub(crate) use sides::Matching;
 
 /// The change that `steady` rules out, unless the settings name another.
 pub const CHANGE_THAT_MATTERS: f64 = 0.25;
@@ -148,6 +149,8 @@ pub struct Test {
     pub against: Option<u32>,
     /// The period in which a regression was first flagged; else the last.
     pub since: u32,
+    /// The period that raised the flag, which is later than `since` where it took a pool.
+    pub raised: u32,
     /// The last period is the first of an accepted baseline, so it was held against nothing.
     pub is_accepted: bool,
     pub outcome: Outcome,
@@ -156,7 +159,7 @@ pub struct Test {
 impl Test {
     /// Those that it, or the start of its regression, rests on.
     pub(crate) fn periods(&self) -> impl Iterator<Item = u32> {
-        self.baseline.iter().chain(&self.tested).copied().chain([self.since])
+        self.baseline.iter().chain(&self.tested).copied().chain(self.since..=self.raised)
     }
 
     pub fn is_before(&self, observation: &Observation) -> bool {
@@ -168,9 +171,8 @@ impl Test {
         self.tested.contains(&observation.period) && self.is_of_model(observation)
     }
 
-    /// Whether a period is where its regression began. That is every tested one, where it took all to show it.
     pub(crate) fn began_in(&self, period: u32) -> bool {
-        period == self.since || (self.tested.first() == Some(&self.since) && self.tested.contains(&period))
+        (self.since..=self.raised).contains(&period)
     }
 
     pub fn is_at_onset(&self, observation: &Observation) -> bool {

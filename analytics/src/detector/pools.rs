@@ -3,9 +3,9 @@
 
 use itertools::Itertools;
 
-use super::comparison::{Bar, Comparison, LEAST_CHANGE};
-use super::contrast::Matching;
-use super::line::{Flag, LONGEST_POOL, Line, Past};
+use super::comparison::{Bar, Comparison};
+use super::line::{BASELINE_PERIODS, Flag, LONGEST_POOL, Line, Past};
+use super::sides::Matching;
 use super::{Measure, Observation, Verdict};
 
 /// The periods in each pool, and its share of the line's chance of a false alarm.
@@ -93,7 +93,10 @@ impl<'a> Material<'a> {
         };
         let is_news = |verdict| matches!(verdict, Verdict::Regressed | Verdict::Improved);
         if !is_news(shortest.comparison.verdict(bar_of(&shortest))) {
-            for (earlier, share) in longer.into_iter().filter(|(earlier, _)| may_add_up(earlier, &shortest, bar)) {
+            for (earlier, share) in longer {
+                if !may_add_up(earlier, &shortest, Bar { level: bar.level * share / shares, ..bar }) {
+                    continue;
+                }
                 let pool = self.pool(earlier, share);
                 if is_news(pool.comparison.verdict(bar_of(&pool))) && self.lasts(&pool, &shortest) {
                     let bar = bar_of(&pool);
@@ -112,11 +115,14 @@ impl<'a> Material<'a> {
     }
 }
 
-/// Spares most longer pools: their periods' own changes are on average over half of the pool's, be it a step or a trend.
+/// Spares most longer pools. Their periods' own changes are on average over half of the pool's, be it a step or a
+/// trend, so one cannot be a finding where they are well under half of what a finding needs.
 fn may_add_up(earlier: &[Past], shortest: &Pool, bar: Bar) -> bool {
-    let changes = earlier.iter().map(|past| Some(past.surprise?.effect)).chain([shortest.comparison.effect()]);
-    let least = LEAST_CHANGE.min(bar.matters) / 2.0;
-    changes.sum::<Option<f64>>().is_none_or(|sum| sum.abs() >= least * (earlier.len() + 1) as f64)
+    let sum = earlier.iter().map(|past| Some(past.surprise?.effect)).sum::<Option<f64>>();
+    let Some((sum, (latest, variance))) = sum.zip(shortest.comparison.estimate()) else { return true };
+    let count = (earlier.len() + 1) as f64;
+    let error = ((variance / shortest.spread() + bar.drift) * (1.0 / count + 1.0 / BASELINE_PERIODS as f64)).sqrt();
+    ((sum + latest) / count).abs() >= 0.4 * bar.least_change().max(bar.z() * error)
 }
 
 impl Pool<'_> {
