@@ -1,5 +1,5 @@
 //! The query for one pass. Its rows have a label for each dimension, the session, the agent, and then each
-//! metric's `numerator`, `denominator`, `left_out` and, for a size, `logs`: the sum of log(1 + x).
+//! metric's `numerator`, `denominator`, `left_out` and, for a size, `logs`: the sum of the logarithms.
 //! A group and session can have several rows.
 
 use itertools::Itertools;

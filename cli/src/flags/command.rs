@@ -60,7 +60,7 @@ pub(crate) enum Command {
     },
     /// Each model's tokens, cost, calls and turns against a baseline's, on like work
     Ratios {
-        /// [default: `baseline` in the settings, else the most used]
+        /// [default: `baseline` in the settings, else the most used in the four weeks before, or with none, in all]
         #[arg(long, value_name = "MODEL")]
         baseline: Option<String>,
         /// Compare something else, such as run, effort or agent_version
