@@ -157,7 +157,11 @@ impl<'a> Comparison<'a> {
         if bar.is_flagged && self.contrast.shown(bar, FALSE_ALARMS).is_some_and(is_worse) {
             return Verdict::Regressed;
         }
-        match self.contrast.shown(bar, bar.level).filter(|effect| self.is_widespread(*effect, bar)) {
+        // A headline question's level can be above 2.5%, and a finding must not stand beside an interval that allows none.
+        let is_sure = |effect: &f64| {
+            self.interval().is_some_and(|found| found.low * found.high > 0.0) && self.is_widespread(*effect, bar)
+        };
+        match self.contrast.shown(bar, bar.level).filter(is_sure) {
             Some(effect) if is_worse(effect) => Verdict::Regressed,
             Some(_) => Verdict::Improved,
             None => Verdict::Inconclusive,

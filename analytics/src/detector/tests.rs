@@ -139,3 +139,12 @@ fn failures_that_only_one_agent_can_have_count_only_within_that_agent() {
     };
     assert_eq!([verdict(0), verdict(1)], [Verdict::Regressed, Verdict::Steady]);
 }
+
+#[test]
+fn a_finding_needs_an_interval_that_leaves_out_no_change() {
+    // 150 failures against 183 give z = 1.86, which passes a level of 5% but not the interval's.
+    let (before, after) = (sessions(0, 0, 0, 30, 5.0), sessions(1, 0, 0, 30, 6.1));
+    let outcome = Comparison::new(RATE, Matching::Work, before.iter().collect(), after.iter().collect()).outcome(BAR);
+    assert!(outcome.effect.unwrap().low < 0.0);
+    assert_eq!(outcome.verdict, Verdict::Inconclusive);
+}
