@@ -27,6 +27,8 @@ TOLERANCE = 1e-9
 ANSWER_SECONDS = 120
 AT_ONCE = 2
 COSTS = "select model, count(*) as responses, sum(cost_usd) as cost from response_costs group by model order by model"
+# These need a git repository, which the workload lacks, so they show only that their queries run.
+WITHOUT_FIGURES = ("metrics/code_survival_rate?", "metrics/code_retention_rate?")
 QUESTIONS = [
     "ratios",
     f"regressions?week={workload.LAST_WEEK}",
@@ -80,7 +82,8 @@ def differences(embedded: object, clustered: object, place: str = "") -> Iterato
 def compare(embedded: Server, clustered: Server, question: str) -> str | None:
     try:
         expected = ask(embedded, question)
-        if not any(row.get("value", True) is not None for row in expected["rows"]):
+        has_figure = any(row.get("value", True) is not None for row in expected["rows"])
+        if not has_figure and not question.startswith(WITHOUT_FIGURES):
             return f"{question}: the embedded engine has no figure to compare with"
         found = list(differences(expected, ask(clustered, question)))
     except (ProductError, OSError) as error:

@@ -107,6 +107,13 @@ impl View {
         Ok(Self { columns: Arc::clone(&self.columns), values: self.values.copy(), ..view })
     }
 
+    /// The same for one segment, whose queries run in this process: a cluster has nothing to spread there.
+    pub(crate) fn of_one_segment(&self, segment: &Segment) -> Result<Self> {
+        let snapshot = self.snapshot.with(self.snapshot.manifest.with_only(vec![segment.clone()]));
+        let settings = Settings { cluster: None, ..self.settings.clone() };
+        Self::without_metrics(&self.store, snapshot, settings, self.thresholds.clone())
+    }
+
     /// Whether a built-in metric's rows of one segment are the same whichever other segments there are.
     /// Only what a source of outcomes records is told from all its rows, which a limited scope sees by session.
     pub(crate) fn can_be_narrowed(&self) -> bool {

@@ -44,7 +44,7 @@ impl View {
         let mut searches = futures::stream::iter(searches.collect_vec()).buffered(SEARCHED_AT_ONCE);
         while let Some(searched) = searches.try_next().await? {
             if let Some(segment) = searched {
-                return Ok(Some(self.of_segments(vec![segment.clone()])?));
+                return Ok(Some(self.of_one_segment(segment)?));
             }
         }
         Ok(None)
