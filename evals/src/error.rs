@@ -8,9 +8,6 @@ pub enum Error {
     #[error("cannot start the agent: its command {0}")]
     Agent(String),
 
-    #[error("cannot arrange the trials: {0}")]
-    Frame(#[from] polars::error::PolarsError),
-
     #[error(transparent)]
     Io(#[from] std::io::Error),
 

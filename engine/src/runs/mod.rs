@@ -4,7 +4,6 @@ mod logs;
 mod record;
 
 use serde_json::Value;
-use tokio::task::block_in_place;
 use tracewheel_analytics::{Answer, Record, View};
 use tracewheel_evals::runs::{Finished, Job, Plan, RunOptions, Traces, Trial, Trials, diff, grid, quadrants, score};
 use tracewheel_evals::set::EvalSet;
@@ -32,13 +31,13 @@ impl Engine {
     pub async fn diff_runs(&self, [a, b]: [&str; 2], set: &EvalSet, with_blind: bool) -> Result<Answer> {
         let view = self.view().await?;
         let (a, b, trials) = (view.run_named(a).await?, view.run_named(b).await?, view.trials().await?);
-        with_frame(&trials, |all| diff(all, [&a, &b], set, with_blind))
+        Ok(diff(&Trials::new(&trials), [&a, &b], set, with_blind))
     }
 
     pub async fn run_quadrants(&self, run: &str) -> Result<Answer> {
         let view = self.view().await?;
         let (run, trials) = (view.run_named(run).await?, view.trials().await?);
-        with_frame(&trials, |all| quadrants(all, &run))
+        Ok(quadrants(&Trials::new(&trials), &run))
     }
 
     pub async fn score_run(&self, run: &str, set: &EvalSet) -> Result<Answer> {
@@ -46,7 +45,7 @@ impl Engine {
         let (run, trials) = (view.run_named(run).await?, view.trials().await?);
         let needs_calls = set.cases().iter().any(|case| !case.expected_calls.is_empty() || !case.assertions.is_empty());
         let traces = self.traces(&view, &run, needs_calls).await?;
-        let mut answer = with_frame(&trials, |all| score(all, &run, set, &traces))?;
+        let mut answer = score(&Trials::new(&trials), &run, set, &traces);
         // An assertion holds a path or a command.
         if self.settings.scope.is_metrics_only {
             answer.summary.insert("broken_assertions".to_owned(), Value::Null);
@@ -69,10 +68,6 @@ impl Engine {
         for run in runs {
             named.push(view.run_named(run).await?);
         }
-        with_frame(&view.trials().await?, |all| grid(all, &named, set, with_blind))
+        Ok(grid(&Trials::new(&view.trials().await?), &named, set, with_blind))
     }
-}
-
-fn with_frame(trials: &[Trial], read: impl FnOnce(&Trials) -> tracewheel_evals::Result<Answer>) -> Result<Answer> {
-    Ok(block_in_place(|| read(&Trials::new(trials)?))?)
 }

@@ -8,12 +8,17 @@ use statrs::distribution::{Binomial, DiscreteCDF};
 use tracewheel_analytics::{Answer, Record, paired_ratio, record};
 
 use super::Trials;
-use super::frame::MEASURES;
 use super::notes::{difficulty, is_blind, left_out};
-use crate::Result;
+use super::trials::{COST, DURATION, Measure, PASSED, TOKENS, mean};
 use crate::set::{Difficulty, EvalSet};
 
 const SIGNIFICANCE: f64 = 0.05;
+const MEASURES: [(&str, Measure); 4] = [
+    ("total_tokens", TOKENS),
+    ("output_tokens", |trial| trial.output_tokens),
+    ("cost_usd", COST),
+    ("duration_ms", DURATION),
+];
 const COLUMNS: [&str; 11] = [
     "case_id",
     "change",
@@ -32,9 +37,9 @@ const COLUMNS: [&str; 11] = [
 type Pair<'a> = (String, [Trials<'a>; 2]);
 
 /// `a` is the earlier run.
-pub fn diff(all: &Trials, [a, b]: [&str; 2], set: &EvalSet, with_blind: bool) -> Result<Answer> {
-    let runs = [all.of_run(a)?, all.of_run(b)?];
-    let mut sides = [runs[0].cases()?, runs[1].cases()?];
+pub fn diff(all: &Trials, [a, b]: [&str; 2], set: &EvalSet, with_blind: bool) -> Answer {
+    let runs = [all.of_run(a), all.of_run(b)];
+    let mut sides = [runs[0].cases(), runs[1].cases()];
     let is_hidden = |id: &str| !with_blind && is_blind(set, id);
     let hidden = sides.iter().flatten().map(|case| case.0).filter(|id| is_hidden(id)).unique().count();
     sides.iter_mut().for_each(|side| side.retain(|case| !is_hidden(case.0)));
@@ -47,7 +52,7 @@ pub fn diff(all: &Trials, [a, b]: [&str; 2], set: &EvalSet, with_blind: bool) ->
         for (id, first, trials) in own {
             let dataset = first.dataset.as_ref().filter(|_| repeated.contains(&id));
             let is_easy = difficulty(set, id) == Some(Difficulty::Easy);
-            easy_failures.extend((side == 1 && is_easy && is_pass(trials.passes()?) == Some(false)).then_some(id));
+            easy_failures.extend((side == 1 && is_easy && is_pass(trials.passes()) == Some(false)).then_some(id));
             cases.entry(dataset.map_or_else(|| id.to_owned(), |name| format!("{name}/{id}"))).or_default()[side] =
                 Some(trials);
         }
@@ -56,9 +61,9 @@ pub fn diff(all: &Trials, [a, b]: [&str; 2], set: &EvalSet, with_blind: bool) ->
     let mut lost_verdicts = Vec::new();
     for (name, found) in cases {
         match found {
-            [Some(a), Some(b)] if a.passes()?.1 > 0 && b.passes()?.1 > 0 => pairs.push((name, [a, b])),
+            [Some(a), Some(b)] if a.passes().1 > 0 && b.passes().1 > 0 => pairs.push((name, [a, b])),
             [Some(a), Some(_)] => {
-                lost_verdicts.extend((is_pass(a.passes()?) == Some(true)).then(|| name.clone()));
+                lost_verdicts.extend((is_pass(a.passes()) == Some(true)).then(|| name.clone()));
                 unjudged.push(name);
             }
             [Some(_), None] => only_a.push(name),
@@ -66,7 +71,7 @@ pub fn diff(all: &Trials, [a, b]: [&str; 2], set: &EvalSet, with_blind: bool) ->
         }
     }
 
-    let mut rows: Vec<_> = pairs.iter().map(|pair| row(pair, set)).try_collect()?;
+    let mut rows: Vec<_> = pairs.iter().map(|pair| row(pair, set)).collect();
     rows.sort_by_key(|row| (row[1] != "broken", row[1] != "fixed"));
     let mut answer = Answer::table(COLUMNS, rows);
     let [fixed, broken, unchanged] =
@@ -76,21 +81,21 @@ pub fn diff(all: &Trials, [a, b]: [&str; 2], set: &EvalSet, with_blind: bool) ->
         "easy_failures": easy_failures, "only_in_a": only_a, "only_in_b": only_b, "unjudged": unjudged,
         "lost_verdicts": lost_verdicts, "blind_left_out": hidden,
     };
-    answer.summary.extend(paired_test(&pairs)?);
-    let measures: Vec<_> = MEASURES.iter().map(|name| measure(&pairs, name)).try_collect()?;
+    answer.summary.extend(paired_test(&pairs));
+    let measures = MEASURES.map(|(name, measure)| compared(&pairs, name, measure));
     answer.summary.insert("measures".to_owned(), json!(measures));
 
-    let datasets: Vec<_> = runs.iter().map(datasets).try_collect()?;
+    let datasets: Vec<_> = runs.iter().map(datasets).collect();
     if datasets[0] != datasets[1] {
         answer.warnings.push("The runs name different sets, so their cases are paired by id alone.".to_owned());
     }
     answer.warnings.extend(left_out(hidden, "as blind cases"));
-    answer.warnings.extend(runs[0].cost_warnings()?.into_iter().chain(runs[1].cost_warnings()?).unique());
-    Ok(answer)
+    answer.warnings.extend(runs[0].cost_warnings().into_iter().chain(runs[1].cost_warnings()).unique());
+    answer
 }
 
-fn datasets<'a>(run: &Trials<'a>) -> Result<Vec<&'a String>> {
-    Ok(run.rows()?.into_iter().flat_map(|trial| &trial.dataset).sorted().dedup().collect())
+fn datasets<'a>(run: &Trials<'a>) -> Vec<&'a String> {
+    run.iter().flat_map(|trial| &trial.dataset).sorted().dedup().collect()
 }
 
 /// A case passes when most of its judged trials do.
@@ -98,8 +103,8 @@ fn is_pass((passed, judged): (u32, u32)) -> Option<bool> {
     (judged > 0).then_some(2 * passed > judged)
 }
 
-fn row((name, [a, b]): &Pair, set: &EvalSet) -> Result<Vec<serde_json::Value>> {
-    let (before, after) = (a.passes()?, b.passes()?);
+fn row((name, [a, b]): &Pair, set: &EvalSet) -> Vec<serde_json::Value> {
+    let (before, after) = (a.passes(), b.passes());
     let change = match (is_pass(before), is_pass(after)) {
         (Some(false), Some(true)) => "fixed",
         (Some(true), Some(false)) => "broken",
@@ -107,19 +112,19 @@ fn row((name, [a, b]): &Pair, set: &EvalSet) -> Result<Vec<serde_json::Value>> {
     };
     let mut row = vec![json!(name), json!(change), json!(difficulty(set, name))];
     row.extend([before.0, before.1, after.0, after.1].map(|count| json!(count)));
-    row.extend([a.mean("total_tokens")?, b.mean("total_tokens")?].map(|tokens| json!(tokens)));
+    row.extend([a.mean(TOKENS), b.mean(TOKENS)].map(|tokens| json!(tokens)));
     for (side, passes) in [(a, before), (b, after)] {
-        let typical = side.rows()?.into_iter().find(|trial| trial.passed == is_pass(passes));
+        let typical = side.iter().find(|trial| trial.passed == is_pass(passes));
         row.push(json!(typical.map(|trial| &trial.session_id)));
     }
-    Ok(row)
+    row
 }
 
 /// The exact sign test on each case's share of passes. With one trial a case, that is McNemar's exact test.
-fn paired_test(pairs: &[Pair]) -> Result<Record> {
+fn paired_test(pairs: &[Pair]) -> Record {
     let mut shares = Vec::new();
     for (_, [a, b]) in pairs {
-        shares.extend(a.mean("passed")?.zip(b.mean("passed")?));
+        shares.extend(a.mean(PASSED).zip(b.mean(PASSED)));
     }
     let rose = shares.iter().filter(|(a, b)| b > a).count() as u64;
     let fell = shares.iter().filter(|(a, b)| b < a).count() as u64;
@@ -130,10 +135,10 @@ fn paired_test(pairs: &[Pair]) -> Result<Record> {
         true => "regressed",
     });
     let rate = |side: fn(&(f64, f64)) -> f64| p.map(|_| shares.iter().map(side).sum::<f64>() / shares.len() as f64);
-    Ok(record! {
+    record! {
         "pass_rate_a": rate(|pair| pair.0), "pass_rate_b": rate(|pair| pair.1),
         "rose": rose, "fell": fell, "p_value": p, "verdict": verdict,
-    })
+    }
 }
 
 fn sign_test(rose: u64, fell: u64) -> f64 {
@@ -141,20 +146,18 @@ fn sign_test(rose: u64, fell: u64) -> f64 {
 }
 
 /// The mean a trial on each side and the ratio of `b` to `a`, on the cases where both show it.
-fn measure(pairs: &[Pair], name: &str) -> Result<Record> {
+fn compared(pairs: &[Pair], name: &str, measure: Measure) -> Record {
     let (mut sizes, mut means) = (Vec::new(), Vec::new());
     for (case, [a, b]) in pairs {
-        means.extend(a.mean(name)?.zip(b.mean(name)?));
+        means.extend(a.mean(measure).zip(b.mean(measure)));
         for (side, is_baseline) in [(a, true), (b, false)] {
-            sizes.extend(side.numbers(name)?.iter().flatten().map(|size| (&**case, is_baseline, size)));
+            sizes.extend(side.numbers(measure).into_iter().map(|size| (&**case, is_baseline, size)));
         }
     }
-    let mean = |side: fn(&(f64, f64)) -> f64| {
-        (!means.is_empty()).then(|| means.iter().map(side).sum::<f64>() / means.len() as f64)
-    };
-    let mut found = record! {"measure": name, "cases": means.len(), "a": mean(|pair| pair.0), "b": mean(|pair| pair.1)};
+    let (a, b): (Vec<_>, Vec<_>) = means.into_iter().unzip();
+    let mut found = record! {"measure": name, "cases": a.len(), "a": mean(&a), "b": mean(&b)};
     found.extend(paired_ratio(sizes));
-    Ok(found)
+    found
 }
 
 #[cfg(test)]

@@ -3,7 +3,6 @@
 mod calls;
 mod conduct;
 mod diff;
-mod frame;
 mod glob;
 mod grid;
 mod notes;
@@ -11,16 +10,17 @@ mod plan;
 mod quadrants;
 mod score;
 mod trial;
+mod trials;
 
 pub use calls::Call;
 pub use conduct::{Conduct, Traces};
 pub use diff::diff;
-pub use frame::{Trial, Trials};
 pub use grid::grid;
 pub use plan::{Plan, Recorded, RunOptions};
 pub use quadrants::quadrants;
 pub use score::score;
 pub use trial::Finished;
+pub use trials::{Trial, Trials};
 
 pub use crate::scratch::{Ending, Job, WorkOptions};
 

@@ -10,8 +10,8 @@ use tracewheel_store::tables::Outcome;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::conduct::Conduct;
-use super::frame::Trial;
 use super::trial::{Attempt, Finished};
+use super::trials::Trial;
 use crate::scratch::{Job, Pool, WorkOptions};
 use crate::set::{Case, EvalSet, stamp};
 use crate::{Error, Result};

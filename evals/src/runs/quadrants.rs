@@ -6,20 +6,21 @@ use tracewheel_analytics::{Answer, record};
 
 use super::Trials;
 use super::notes::left_out;
-use crate::Result;
+use super::trials::TOKENS;
 
 /// The two odd corners come first.
 const QUADRANTS: [&str; 4] = ["wasteful_pass", "quick_fail", "costly_fail", "efficient_pass"];
-const TOKENS: &str = "total_tokens";
 
-pub fn quadrants(all: &Trials, run: &str) -> Result<Answer> {
-    let own = all.of_run(run)?;
-    let own_median = own.quantile(TOKENS, 0.5)?;
+pub fn quadrants(all: &Trials, run: &str) -> Answer {
+    let own = all.of_run(run);
+    let own_median = own.quantile(TOKENS, 0.5);
     let mut placed = Vec::new();
-    let cases = own.rows()?.into_iter().map(|trial| &trial.case_id).collect::<std::collections::HashSet<_>>();
-    for (first, trials) in all.filter(|trial| cases.contains(&trial.case_id))?.by(["dataset", "case_id"])? {
-        let others = trials.filter(|trial| trial.run_id != run && first.case_id.is_some())?.quantile(TOKENS, 0.5)?;
-        for trial in trials.of_run(run)?.rows()? {
+    let cases = own.iter().map(|trial| &trial.case_id).collect::<std::collections::HashSet<_>>();
+    for (first, trials) in
+        all.filter(|trial| cases.contains(&trial.case_id)).by(|trial| (&trial.dataset, &trial.case_id))
+    {
+        let others = trials.filter(|trial| trial.run_id != run && first.case_id.is_some()).quantile(TOKENS, 0.5);
+        for trial in trials.of_run(run).iter() {
             let (Some(passed), Some(tokens), Some(median)) = (trial.passed, trial.total_tokens, others.or(own_median))
             else {
                 continue;
@@ -36,8 +37,17 @@ pub fn quadrants(all: &Trials, run: &str) -> Result<Answer> {
     }
     placed.sort_by(|a, b| a.0.cmp(&b.0).then(b.1.ln().abs().total_cmp(&a.1.ln().abs())));
 
-    let columns =
-        ["case_id", "trial", "quadrant", TOKENS, "median_tokens", "ratio", "against", "is_checked", "session_id"];
+    let columns = [
+        "case_id",
+        "trial",
+        "quadrant",
+        "total_tokens",
+        "median_tokens",
+        "ratio",
+        "against",
+        "is_checked",
+        "session_id",
+    ];
     let rows = placed.iter().map(|(quadrant, ratio, trial, median, against)| {
         vec![
             json!(trial.case_id),
@@ -58,5 +68,5 @@ pub fn quadrants(all: &Trials, run: &str) -> Result<Answer> {
     let unplaced = own.len() - placed.len();
     answer.summary.extend(record! {"unchecked_quick_fail": unchecked.count(), "left_out": unplaced});
     answer.warnings.extend(left_out(unplaced, "as trials with no verdict or no token count"));
-    Ok(answer)
+    answer
 }

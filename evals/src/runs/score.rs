@@ -9,20 +9,20 @@ use tracewheel_analytics::{Answer, Record, rate_interval, record};
 
 use super::calls::accuracy;
 use super::notes::{difficulty, is_blind, left_out};
+use super::trials::{COST, DURATION, PASSED, TOKENS, mean};
 use super::{Conduct, Traces, Trial, Trials};
-use crate::Result;
 use crate::set::{Case, Difficulty, EvalSet};
 
 /// The rows are the success rate of all cases, then of each difficulty and split that the eval set gives them.
 /// The last rows are those of assertions and rubrics, which have verdicts of their own.
-pub fn score(all: &Trials, run: &str, set: &EvalSet, traces: &Traces) -> Result<Answer> {
-    let own = all.of_run(run)?;
-    let cases = own.cases()?;
+pub fn score(all: &Trials, run: &str, set: &EvalSet, traces: &Traces) -> Answer {
+    let own = all.of_run(run);
+    let cases = own.cases();
     // A session without a case is a task of its own.
-    let loose = own.rows()?.into_iter().filter(|trial| trial.case_id.is_none()).filter_map(|trial| trial.passed);
+    let loose = own.iter().filter(|trial| trial.case_id.is_none()).filter_map(|trial| trial.passed);
     let mut passes: Vec<(&str, (u32, u32))> = loose.map(|passed| ("", (passed.into(), 1))).collect();
     for (id, _, trials) in &cases {
-        passes.push((id, trials.passes()?));
+        passes.push((id, trials.passes()));
     }
     passes.retain(|(_, (_, judged))| *judged > 0);
     let among =
@@ -39,7 +39,7 @@ pub fn score(all: &Trials, run: &str, set: &EvalSet, traces: &Traces) -> Result<
     }
     groups.push(("verified".to_owned(), among(&|id| set.get(id).is_some_and(Case::is_verified))));
 
-    let trials = own.rows()?;
+    let trials = own.iter().collect_vec();
     let in_set = trials.iter().filter_map(|trial| Some((set.get(trial.case_id.as_ref()?)?, *trial))).collect_vec();
     let asserted = in_set.iter().filter(|(case, _)| !case.assertions.is_empty());
     let conducts = asserted.map(|&(case, trial)| (case, trial, traces.conduct(trial, case))).collect_vec();
@@ -50,8 +50,8 @@ pub fn score(all: &Trials, run: &str, set: &EvalSet, traces: &Traces) -> Result<
     let groups = groups.iter().filter(|group| !group.1.is_empty()).map(|(name, cases)| success(name, cases));
     let rows = [success("all", &everything)].into_iter().chain(groups).collect_vec();
 
-    let (unjudged, priced) = (own.len() - own.known("passed")?, own.known("cost_usd")?);
-    let costs: Vec<_> = cases.iter().map(|case| case.2.mean("cost_usd")).flatten_ok().try_collect()?;
+    let (unjudged, priced) = (own.len() - own.numbers(PASSED).len(), own.numbers(COST));
+    let costs = cases.iter().filter_map(|case| case.2.mean(COST)).collect_vec();
     let powers = (1..).map_while(|k| Some(record! {"k": k, "value": pass_power(&everything, k)?})).collect_vec();
     let not_run = set.cases().iter().filter(|case| cases.iter().all(|own| own.0 != case.id)).count();
     let not_run = Some(not_run).filter(|count| *count < set.cases().len());
@@ -61,30 +61,30 @@ pub fn score(all: &Trials, run: &str, set: &EvalSet, traces: &Traces) -> Result<
         "unjudged": unjudged,
         "cases_not_run": not_run,
         "pass_k": powers,
-        "median_duration_ms": own.quantile("duration_ms", 0.5)?,
-        "p95_duration_ms": own.quantile("duration_ms", 0.95)?,
-        "tokens_per_trial": own.mean("total_tokens")?,
-        "cost_per_case_usd": (!costs.is_empty()).then(|| costs.iter().sum::<f64>() / costs.len() as f64),
-        "cost_usd": own.numbers("cost_usd").map(polars::prelude::ChunkAgg::sum)?.filter(|_| priced == own.len()),
+        "median_duration_ms": own.quantile(DURATION, 0.5),
+        "p95_duration_ms": own.quantile(DURATION, 0.95),
+        "tokens_per_trial": own.mean(TOKENS),
+        "cost_per_case_usd": mean(&costs),
+        "cost_usd": (priced.len() == own.len()).then(|| priced.iter().sum::<f64>()),
         "broken_assertions": broken(&conducts),
         "assertions_unjudged": undecided,
         "rubric_unjudged": unread,
     });
     summary.extend(accuracy(in_set.iter().filter_map(|(case, trial)| Some((*case, traces.calls(trial)?)))));
 
-    let mut warnings = own.cost_warnings()?;
+    let mut warnings = own.cost_warnings();
     warnings.extend(set.taken_warning());
     warnings.extend(left_out(unjudged, "as trials with no verdict"));
     warnings.extend(not_run.and_then(|count| left_out(count, "as cases of the eval set that the run lacks")));
     warnings.extend(left_out(undecided, "as trials whose log or diff cannot show an assertion"));
     warnings.extend(left_out(unread, "as trials that `outcomes judge` has not yet held to their rubric"));
-    for (column, what) in [("total_tokens", "tokens"), ("cost_usd", "cost"), ("duration_ms", "time")] {
-        let known = own.known(column)?;
+    for (measure, what) in [(TOKENS, "tokens"), (COST, "cost"), (DURATION, "time")] {
+        let known = own.numbers(measure).len();
         if known > 0 && known < own.len() {
             warnings.push(format!("Only {known} of {} trials show their {what}.", own.len()));
         }
     }
-    Ok(Answer { columns: rows[0].keys().cloned().collect(), rows, summary, warnings })
+    Answer { columns: rows[0].keys().cloned().collect(), rows, summary, warnings }
 }
 
 /// Each case's trials that passed and that have a verdict, and how many trials have none.

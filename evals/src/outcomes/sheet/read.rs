@@ -7,7 +7,6 @@ use std::path::Path;
 use calamine::{Data, Reader};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use itertools::Itertools;
-use polars::prelude::{CsvReadOptions, PolarsResult, SerReader};
 use serde_json::Value;
 use tracewheel_analytics::Record;
 
@@ -19,8 +18,6 @@ const WORKBOOK_MARKS: [&[u8]; 2] = [b"PK\x03\x04", b"\xD0\xCF\x11\xE0"];
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// The header is looked for in this many rows.
 const TOP_ROWS: usize = 50;
-/// Room for the cells of a row that is longer than those at the top.
-const SPARE_COLUMNS: usize = 16;
 const MOST_COLUMNS: usize = 2_000;
 
 pub(super) struct Sheet {
@@ -157,8 +154,8 @@ fn delimited(text: &str) -> Result<Option<Sheet>, String> {
         (text.lines().take(TOP_ROWS).map(in_line).max().unwrap_or(0), separator)
     });
     let mut failure = None;
-    for (count, separator) in counts.into_iter().filter(|(count, _)| *count > 0).sorted().rev() {
-        match split(text, separator, count.min(MOST_COLUMNS) + SPARE_COLUMNS).map(Sheet::within) {
+    for (_, separator) in counts.into_iter().filter(|(count, _)| *count > 0).sorted().rev() {
+        match split(text, separator).map(Sheet::within) {
             Ok(Some(mut sheet)) => {
                 for row in sheet.rows.iter_mut().filter(|row| row.cells.len() > sheet.header.width()) {
                     let separator = char::from(separator);
@@ -169,22 +166,29 @@ fn delimited(text: &str) -> Result<Option<Sheet>, String> {
                 return Ok(Some(sheet));
             }
             Ok(None) => {}
-            Err(error) => failure = failure.or(Some(error.to_string())),
+            Err(error) => failure = failure.or(Some(error)),
         }
     }
-    let Some(failure) = failure.filter(|_| !text.trim_start().starts_with(['{', '['])) else { return Ok(None) };
-    Err(format!("it is no valid CSV; look for a stray quotation mark ({})", failure.lines().next().unwrap_or_default()))
+    failure.filter(|_| !text.trim_start().starts_with(['{', '['])).map_or(Ok(None), Err)
 }
 
-fn split(text: &str, separator: u8, width: usize) -> PolarsResult<Vec<Row>> {
-    // Polars takes the width from the first line, which may be a title. This one numbers the columns.
-    let numbered = format!("{}\n{text}\n", (0..width).join(&char::from(separator).to_string()));
-    let frame = CsvReadOptions::default()
-        .with_infer_schema_length(Some(0))
-        .map_parse_options(|options| options.with_separator(separator).with_truncate_ragged_lines(true))
-        .into_reader_with_file_handle(Cursor::new(numbered.into_bytes()))
-        .finish()?;
-    let columns: Vec<_> = frame.columns().iter().map(|column| column.str()).try_collect()?;
-    let row = |at| Row::new(at + 1, columns.iter().map(|column| column.get(at).unwrap_or_default()));
-    Ok((0..frame.height()).map(row).collect())
+fn split(text: &str, separator: u8) -> Result<Vec<Row>, String> {
+    let text = format!("{text}\n");
+    let mut options = csv::ReaderBuilder::new();
+    let mut reader = options.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let (mut rows, mut cells, mut start, mut number) = (Vec::new(), csv::StringRecord::new(), 0, 0);
+    while reader.read_record(&mut cells).map_err(|error| error.to_string())? {
+        let end = reader.position().byte() as usize;
+        let written = text.get(start..end).unwrap_or_default();
+        // The reader passes over empty lines, which a spreadsheet counts as rows.
+        number += 1 + written.bytes().take_while(|byte| *byte == b'\n').count();
+        // It also takes all that follows a stray quotation mark as one cell, which would hide those rows.
+        let is_quoted = |cell: &str| written.contains(&format!("\"{}\"", cell.replace('"', "\"\"")));
+        if cells.iter().any(|cell| cell.contains('\n') && !is_quoted(cell)) {
+            return Err(format!("it is no valid CSV; look for a stray quotation mark in row {number}"));
+        }
+        rows.push(Row::new(number, cells.iter().take(MOST_COLUMNS)));
+        start = end;
+    }
+    Ok(rows)
 }

@@ -1,0 +1,104 @@
+//! Trials, cut by run and by case.
+
+use std::hash::Hash;
+
+use itertools::Itertools;
+use serde::Deserialize;
+
+/// A row of the table `trials`.
+#[derive(Clone, Debug, Default, Deserialize)]
+pub struct Trial {
+    pub run_id: String,
+    pub dataset: Option<String>,
+    pub case_id: Option<String>,
+    pub trial: Option<String>,
+    pub session_id: String,
+    pub session_ids: Vec<String>,
+    pub started_at: Option<chrono::DateTime<chrono::Utc>>,
+    pub passed: Option<bool>,
+    pub total_tokens: Option<f64>,
+    pub output_tokens: Option<f64>,
+    pub cost_usd: Option<f64>,
+    pub cost_warnings: Option<String>,
+    pub duration_ms: Option<f64>,
+    pub is_checked: Option<bool>,
+}
+
+/// A number that a trial may show.
+pub(super) type Measure = fn(&Trial) -> Option<f64>;
+
+pub(super) const PASSED: Measure = |trial| trial.passed.map(f64::from);
+pub(super) const TOKENS: Measure = |trial| trial.total_tokens;
+pub(super) const COST: Measure = |trial| trial.cost_usd;
+pub(super) const DURATION: Measure = |trial| trial.duration_ms;
+
+#[derive(Clone)]
+pub struct Trials<'a>(Vec<&'a Trial>);
+
+impl<'a> Trials<'a> {
+    pub fn new(all: &'a [Trial]) -> Self {
+        Self(all.iter().collect())
+    }
+
+    pub(super) fn iter(&self) -> impl Iterator<Item = &'a Trial> + use<'a, '_> {
+        self.0.iter().copied()
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub(super) fn filter(&self, keep: impl Fn(&Trial) -> bool) -> Self {
+        Self(self.iter().filter(|trial| keep(trial)).collect())
+    }
+
+    pub(super) fn of_run(&self, run: &str) -> Self {
+        self.filter(|trial| trial.run_id == run)
+    }
+
+    /// The groups with an equal key, each with its first trial, in the order of those.
+    pub(super) fn by<K: Eq + Hash>(&self, key: impl Fn(&'a Trial) -> K) -> Vec<(&'a Trial, Self)> {
+        let mut groups = self.iter().into_group_map_by(|trial| key(trial));
+        self.iter().filter_map(|first| Some((first, Self(groups.remove(&key(first))?)))).collect()
+    }
+
+    /// Each case's trials, in the order of the cases' ids. A session without a case is in none.
+    pub(super) fn cases(&self) -> Vec<(&'a str, &'a Trial, Self)> {
+        let groups = self.by(|trial| (&trial.dataset, &trial.case_id)).into_iter();
+        let named = groups.filter_map(|(first, trials)| Some((first.case_id.as_deref()?, first, trials)));
+        named.sorted_by_key(|(id, first, _)| (*id, &first.dataset)).collect()
+    }
+
+    /// Of the trials that show it.
+    pub(super) fn numbers(&self, measure: Measure) -> Vec<f64> {
+        self.iter().filter_map(measure).collect()
+    }
+
+    pub(super) fn mean(&self, measure: Measure) -> Option<f64> {
+        mean(&self.numbers(measure))
+    }
+
+    /// It lies between the two nearest values, in proportion.
+    pub(super) fn quantile(&self, measure: Measure, share: f64) -> Option<f64> {
+        let sorted = self.iter().filter_map(measure).sorted_by(f64::total_cmp).collect_vec();
+        let place = share * sorted.len().checked_sub(1)? as f64;
+        let (below, above) = (sorted[place.floor() as usize], sorted[place.ceil() as usize]);
+        Some(below + (above - below) * place.fract())
+    }
+
+    /// The trials that passed, and those that have a verdict.
+    pub(super) fn passes(&self) -> (u32, u32) {
+        let verdicts = self.iter().filter_map(|trial| trial.passed);
+        verdicts.fold((0, 0), |(passed, judged), is_pass| (passed + u32::from(is_pass), judged + 1))
+    }
+
+    /// Why costs are missing or off.
+    pub(super) fn cost_warnings(&self) -> Vec<String> {
+        let lines = self.iter().flat_map(|trial| &trial.cost_warnings).flat_map(|text| text.lines());
+        lines.sorted().dedup().map(|line| format!("{line}.")).collect()
+    }
+}
+
+pub(super) fn mean(numbers: &[f64]) -> Option<f64> {
+    (!numbers.is_empty()).then(|| numbers.iter().sum::<f64>() / numbers.len() as f64)
+}
