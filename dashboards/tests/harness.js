@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { existsSync } from "node:fs";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { mkdir, mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { delimiter, join, resolve } from "node:path";
 import { env } from "node:process";
@@ -14,21 +14,12 @@ import { chromium } from "playwright-core";
 /** A debug build on a busy machine takes this long over a page's queries. */
 export const PATIENCE_MS = 300_000;
 
-/** @param {string} log the events to ingest; with none, the store is empty */
-export async function serve(log) {
-  assert(env.TRACEWHEEL_BINARY, "Set TRACEWHEEL_BINARY to the binary to test.");
-  const binary = resolve(env.TRACEWHEEL_BINARY);
-  const home = await mkdtemp(join(tmpdir(), "tracewheel-browser-"));
-  // Nothing else is inherited, so no variable can lead to the logs or settings of whoever runs this.
-  const options = { cwd: home, env: { HOME: home } };
-  const store = ["--store", join(home, "store")];
-  /** @param {string[]} words */
-  const run = async (...words) => (await promisify(execFile)(binary, [...store, ...words], options)).stdout.trim();
-  if (log) {
-    await writeFile(join(home, "events.jsonl"), log);
-    await run("ingest", "--strict", "events.jsonl");
-  }
-  const server = spawn(binary, [...store, "serve", "--listen", "127.0.0.1:0"], options);
+/**
+ * Starts a server on a free port, and waits until it has said where it is.
+ * @param {string} binary @param {string[]} words @param {{ cwd: string, env: Record<string, string> }} options
+ */
+async function start(binary, words, options) {
+  const server = spawn(binary, [...words, "serve", "--listen", "127.0.0.1:0"], options);
   const ended = once(server, "close");
   /** @type {string} */
   const url = await new Promise((listening, failed) => {
@@ -41,18 +32,66 @@ export async function serve(log) {
     ended.then(() => failed(new Error(`The server ended: ${said}`)), failed);
   });
   const link = String((await once(server.stdout, "data"))[0]).trim().replace("Open ", "");
-  const key = await run("tokens", "owner");
-  /** The options of a browser in which the owner has opened the link before. */
-  const asOwner = {
-    baseURL: url,
-    storageState: { cookies: [], origins: [{ origin: url, localStorage: [{ name: "tracewheel-token", value: key }] }] },
-  };
-  const stop = async () => {
+  const kill = async () => {
     server.kill("SIGKILL");
     await ended;
-    await rm(home, { recursive: true });
   };
-  return { url, link, key, asOwner, evalSet: join(home, "evalset.jsonl"), run, stop };
+  return { url, link, kill };
+}
+
+/**
+ * @param {string} log the events to ingest; with none, the store is empty
+ * @param {string} [settings] the text of the settings file
+ */
+export async function serve(log, settings) {
+  assert(env.TRACEWHEEL_BINARY, "Set TRACEWHEEL_BINARY to the binary to test.");
+  const binary = resolve(env.TRACEWHEEL_BINARY);
+  const home = await mkdtemp(join(tmpdir(), "tracewheel-browser-"));
+  // Nothing else is inherited, so no variable can lead to the logs or settings of whoever runs this.
+  const options = { cwd: home, env: { HOME: home } };
+  const store = ["--store", join(home, "store")];
+  /** @param {string[]} words */
+  const run = async (...words) => (await promisify(execFile)(binary, [...store, ...words], options)).stdout.trim();
+  if (settings) {
+    await mkdir(join(home, "store"));
+    await writeFile(join(home, "store", "tracewheel.toml"), settings);
+  }
+  if (log) {
+    await writeFile(join(home, "events.jsonl"), log);
+    await run("ingest", "--strict", "events.jsonl");
+  }
+  let server = await start(binary, store, options);
+  const key = await run("tokens", "owner");
+  return {
+    /** The folder that the server and `run` work in. */
+    home,
+    key,
+    evalSet: join(home, "evalset.jsonl"),
+    run,
+    get url() {
+      return server.url;
+    },
+    get link() {
+      return server.link;
+    },
+    /** The options of a browser in which the owner has opened the link before. */
+    get asOwner() {
+      const origin = { origin: server.url, localStorage: [{ name: "tracewheel-token", value: key }] };
+      return { baseURL: server.url, storageState: { cookies: [], origins: [origin] } };
+    },
+    /**
+     * Kills the server and starts another on the same store. It has a new port, so call this between two `withPage`,
+     * and read `url` or `asOwner` afterwards. What the second page shows was then kept by the store and by no browser.
+     */
+    restart: async () => {
+      await server.kill();
+      server = await start(binary, store, options);
+    },
+    stop: async () => {
+      await server.kill();
+      await rm(home, { recursive: true });
+    },
+  };
 }
 
 export function launch() {
@@ -72,6 +111,12 @@ export async function settled(page) {
     await page.waitForTimeout(300);
   } while ((await busy.count()) > 0);
   assert.deepEqual(await page.getByRole("alert").allTextContents(), [], page.url());
+}
+
+/** @param {import("playwright-core").Page} page @param {string} address */
+export async function open(page, address) {
+  await page.goto(address);
+  await settled(page);
 }
 
 /**
