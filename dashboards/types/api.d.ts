@@ -16,6 +16,15 @@ export interface Store {
   turns: number;
   model_calls: number;
   tool_calls: number;
+  /** These four are null for such a token too. `other_files` are those of the skipped that are no log. */
+  files: number | null;
+  records: number | null;
+  skipped: number | null;
+  other_files: number | null;
+  failed_calls: number | null;
+  unclassified_failures: number | null;
+  unclassified_failure_share: number | null;
+  unclassified_calls: number;
   first_at: string | null;
   last_at: string | null;
   baseline: string | null;
@@ -51,6 +60,13 @@ export interface Estimate extends Partial<Record<Grouping, string | null>> {
   left_out: number | null;
   median?: number | null;
   p95?: number | null;
+}
+
+/** A group that has any work. */
+export interface Activity extends Partial<Record<Grouping, string | null>> {
+  sessions: number;
+  /** All of it is prompts that no model answered. */
+  is_unanswered?: boolean;
 }
 
 export interface Ratio {

@@ -1,38 +1,26 @@
 /** The frame around every page: navigation, heading, filters, and the store's state. */
 
+/** @import { Catalog } from "./lib/catalog.js" */
 /** @import { Entry, PageProps } from "./pages/registry.js" */
 
-import { useEffect, useRef, useState } from "/vendor/preact/hooks.js";
+import { useEffect, useState } from "/vendor/preact/hooks.js";
 import { render } from "/vendor/preact/preact.js";
-import { Access, allows, AskToSignIn, lacksKey, useAllows } from "./lib/access.js";
+import { Access, AskToSignIn, useAllows } from "./lib/access.js";
 import { api, useAnswer } from "./lib/api.js";
-import { setTimezone } from "./lib/format.js";
+import { useCatalog } from "./lib/catalog.js";
 import { html } from "./lib/html.js";
 import { toPage } from "./lib/links.js";
-import { Models, modelStyles } from "./lib/models.js";
+import { Models } from "./lib/models.js";
 import { Activity } from "./lib/releases.js";
 import { link, useRoute } from "./lib/route.js";
 import { scopeOf } from "./lib/scope.js";
 import { isWellFormed, keepToken, linkedKey } from "./lib/token.js";
-import { PAGES } from "./pages/registry.js";
+import { FIRST_PAGE, PAGES, SECTIONS } from "./pages/registry.js";
 import { Welcome } from "./pages/welcome.js";
-import { Filters } from "./ui/filters.js";
 import { Navigation } from "./ui/navigation.js";
-import { NotAllowed, SignedIn, SignIn } from "./ui/sign-in.js";
-import { Empty, Loaded } from "./ui/states.js";
-
-/** What every page needs before it can draw. Models come unfiltered, so that no filter changes a colour. */
-async function loadCatalog() {
-  const [sources, { rows: metrics }, { rows: activity }] = await Promise.all([
-    api.store(),
-    api.metrics(),
-    api.activity(["week", "model", "agent", "agent_version"]),
-  ]);
-  setTimezone(sources.summary.timezone);
-  return { store: sources.summary, sources, metrics, activity, styles: modelStyles(activity) };
-}
-
-/** @typedef {Awaited<ReturnType<typeof loadCatalog>>} Catalog */
+import { PageFilters, PageHead } from "./ui/page-head.js";
+import { NotAllowed, NumbersOnly, SignedIn, SignIn } from "./ui/sign-in.js";
+import { Loaded } from "./ui/states.js";
 
 /** @param {PageProps & { page: Entry }} props */
 function Content({ page, ...props }) {
@@ -43,65 +31,60 @@ function Content({ page, ...props }) {
 
 /** @param {Catalog & { page: Entry, route: URLSearchParams }} props */
 function Workspace({ page, route, styles, ...catalog }) {
-  const heading = useRef(/** @type {HTMLElement | null} */ (null));
-  const shown = useRef(page);
   const isAllowed = useAllows(page.needs);
-  // The link that had the focus may be gone, and a screen reader should say where it now is.
-  useEffect(() => {
-    if (shown.current !== page) heading.current?.focus({ preventScroll: true });
-    shown.current = page;
-  }, [page]);
-  if (catalog.store.sessions === 0) return html`<${Welcome} place=${catalog.store.place} />`;
-  const parent = PAGES.find(({ name }) => name === page.under);
+  const isEmpty = catalog.store.sessions === 0;
+  if (isEmpty && !page.worksEmpty) return html`<${Welcome} store=${catalog.store} />`;
+  if (!isAllowed) return html`<div class="card"><${NotAllowed} need=${page.needs} /></div>`;
   return html`<${Models.Provider} value=${styles}>
-    <div class="page-head">
-      <div class="crumbs">
-        ${parent && html`<a ...${link(toPage(parent.name))}>${parent.title}</a>`}
-        <h1 tabindex="-1" ref=${heading}>${page.title}</h1>
-      </div>
-      ${!page.isUnfiltered && isAllowed && html`<${Filters} route=${route} activity=${catalog.activity} />`}
-    </div>
+    ${!isEmpty && html`<${PageFilters} page=${page} route=${route} activity=${catalog.activity} />`}
     <${Activity.Provider} value=${catalog.activity}>
-      ${
-        isAllowed
-          ? html`<${Content} key=${page.name} page=${page} route=${route} scope=${scopeOf(route)} ...${catalog} />`
-          : html`<div class="card"><${NotAllowed} need=${page.needs} /></div>`
-      }
+      <${Content} key=${page.name} page=${page} route=${route} scope=${scopeOf(route)} ...${catalog} />
     <//>
   <//>`;
 }
 
+const DemoBanner = () =>
+  html`<aside class="banner">
+    <p class="wrap">
+      <strong>Synthetic demo data.</strong>
+      <span>These numbers say nothing about any real model.</span>
+      <span>For your own, start with</span><code>tracewheel ingest</code>
+    </p>
+  </aside>`;
+
+const NoSuchPage = () =>
+  html`<section class="card welcome">
+    <h1>No such page</h1>
+    <a class="button" ...${link(toPage(null))}>Go to This week</a>
+  </section>`;
+
 /** @param {{ grant: import("./lib/access.js").Grant }} props */
 function Frame({ grant }) {
-  const catalog = useAnswer(loadCatalog, []);
   const route = useRoute();
-  const page = PAGES.find(({ name }) => name === (route.get("page") ?? PAGES[0].name));
+  const page = PAGES.find(({ name }) => name === (route.get("page") ?? FIRST_PAGE.name));
+  const section = SECTIONS.find(({ pages }) => page && pages.includes(page));
+  const { state, isOutdated, failure } = useCatalog(page);
   useEffect(() => {
     document.title = `${page?.title ?? "No such page"} · Tracewheel`;
   }, [page]);
-  const workspace = (/** @type {Catalog} */ data) =>
-    page
-      ? html`<${Workspace} page=${page} route=${route} ...${data} />`
-      : html`<${Empty} title="No such page"><a class="button" ...${link(toPage(null))}>Go to This week</a><//>`;
-  // The owner is shown the pages that the key would open, and each says how to get in.
-  const pages = PAGES.filter(({ needs }) => lacksKey(grant) || allows(grant, needs));
+  const workspace = (/** @type {Catalog} */ catalog) => html`<${Workspace} page=${page} route=${route} ...${catalog} />`;
   return html`
     <a class="button skip" href="#content">Skip to the content</a>
-    <${Navigation} current=${page?.under ?? page?.name} pages=${pages} />
+    <${Navigation} current=${section} />
     <main id="content" tabindex="-1">
-      ${
-        catalog.data?.store.is_demo &&
-        html`<aside class="banner">
-          <p class="wrap">
-            <strong>Synthetic demo data.</strong>
-            <span>These numbers say nothing about any real model.</span>
-            <span>For your own, start with</span><code>tracewheel ingest</code>
-          </p>
-        </aside>`
-      }
-      <${SignedIn} grant=${grant} />
-      <div class="wrap page"><${Loaded} state=${catalog} height=${480}>${workspace}<//></div>
+      ${state.data?.store.is_demo && html`<${DemoBanner} />`}
+      <${NumbersOnly} grant=${grant} />
+      <div class="wrap page">
+        ${
+          page
+            ? html`<${PageHead} section=${section} page=${page} isOutdated=${isOutdated} />
+                ${failure && html`<p class="aside bad" role="alert">This page is no longer kept up to date. ${failure}</p>`}
+                <${Loaded} state=${state} height=${480}>${workspace}<//>`
+            : html`<${NoSuchPage} />`
+        }
+      </div>
     </main>
+    <${SignedIn} ...${grant} />
   `;
 }
 

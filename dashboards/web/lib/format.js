@@ -45,6 +45,9 @@ export const interval = ({ low, high }, unit) =>
 /** @param {number | null} value */
 export const count = (value) => value?.toLocaleString("en") ?? UNKNOWN;
 
+/** @param {number} bytes */
+export const megabytes = (bytes) => `${(bytes / 1e6).toFixed(1)} MB`;
+
 /** @param {number} value @param {string} noun */
 export const plural = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
 

@@ -2,7 +2,7 @@
 
 /** @import { Changes } from "./route.js" */
 
-import { NO_FILTERS } from "./scope.js";
+import { LASTING } from "./scope.js";
 
 /**
  * Another page. The filter bar's choices come along, and the options of the page that is left do not.
@@ -10,9 +10,16 @@ import { NO_FILTERS } from "./scope.js";
  * @returns {Changes}
  */
 export function toPage(page, options = {}) {
-  const own = [...new URLSearchParams(location.search).keys()].filter((key) => !(key in NO_FILTERS));
+  const own = [...new URLSearchParams(location.search).keys()].filter((key) => !LASTING.includes(key));
   return { ...Object.fromEntries(own.map((key) => [key, null])), page, ...options };
 }
+
+/**
+ * The page that shows what a figure of this one is made of. The weeks that a link led to come along, or it would not.
+ * @param {string} page @param {Changes} [options]
+ */
+export const toDetail = (page, options = {}) =>
+  toPage(page, { weeks: new URLSearchParams(location.search).get("weeks"), ...options });
 
 /**
  * The sessions behind one number: `?page=sessions&metric=retry_rate&where=week=2026-W45&where=model=m`.
@@ -22,7 +29,7 @@ export function toPage(page, options = {}) {
  */
 export function toSessions(metric, groups) {
   const named = Object.entries(groups).filter(([, value]) => value !== undefined);
-  return toPage("sessions", { metric, where: named.map(([key, value]) => `${key}=${value ?? ""}`) });
+  return toDetail("sessions", { metric, where: named.map(([key, value]) => `${key}=${value ?? ""}`) });
 }
 
 /**

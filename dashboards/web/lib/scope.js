@@ -15,8 +15,32 @@ export const DATES = [
   { key: "until", label: "Until" },
 ];
 
-export const NO_DATES = Object.fromEntries(DATES.map(({ key }) => [key, null]));
-export const NO_FILTERS = Object.fromEntries([...FILTERS, ...DATES].map(({ key }) => [key, null]));
+/** The reader chose these, so they come along from page to page. */
+export const LASTING = [...FILTERS, ...DATES].map(({ key }) => key);
+
+export const NO_DATES = { since: null, until: null, weeks: null };
+export const NO_FILTERS = { ...Object.fromEntries(FILTERS.map(({ key }) => [key, null])), ...NO_DATES };
+
+/**
+ * The URL change by which a link leads to some weeks: `weeks=2026-W45`, or `weeks=2026-W42..2026-W45`.
+ * They stand in for the reader's own dates on that page alone.
+ * @param {string[]} weeks in order
+ */
+export const inWeeks = (weeks) => ({ weeks: weeks.length > 1 ? `${weeks[0]}..${weeks.at(-1)}` : weeks[0] });
+
+/** The first and last of the weeks that a link led to, if one did. @param {URLSearchParams} route */
+export function followedWeeks(route) {
+  const [since, until = since] = route.get("weeks")?.split("..") ?? [];
+  return since && until ? { since, until } : undefined;
+}
+
+/**
+ * The filters that choose no time, for what is asked about given weeks.
+ * @param {URLSearchParams} route
+ * @returns {import("./api.js").Query}
+ */
+export const timelessScope = (route) =>
+  FILTERS.flatMap(({ key }) => (route.get(key) ? [["where", `${key}=${route.get(key)}`]] : []));
 
 /**
  * The URL's filters, as the API takes them.
@@ -24,12 +48,6 @@ export const NO_FILTERS = Object.fromEntries([...FILTERS, ...DATES].map(({ key }
  * @returns {import("./api.js").Query}
  */
 export function scopeOf(route) {
-  return Object.keys(NO_FILTERS).flatMap((key) => {
-    const value = route.get(key);
-    if (!value) return [];
-    return [DATES.some((date) => date.key === key) ? [key, value] : ["where", `${key}=${value}`]];
-  });
+  const time = followedWeeks(route) ?? { since: route.get("since") ?? "", until: route.get("until") ?? "" };
+  return [...timelessScope(route), ...Object.entries(time).filter(([, value]) => value)];
 }
-
-/** The filters that choose no time, for what is asked about given weeks. @param {URLSearchParams} route */
-export const timelessScope = (route) => scopeOf(route).filter(([name]) => name === "where");

@@ -7,97 +7,113 @@
  * @property {import("#api").Store} store
  * @property {import("#api").Answer<import("#api").Source>} sources
  * @property {import("#api").Metric[]} metrics
- * @property {import("#api").Estimate[]} activity the whole store by week, model, agent and agent version
+ * @property {import("#api").Activity[]} activity the whole store by week, model, agent and agent version
  */
 
 /**
  * @typedef {object} Entry
  * @property {string} name the value of `page` in the URL
- * @property {string} title the frame prints it as the page's heading
- * @property {string} [section] its group in the navigation
- * @property {string} [under] for a page outside the navigation, the one that it belongs to
+ * @property {string} title that of its tab
+ * @property {string} [under] for a page that has no tab, the one that leads to it
  * @property {string} [key] opens it when pressed after `g`
- * @property {boolean} [isUnfiltered] the filters do not apply to all of it, so the frame shows none
+ * @property {boolean} [placesFilters] it shows the filters itself, beside the parts that they reach
+ * @property {string} [wholly] what it shows whatever the filters are; the frame says so in place of the filter bar
+ * @property {boolean} [worksEmpty] it has a use in a store with no session
+ * @property {boolean} [followsStore] it is drawn again whenever the store changes
  * @property {import("../lib/access.js").Need} [needs] what it takes beyond a read token
  * @property {() => Promise<{ Page: (props: PageProps) => import("preact").ComponentChildren }>} load
  */
 
-/** @type {[Entry, ...Entry[]]} */
-export const PAGES = [
+/** @typedef {{ title: string, icon: string, pages: Entry[] }} Section One entry of the navigation. */
+
+/** @type {Entry} */
+export const FIRST_PAGE = {
+  name: "week",
+  title: "This week",
+  key: "w",
+  placesFilters: true,
+  load: () => import("./week/page.js"),
+};
+
+/** @type {Section[]} */
+export const SECTIONS = [
   {
-    name: "week",
     title: "This week",
-    section: "Monitor",
-    key: "w",
-    isUnfiltered: true,
-    load: () => import("./week/page.js"),
+    icon: "week",
+    pages: [
+      FIRST_PAGE,
+      { name: "finding", title: "Finding", under: "week", placesFilters: true, load: () => import("./finding/page.js") },
+    ],
   },
-  { name: "finding", title: "Finding", under: "week", isUnfiltered: true, load: () => import("./finding/page.js") },
   {
-    name: "advice",
+    title: "Spend",
+    icon: "cost",
+    pages: [
+      { name: "cost", title: "Cost", key: "o", load: () => import("./cost/page.js") },
+      { name: "adoption", title: "Adoption", key: "d", load: () => import("./adoption/page.js") },
+    ],
+  },
+  {
+    title: "Models",
+    icon: "models",
+    pages: [{ name: "models", title: "Models", key: "m", load: () => import("./models/page.js") }],
+  },
+  {
     title: "Advice",
-    section: "Monitor",
-    key: "v",
-    needs: "full",
-    load: () => import("./advice/page.js"),
-  },
-  { name: "models", title: "Models", section: "Monitor", key: "m", load: () => import("./models/page.js") },
-  { name: "tools", title: "Tools", section: "Monitor", key: "t", load: () => import("./tools/page.js") },
-  { name: "cost", title: "Cost and context", section: "Monitor", key: "o", load: () => import("./cost/page.js") },
-  {
-    name: "adoption",
-    title: "Adoption and delivery",
-    section: "Monitor",
-    key: "d",
-    load: () => import("./adoption/page.js"),
+    icon: "advice",
+    pages: [
+      { name: "advice", title: "Advice", key: "v", needs: "full", load: () => import("./advice/page.js") },
+      { name: "tools", title: "Tools", key: "t", load: () => import("./tools/page.js") },
+    ],
   },
   {
-    name: "sessions",
     title: "Sessions",
-    section: "Investigate",
-    key: "s",
-    needs: "full",
-    load: () => import("./sessions/page.js"),
+    icon: "sessions",
+    pages: [
+      { name: "sessions", title: "Sessions", key: "s", needs: "full", load: () => import("./sessions/page.js") },
+      { name: "anomalies", title: "Anomalies", key: "a", needs: "full", load: () => import("./anomalies/page.js") },
+      {
+        name: "replay",
+        title: "Replay",
+        under: "sessions",
+        wholly: "the whole session",
+        needs: "full",
+        load: () => import("./replay/page.js"),
+      },
+    ],
   },
   {
-    name: "replay",
-    title: "Replay",
-    under: "sessions",
-    isUnfiltered: true,
-    needs: "full",
-    load: () => import("./replay/page.js"),
+    title: "Evals",
+    icon: "cases",
+    pages: [
+      {
+        name: "cases",
+        title: "Cases",
+        key: "c",
+        worksEmpty: true,
+        needs: "whole store",
+        load: () => import("./cases/page.js"),
+      },
+      { name: "runs", title: "Runs", key: "r", wholly: "every run", load: () => import("./runs/page.js") },
+    ],
   },
   {
-    name: "anomalies",
-    title: "Anomalies",
-    section: "Investigate",
-    key: "a",
-    needs: "full",
-    load: () => import("./anomalies/page.js"),
-  },
-  {
-    name: "cases",
-    title: "Cases",
-    section: "Evaluate",
-    key: "c",
-    needs: "whole store",
-    load: () => import("./cases/page.js"),
-  },
-  {
-    name: "runs",
-    title: "Runs",
-    section: "Evaluate",
-    key: "r",
-    isUnfiltered: true,
-    load: () => import("./runs/page.js"),
-  },
-  { name: "explore", title: "Explore", section: "Data", key: "e", load: () => import("./explore/page.js") },
-  {
-    name: "health",
-    title: "Data health",
-    section: "Data",
-    key: "h",
-    isUnfiltered: true,
-    load: () => import("./health/page.js"),
+    title: "Data",
+    icon: "health",
+    pages: [
+      {
+        name: "health",
+        title: "Health",
+        key: "h",
+        wholly: "the whole store",
+        worksEmpty: true,
+        followsStore: true,
+        load: () => import("./health/page.js"),
+      },
+      { name: "explore", title: "Explore", key: "e", worksEmpty: true, load: () => import("./explore/page.js") },
+    ],
   },
 ];
+
+/** @type {[Entry, ...Entry[]]} */
+export const PAGES = [FIRST_PAGE, ...SECTIONS.flatMap(({ pages }) => pages).filter((page) => page !== FIRST_PAGE)];

@@ -1,25 +1,19 @@
 import { useContext } from "/vendor/preact/hooks.js";
 import { Access, lacksKey } from "../lib/access.js";
+import { count } from "../lib/format.js";
 import { html } from "../lib/html.js";
+import { toPage } from "../lib/links.js";
+import { link } from "../lib/route.js";
 
 const WAYS = [
-  ["tracewheel ingest", "Reads the Claude Code and Codex logs on this machine."],
+  ["tracewheel ingest", "Reads the logs of the coding agents on this machine."],
   ["tracewheel ingest ./logs --user ada", "Reads a folder of logs, such as a teammate's."],
   ["tracewheel demo", "Shows a synthetic team, in a store of its own."],
 ];
 
-/** What an empty store shows. @param {{ place: string | null }} props */
-export const Welcome = ({ place }) =>
-  !lacksKey(useContext(Access)) && place === null
-    ? html`<section class="card welcome">
-        <h1>No sessions yet</h1>
-        <p class="muted">Nothing that your token may see has been sent to this server.</p>
-        <button class="button" onClick=${() => location.reload()}>Check again</button>
-      </section>`
-    : html`<section class="card welcome">
-    <h1>No sessions yet</h1>
-    <p class="muted">The store${place !== null && html` at <code>${place}</code>`} is empty.</p>
-    <p class="muted">Run one of these. If you chose the store with --store, ingest needs the same flag.</p>
+/** @param {{ place: string | null }} props */
+const Ways = ({ place }) =>
+  html`<p class="muted">Run one of these. If you gave <code>--store</code> to the server, give it to ingest too.</p>
     <dl>
       ${WAYS.map(
         ([command, effect]) =>
@@ -27,5 +21,19 @@ export const Welcome = ({ place }) =>
             <dd>${effect}</dd>`,
       )}
     </dl>
-    <button class="button" onClick=${() => location.reload()}>Check again</button>
+    ${place !== null && html`<p class="muted">The store is at <code>${place}</code>.</p>`}`;
+
+/** What a store with no session shows in place of most pages. @param {{ store: import("#api").Store }} props */
+export function Welcome({ store: { place, skipped } }) {
+  const isOwner = lacksKey(useContext(Access)) || place !== null;
+  return html`<section class="card welcome">
+    <h2>No sessions yet</h2>
+    ${
+      Boolean(skipped) &&
+      html`<p>Files and records that could not be read: ${count(skipped)}.</p>
+        <a class="button primary" ...${link(toPage("health"))}>See what was skipped, and why</a>`
+    }
+    ${isOwner ? html`<${Ways} place=${place} />` : html`<p class="muted">Nothing that your token may see has been sent to this server.</p>`}
+    <p class="muted">This page fills in by itself when the first session arrives.</p>
   </section>`;
+}

@@ -9,6 +9,7 @@ const PATHS = {
   cost: "M8 2a6 6 0 1 0 6 6H8Zm2.5-.2v3.7h3.7a6 6 0 0 0-3.7-3.7Z",
   download: "M8 2v8M4.5 7 8 10.5 11.5 7M3 13.5h10",
   explore: "M2.5 7a4.5 4.5 0 1 0 9 0 4.5 4.5 0 1 0-9 0m7.8 3.3L14 14",
+  filter: "M2 4h12M4.5 8h7M7 12h2",
   health: "M1.5 8h3L6 3.5l3.5 9L11.5 8h3",
   models: "M8 1.8 13.5 5v6L8 14.2 2.5 11V5ZM2.5 5 8 8l5.5-3M8 8v6",
   runs: "M4.5 2.5v11L13 8Z",

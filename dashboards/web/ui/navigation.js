@@ -1,17 +1,20 @@
-/** The side bar, which folds into a strip on a phone, and the keys that do the same job. */
+/** The side bar, which is a row on a phone; the tabs of each of its entries; and the keys that do the same job. */
 
-import { useEffect, useRef } from "/vendor/preact/hooks.js";
+/** @import { Entry, Section } from "../pages/registry.js" */
+
+import { useContext, useEffect } from "/vendor/preact/hooks.js";
+import { Access, allows, lacksKey } from "../lib/access.js";
 import { html } from "../lib/html.js";
 import { toPage } from "../lib/links.js";
 import { link, navigate } from "../lib/route.js";
 import { toggleTheme, useIsDark } from "../lib/theme.js";
-import { PAGES } from "../pages/registry.js";
+import { FIRST_PAGE, PAGES, SECTIONS } from "../pages/registry.js";
 import { Icon } from "./icon.js";
 
 const CHORD_MS = 1500;
 
-/** @param {string} name */
-const to = (name) => toPage(name === PAGES[0].name ? null : name);
+/** @param {Entry} page */
+const to = (page) => toPage(page === FIRST_PAGE ? null : page.name);
 
 /** `g`, then a page's key. It listens first and keeps the second key to itself, since a page may use that key too. */
 function listenForChords() {
@@ -23,26 +26,35 @@ function listenForChords() {
     armedAt = event.key === "g" ? event.timeStamp : -Infinity;
     if (!page) return;
     event.stopImmediatePropagation();
-    navigate(to(page.name));
+    navigate(to(page));
   };
   addEventListener("keydown", press, true);
   return () => removeEventListener("keydown", press, true);
 }
 
-/** @param {{ current: string | undefined, pages: import("../pages/registry.js").Entry[] }} props */
-export function Navigation({ current, pages }) {
-  const strip = useRef(/** @type {HTMLElement | null} */ (null));
+/**
+ * The owner is shown the views that the key would open, and each says how to get in.
+ * @param {Section} section @param {import("../lib/access.js").Grant} grant
+ */
+const viewsOf = ({ pages }, grant) =>
+  pages.filter(({ under, needs }) => !under && (lacksKey(grant) || allows(grant, needs)));
+
+/** @param {Entry} page */
+const chordOf = ({ key }) => `G ${key?.toUpperCase()}`;
+
+/** @param {{ current: Section | undefined }} props */
+export function Navigation({ current }) {
+  const grant = useContext(Access);
   useEffect(listenForChords, []);
-  useEffect(() => {
-    const active = strip.current?.querySelector("[aria-current]");
-    if (active instanceof HTMLElement) strip.current?.scrollTo({ left: active.offsetLeft - 100 });
-  }, [current]);
   const isDark = useIsDark();
   const themeLabel = `Switch to the ${isDark ? "light" : "dark"} theme`;
-  const item = (/** @type {import("../pages/registry.js").Entry} */ { name, title, key }) =>
-    html`<a key=${name} aria-current=${name === current ? "page" : undefined} ...${link(to(name))}>
-      <${Icon} name=${name} />${title}<kbd aria-hidden="true">G ${key?.toUpperCase()}</kbd>
+  const item = (/** @type {Section} */ section) => {
+    const [first] = viewsOf(section, grant);
+    if (!first) return null;
+    return html`<a key=${section.title} aria-current=${section === current ? "page" : undefined} ...${link(to(first))}>
+      <${Icon} name=${section.icon} />${section.title}<kbd aria-hidden="true">${chordOf(first)}</kbd>
     </a>`;
+  };
   return html`<header class="sidebar">
     <div class="masthead">
       <a class="brand" ...${link(toPage(null))}><img src="/icon.svg" alt="" width="22" height="22" />Tracewheel</a>
@@ -50,10 +62,21 @@ export function Navigation({ current, pages }) {
         <${Icon} name=${isDark ? "sun" : "moon"} />
       </button>
     </div>
-    <nav aria-label="Pages" ref=${strip}>
-      ${[...new Set(pages.flatMap((page) => page.section ?? []))].map(
-        (section) => html`<small>${section}</small>${pages.filter((page) => page.section === section).map(item)}`,
-      )}
-    </nav>
+    <nav aria-label="Pages">${SECTIONS.map(item)}</nav>
   </header>`;
+}
+
+/** @param {{ section: Section, current: Entry }} props */
+export function Views({ section, current }) {
+  const views = viewsOf(section, useContext(Access));
+  if (current.under || views.every(({ title }) => title === section.title)) return null;
+  const tab = (/** @type {Entry} */ view) =>
+    html`<a
+      key=${view.name}
+      aria-current=${view === current ? "page" : undefined}
+      title="Keys: ${chordOf(view)}"
+      ...${link(to(view))}
+      >${view.title}</a
+    >`;
+  return html`<nav class="views" aria-label="Views">${views.map(tab)}</nav>`;
 }

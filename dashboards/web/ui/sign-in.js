@@ -49,22 +49,21 @@ export function SignIn({ onDone, onCancel }) {
 /** @param {{ look: string }} props */
 const EnterKey = ({ look }) => html`<button class=${look} onClick=${useContext(AskToSignIn)}>Enter the key</button>`;
 
-const NumbersOnly = () =>
-  html`<aside class="wrap signed-in" aria-label="Not signed in">
-    <span>
-      ${linkedKey !== null && html`<strong class="bad">That link's key is not this store's.</strong>${" "}`}
-      You see numbers only. For transcripts, SQL and cases, open the link that <code>tracewheel serve</code> printed.
-    </span>
-    <${EnterKey} look="text-button" />
+/** @param {{ grant: Grant }} props */
+export const NumbersOnly = ({ grant }) =>
+  lacksKey(grant) &&
+  html`<aside class="banner plain" aria-label="Not signed in">
+    <p class="wrap">
+      ${linkedKey !== null && html`<strong>That link's key is not this store's.</strong>`}
+      <span>You see numbers only. For transcripts, SQL and cases, open the link that <code>tracewheel serve</code> printed.</span>
+      <${EnterKey} look="text-button" />
+    </p>
   </aside>`;
 
-/** The demo has nobody signed in. @param {{ grant: Grant }} props */
-export const SignedIn = ({ grant }) => (lacksKey(grant) ? html`<${NumbersOnly} />` : html`<${Holder} ...${grant} />`);
-
-/** @param {Grant} grant */
-const Holder = ({ name, role, projects }) =>
+/** The demo has nobody signed in. @param {Grant} grant */
+export const SignedIn = ({ name, role, projects }) =>
   name !== null &&
-  html`<aside class="wrap signed-in" aria-label="Signed in">
+  html`<aside class="account" aria-label="Signed in">
     <span>
       <strong>${name}</strong> sees ${role === "read" ? "the metrics" : "everything"}
       ${projects.length > 0 ? ` of ${projects.join(", ")} only` : " of all projects"}

@@ -7,7 +7,7 @@ import { api, useAnswer } from "../lib/api.js";
 import { isExact, isThin } from "../lib/evidence.js";
 import { amount, basis, interval } from "../lib/format.js";
 import { html } from "../lib/html.js";
-import { toPage } from "../lib/links.js";
+import { toDetail } from "../lib/links.js";
 import { link } from "../lib/route.js";
 import { Icon } from "./icon.js";
 import { Loaded } from "./states.js";
@@ -28,7 +28,7 @@ function Total({ metric, scope }) {
       <small>${basis(total, metric)}${isThin(total) && " · thin data"}</small>`;
   };
   return html`<div class="card tile">
-    <a class="row-link" title=${metric.definition} ...${link(toPage("explore", { metric: metric.name }))}
+    <a class="row-link" title=${metric.definition} ...${link(toDetail("explore", { metric: metric.name }))}
       >${metric.title}</a
     >
     <${Loaded} state=${state} height=${66}>${body}<//>

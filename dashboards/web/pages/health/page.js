@@ -1,116 +1,68 @@
 /** What was read, what was skipped, and what each source cannot show. */
 
-/** @import { Source } from "#api" */
-/** @import { Column } from "../../ui/table.js" */
+/** @import { Store } from "#api" */
 
-import { amount, count, day, moment, plural, UNKNOWN } from "../../lib/format.js";
+import { withCode } from "../../lib/code.js";
+import { amount, count, day, megabytes, moment, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
-import { toSessions } from "../../lib/links.js";
-import { link } from "../../lib/route.js";
-import { NO_FILTERS } from "../../lib/scope.js";
-import { Card } from "../../ui/card.js";
-import { Table } from "../../ui/table.js";
 import { Verdict } from "../../ui/verdict.js";
 import { Skips } from "./skips.js";
+import { Sources } from "./sources.js";
 
-/** @param {number | null} value */
-const trouble = (value) => html`<span class=${value ? "tag warn" : "muted"}>${count(value)}</span>`;
+/** The worst thing that is true. @param {Store} store @param {string[]} warnings */
+function verdictOf({ sessions, records, skipped, other_files: others }, warnings) {
+  if (sessions === 0 && records === 0 && skipped) return { tone: "bad", title: "Every file was skipped" };
+  if (sessions === 0) return { tone: "unknown", title: "No sessions yet" };
+  if (warnings.length > 0) return { tone: "warn", title: `${plural(warnings.length, "sign")} that a log format has moved` };
+  if (skipped !== others) return { tone: "warn", title: "Some of the logs could not be read" };
+  if (skipped === null) return { tone: "good", title: "No sign that a log format has moved" };
+  return { tone: "good", title: "Every log in a known format was read whole" };
+}
 
-/** @param {Source} source */
-function sourceName({ agent, agent_version, sessions }) {
-  if (agent === null) return html`<i class="muted">Not a known log</i>`;
-  if (sessions === 0) return agent;
-  return html`<a class="row-link plain" ...${link({ ...toSessions(null, { agent, agent_version }), ...NO_FILTERS })}
-    >${agent}</a
-  >`;
+/** Each tile's name, figure and note. @param {Store} store */
+function tilesOf(store) {
+  const ofSessions = [
+    ["Sessions", count(store.sessions), "Sub-agents included"],
+    ["Turns", count(store.turns), plural(store.model_calls, "model response")],
+    ["Tool calls", count(store.tool_calls), `${count(store.unclassified_calls)} of no known kind`],
+    [
+      "Failures with no class",
+      amount(store.unclassified_failure_share, "rate"),
+      `${count(store.unclassified_failures)} of ${count(store.failed_calls)}`,
+    ],
+  ];
+  // Files belong to no project, so a token that is limited to some knows nothing of them.
+  if (store.bytes === null) return ofSessions;
+  return [
+    ...ofSessions,
+    ["Skipped", count(store.skipped), `${plural(store.records ?? 0, "record")} read`],
+    ["Size", megabytes(store.bytes), `From ${plural(store.files ?? 0, "file")}`],
+  ];
 }
 
 /** @param {import("../registry.js").PageProps} props */
 export function Page({ store, sources, metrics }) {
-  const total = (/** @type {(source: Source) => number | null} */ field) =>
-    sources.rows.reduce((sum, row) => sum + (field(row) ?? 0), 0);
-  const [failed, unclassified] = [total((row) => row.failed_calls), total((row) => row.unclassified_failures)];
-  const skipped = total((row) => row.skipped);
-  const tiles = [
-    ["Sessions", count(store.sessions), "Sub-agents included"],
-    ["Turns", count(store.turns), plural(store.model_calls, "model response")],
-    ["Tool calls", count(store.tool_calls), `${count(total((row) => row.unclassified_calls))} of no known kind`],
-    [
-      "Failures with no class",
-      amount(failed > 0 ? unclassified / failed : null, "rate"),
-      `${count(unclassified)} of ${count(failed)}`,
-    ],
-  ];
-  // Files belong to no project, so a token that is limited to some knows nothing of them.
-  const ofFiles = (/** @type {number} */ bytes) => [
-    [
-      "Skipped",
-      count(skipped),
-      `${plural(
-        total((row) => row.records),
-        "record",
-      )} read`,
-    ],
-    [
-      "Size",
-      `${(bytes / 1e6).toFixed(1)} MB`,
-      `From ${plural(
-        total((row) => row.files),
-        "file",
-      )}`,
-    ],
-  ];
-  if (store.bytes !== null) tiles.push(...ofFiles(store.bytes));
-  const titleOf = (/** @type {string} */ name) => metrics.find((metric) => metric.name === name)?.title ?? name;
-  /** @type {Column<Source>[]} */
-  const columns = [
-    ["Agent", sourceName],
-    ["Version", (row) => row.agent_version ?? UNKNOWN],
-    ["Format", (row) => row.format ?? UNKNOWN, "muted"],
-    ["Files", (row) => count(row.files), "number"],
-    ["Sessions", (row) => count(row.sessions), "number"],
-    ["Tool calls", (row) => count(row.tool_calls), "number"],
-    ["Failures", (row) => count(row.failed_calls), "number"],
-    ["With no class", (row) => trouble(row.unclassified_failures), "number"],
-    ["Skipped", (row) => trouble(row.skipped), "number"],
-    ["Cannot support", (row) => row.cannot_support.map(titleOf).join(", "), "prose muted"],
-  ];
-  const { warnings } = sources;
-  const title =
-    warnings.length > 0
-      ? `${plural(warnings.length, "sign")} that a log format has moved`
-      : "No sign that a log format has moved";
+  const tile = (/** @type {string[]} */ [name, value, note]) =>
+    html`<div class="card tile">
+      <span>${name}</span>
+      <p class="figure">${value}</p>
+      <small>${note}</small>
+    </div>`;
   return html`<div class="stack">
-    <section class="card">
-      <${Verdict} tone=${warnings.length > 0 ? "warn" : "good"} title=${title}>
-        <p>Logs from ${day(store.first_at)} to ${moment(store.last_at)} (${store.timezone})</p>
+    <section class="card" aria-label="Verdict">
+      <${Verdict} ...${verdictOf(store, sources.warnings)}>
+        ${store.first_at && html`<p>Logs from ${day(store.first_at)} to ${moment(store.last_at)} (${store.timezone}).</p>`}
         ${store.place && html`<p>Store: <code>${store.place}</code></p>`}
-        ${warnings.map((warning) => html`<p class="said">${warning}</p>`)}
+        ${store.skipped === null && html`<p>Skipped files belong to no project, so your token is not told of them.</p>`}
+        ${store.other_files ? html`<p class="said">Files in no known format: ${count(store.other_files)}.</p>` : null}
+        ${sources.warnings.map((warning) => html`<p class="said">${withCode(warning)}</p>`)}
       <//>
     </section>
-    <div class="tiles">
-      ${tiles.map(
-        ([name, value, note]) =>
-          html`<div class="card tile">
-            <span>${name}</span>
-            <p class="figure">${value}</p>
-            <small>${note}</small>
-          </div>`,
-      )}
-    </div>
+    ${store.sessions > 0 && html`<div class="tiles">${tilesOf(store).map(tile)}</div>`}
     <div class="stack">
-      <${Card}
-        title="Sources"
-        note="What a source cannot show stays out of both sides of a metric. It never counts as zero."
-      >
-        <${Table}
-          label="Sources"
-          columns=${columns}
-          rows=${sources.rows.toSorted((a, b) => b.sessions - a.sessions)}
-          first=${15}
-        />
-      <//>
-      ${skipped > 0 && html`<${Skips} />`}
+      ${store.skipped ? html`<${Skips} sources=${sources} />` : null}
+      ${sources.rows.length > 0 && html`<${Sources} rows=${sources.rows} metrics=${metrics} />`}
+      <p class="definition">This page follows the store: what is ingested, pushed or received shows here by itself.</p>
     </div>
   </div>`;
 }
