@@ -1,7 +1,7 @@
 /** Why a figure moved: like work against the mix of work, where the excess lies, and what else changed. */
 
 /** @import { Cause, Finding } from "#api" */
-/** @typedef {{ groups: Record<string, string | undefined>, period: { since: string, until: string } }} Selection */
+/** @typedef {{ groups: Record<string, string | undefined>, period: import("../../lib/route.js").Changes }} Selection */
 
 import { changeRange } from "../../charts/changes.js";
 import { compared, VERDICTS } from "../../lib/findings.js";

@@ -10,8 +10,8 @@ import { html } from "../../lib/html.js";
 import { toPage } from "../../lib/links.js";
 import { busiestModels } from "../../lib/models.js";
 import { link } from "../../lib/route.js";
-import { timelessScope } from "../../lib/scope.js";
-import { calendarDay, datesOf, weekDays } from "../../lib/weeks.js";
+import { inWeeks, timelessScope } from "../../lib/scope.js";
+import { calendarDay, weekDays } from "../../lib/weeks.js";
 import { Card } from "../../ui/card.js";
 import { Empty, Loaded } from "../../ui/states.js";
 import { Verdict } from "../../ui/verdict.js";
@@ -59,7 +59,7 @@ function Details({ row, metric, rows, summary, route, activity }) {
   const models = [...new Set([...own, ...(row.against ? [row.against] : []), ...tested, ...busiestModels(activity)])];
   /** What selects this finding's calls. */
   const groups = { model: own[0], kind: row.kind ?? undefined };
-  const period = datesOf(weeks);
+  const period = inWeeks(weeks);
   const tile = (/** @type {Figure} */ [name, value, note]) =>
     value &&
     html`<div class="card tile">

@@ -8,6 +8,7 @@ import { amount, change, plural, today } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toPage } from "../../lib/links.js";
 import { link } from "../../lib/route.js";
+import { inWeeks } from "../../lib/scope.js";
 import { priceBasis, shareOf } from "../../lib/spend.js";
 import { datesOf, weekBefore, weeksUpTo } from "../../lib/weeks.js";
 import { Loaded } from "../../ui/states.js";
@@ -52,7 +53,7 @@ function body({ before, now, window, isOver }) {
 /** @param {{ scope: Query, tested?: Tested }} props */
 export function Spent({ scope, tested }) {
   const state = useAnswer(async () => tested && load(tested, scope), [tested?.week, tested?.window, scope]);
-  const dates = tested && datesOf(weeksUpTo(tested.week, tested.window));
+  const dates = tested && inWeeks(weeksUpTo(tested.week, tested.window));
   return html`<section class="card spent" aria-label="Spend">
     <a class="row-link" ...${link(toPage("cost", dates))}>Spend</a>
     <${Loaded} state=${state} height=${39}>${body}<//>
