@@ -43,10 +43,12 @@ impl Default for Serving {
     }
 }
 
-pub(crate) async fn run(engine: Engine, listen: &str, request: Request, serving: &Serving) -> Result<()> {
+/// Serves on the first of the addresses that is free.
+pub(crate) async fn run(engine: Engine, addresses: &[String], request: Request, serving: &Serving) -> Result<()> {
     let engine =
         Arc::new(engine.following().with_query_memory((serving.query_memory.get() as usize).saturating_mul(1 << 20)));
-    let server = Server::bind(listen, Arc::clone(&engine), serving.max_queries.into()).await?;
+    let bind = async |address: &str| Server::bind(address, Arc::clone(&engine), serving.max_queries.into()).await;
+    let server = first_free(addresses, bind).await?;
     let mut follower = JoinSet::<()>::new();
     if !request.paths.is_empty() {
         engine.refuse_demo().await?;
@@ -77,6 +79,18 @@ pub(crate) async fn run(engine: Engine, listen: &str, request: Request, serving:
     server.run(receiver, async { _ = stopped.await }).await?;
     follower.shutdown().await;
     Ok(())
+}
+
+/// Each address is tried by binding it, so no other program can take it between a look and its use.
+pub(crate) async fn first_free<T>(addresses: &[String], bind: impl AsyncFn(&str) -> io::Result<T>) -> io::Result<T> {
+    let mut taken = None;
+    for address in addresses {
+        match bind(address.as_str()).await {
+            Err(error) if error.kind() == io::ErrorKind::AddrInUse => taken = Some(error),
+            bound => return bound,
+        }
+    }
+    Err(taken.unwrap_or_else(|| io::Error::other("there is no address to listen on")))
 }
 
 /// It listens from the call on, so a signal right after the address is announced is not missed.
