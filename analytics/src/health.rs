@@ -19,6 +19,13 @@ const COUNTS: [&str; 9] = [
     "unclassified_failures",
     "unclassified_calls",
 ];
+/// The counts that the summary gives for all sources together. It has the others from the store's manifest.
+const SUMMED: [&str; 6] =
+    ["files", "records", "skipped", "failed_calls", "unclassified_failures", "unclassified_calls"];
+/// A folder of logs often holds other files, which are skipped at no loss.
+const OTHER_FILES: &str = "select coalesce(sum(count), 0) as other_files from skips where reason = 'not_a_log'";
+/// Files belong to no project, so a view that is limited to some does not know these.
+const OF_FILES: [&str; 4] = ["files", "records", "skipped", "other_files"];
 const CALL_METRICS: &[&str] = &["tool_failure_rate", "retry_rate", "recovery_rate", "invalid_call_share"];
 const EDIT_METRICS: &[&str] = &["check_failure_rate", "repeated_edit_rate", "edit_churn_rate"];
 /// A format that never has results still counts for these.
@@ -86,10 +93,29 @@ impl View {
             "timezone": self.settings.timezone.name(),
         };
         self.limit_health(&mut answer).await?;
-        answer.summary.extend(self.answer(views::TOTALS, &none).await?.rows.into_iter().flatten());
+        for query in [views::TOTALS, OTHER_FILES] {
+            answer.summary.extend(self.answer(query, &none).await?.rows.into_iter().flatten());
+        }
+        answer.summary.extend(totals(&answer.rows));
+        if self.settings.scope.is_limited() {
+            answer.summary.extend(OF_FILES.map(|name| (name.to_owned(), Value::Null)));
+        }
         answer.warnings = lost_fields(&sources).chain(sources.iter().filter_map(unclassified)).collect();
         Ok(answer)
     }
+}
+
+/// The sums of the counts that are known. One is unknown if there are sources and none knows it.
+fn totals(sources: &[Record]) -> Record {
+    let sum = |name: &str| {
+        let known = sources.iter().filter_map(|source| source[name].as_u64()).reduce(u64::saturating_add);
+        known.or(sources.is_empty().then_some(0))
+    };
+    let mut totals = Record::from_iter(SUMMED.map(|name| (name.to_owned(), json!(sum(name)))));
+    let failures = sum("unclassified_failures").zip(sum("failed_calls").filter(|failed| *failed > 0));
+    let share = failures.map(|(unclassified, failed)| unclassified as f64 / failed as f64);
+    totals.insert("unclassified_failure_share".to_owned(), json!(share));
+    totals
 }
 
 fn number(source: &Record, field: &str) -> f64 {
@@ -135,4 +161,28 @@ fn unclassified(source: &Record) -> Option<String> {
             name(source)
         )
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn source(failed: Option<u64>, unclassified: Option<u64>) -> Record {
+        record! {
+            "files": 2, "records": 10, "skipped": 1, "unclassified_calls": 0,
+            "failed_calls": failed, "unclassified_failures": unclassified,
+        }
+    }
+
+    #[test]
+    fn totals_leave_out_what_a_source_cannot_show() {
+        let failures = |sources: &[Record]| {
+            let totals = totals(sources);
+            json!([totals["files"], totals["failed_calls"], totals["unclassified_failure_share"]])
+        };
+        let mixed = [source(Some(6), Some(2)), source(None, None), source(Some(2), Some(0))];
+        assert_eq!(failures(&mixed), json!([6, 8, 0.25]));
+        assert_eq!(failures(&[source(None, None)]), json!([2, null, null]));
+        assert_eq!(failures(&[]), json!([0, 0, null]));
+    }
 }
