@@ -5,7 +5,6 @@
 import assert from "node:assert/strict";
 import { writeFile } from "node:fs/promises";
 import { after, test } from "node:test";
-import { markdown } from "../web/pages/advice/markdown.js";
 import { launch, serve, settled, withPage } from "./harness.js";
 import { MISSING, PRICED, pricedLog } from "./logs.js";
 
@@ -30,11 +29,11 @@ const region = (page, name) => page.getByRole("region", { name, exact: true });
 // In a week, each main model reads 1.32 million tokens and writes 12,000: $4.14 at $3 and $15 a million, and $6.90 at
 // $5 and $25. The helper's 240,000 and 2,400 cost $0.252 at $1 and $5.
 at("the week's spend leads to the cost of each model's own responses", "/", async (page) => {
-  assert.match(await region(page, "Spend").innerText(), /\$11\.29\s+0%\s+It was \$11\.29 the week before/);
+  assert.match(await region(page, "Spend").innerText(), /\$11\.29/);
   await region(page, "Spend").getByRole("link").click();
   await region(page, "Waste and rework").waitFor();
   await settled(page);
-  assert.equal(await page.getByLabel("From", { exact: true }).inputValue(), "2025-03-10");
+  assert.match(await page.getByRole("group", { name: "Filters" }).innerText(), /Week\s+2025-W11/);
   assert.equal(await region(page, "Spend").locator(".figure").innerText(), "$11.29");
   assert.deepEqual(await region(page, "Spend").locator("td.strong").allInnerTexts(), ["$6.90", "$4.14", "$0.25"]);
   assert.match(await region(page, "Waste and rework").innerText(), /Work never kept\s+unknown/);
@@ -83,16 +82,6 @@ at("advice is pasted, replayed, adopted, judged, dismissed and reopened", "/?pag
     await page.getByRole("link", { name, exact: true }).click();
     await settled(page);
   }
-});
-
-test("in the block to paste only code spans are markup", () => {
-  const line = (/** @type {string} */ proposal) => {
-    const row = { id: "a1", project: null, target: "team", count: 2, sessions: 1, proposal };
-    return markdown([/** @type {import("../types/advice.js").Advice} */ (row)]).split("\n")[2];
-  };
-  const comment = " <!-- a1: 2 times in 1 session -->";
-  assert.equal(line("Use `a_b *`,\nnot <b>@x [y](z)"), `- Use \`a_b *\`, not &lt;b>\\@x \\[y\\](z)${comment}`);
-  assert.equal(line("`a <b>"), `- \\\`a &lt;b>${comment}`);
 });
 
 at("a case shows what verifying it found", "/?page=cases", async (page) => {

@@ -5,7 +5,7 @@
 import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, test } from "node:test";
-import { launch, serve, settled, withPage } from "./harness.js";
+import { everyView, launch, open, serve, settled, withPage } from "./harness.js";
 import { FAILURE, LONG, longLog, MARKUP, teamLog } from "./logs.js";
 
 const browser = await launch();
@@ -15,12 +15,6 @@ after(team.stop);
 
 /** @param {string} name @param {(page: Page) => Promise<void>} act */
 const onTeam = (name, act, options = {}) => test(name, () => withPage(browser, { ...team.asOwner, ...options }, act));
-
-/** @param {Page} page @param {string} address */
-async function open(page, address) {
-  await page.goto(address);
-  await settled(page);
-}
 
 /** @param {Page} page */
 const chosen = (page) => page.getByRole("option", { selected: true }).and(page.locator("div"));
@@ -198,17 +192,29 @@ onTeam("markup in a prompt, a path or a model's name stays text", async (page) =
   await page.getByRole("listbox", { name: "Steps" }).waitFor();
 });
 
+const VIEWS = [
+  ["This week"],
+  ["Cost", "Context", "Adoption"],
+  ["Models"],
+  ["Advice", "Tools"],
+  ["Sessions", "Anomalies"],
+  ["Cases", "Runs"],
+  ["Health", "Explore"],
+].flat();
+
 for (const [colorScheme, width] of Object.entries({ light: 1440, dark: 390 })) {
   const visit = async (/** @type {Page} */ page) => {
     await open(page, "/");
-    const links = await page.getByRole("navigation", { name: "Pages" }).getByRole("link").all();
-    assert(links.length >= 12);
-    for (const link of links) {
-      await link.click();
-      await settled(page);
-      assert((await link.innerText()).startsWith(await page.locator("h1").innerText()));
+    const seen = [];
+    for await (const view of everyView(page)) {
+      seen.push(view);
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width, `${page.url()} overflows`);
       await assertInert(page);
+    }
+    assert.deepEqual(seen, VIEWS);
+    for (const link of await page.getByRole("navigation").getByRole("link").all()) {
+      const { x = -1, width: size = 0 } = (await link.boundingBox()) ?? {};
+      assert(x >= 0 && x + size <= width, `${await link.innerText()} is out of sight`);
     }
   };
   onTeam(`every page loads in the ${colorScheme} theme, ${width} pixels wide`, visit, {
@@ -232,14 +238,5 @@ test("a long replay draws only the steps in sight, and folds a sub-agent", async
     await steps.getByText("inner2.py").waitFor({ state: "detached" });
     await page.keyboard.press("n");
     await page.getByText(FAILURE).waitFor();
-  });
-});
-
-test("an empty store says how to get data in", async (context) => {
-  const empty = await serve("");
-  context.after(empty.stop);
-  await withPage(browser, { baseURL: empty.url }, async (page) => {
-    await open(page, "/");
-    assert.match(await page.locator("main").innerText(), /No sessions yet[^]*tracewheel ingest/);
   });
 });

@@ -42,14 +42,15 @@ async function start(binary, words, options) {
 /**
  * @param {string} log the events to ingest; with none, the store is empty
  * @param {string} [settings] the text of the settings file
+ * @param {{ url: string, env: Record<string, string> }} [bucket] holds the store in place of a folder
  */
-export async function serve(log, settings) {
+export async function serve(log, settings, bucket) {
   assert(env.TRACEWHEEL_BINARY, "Set TRACEWHEEL_BINARY to the binary to test.");
   const binary = resolve(env.TRACEWHEEL_BINARY);
   const home = await mkdtemp(join(tmpdir(), "tracewheel-browser-"));
   // Nothing else is inherited, so no variable can lead to the logs or settings of whoever runs this.
-  const options = { cwd: home, env: { HOME: home } };
-  const store = ["--store", join(home, "store")];
+  const options = { cwd: home, env: { HOME: home, ...bucket?.env } };
+  const store = ["--store", bucket?.url ?? join(home, "store")];
   /** @param {string[]} words */
   const run = async (...words) => (await promisify(execFile)(binary, [...store, ...words], options)).stdout.trim();
   if (settings) {
@@ -117,6 +118,23 @@ export async function settled(page) {
 export async function open(page, address) {
   await page.goto(address);
   await settled(page);
+}
+
+/**
+ * Opens each entry of the navigation and each of its tabs, and yields the view's name once it has loaded.
+ * @param {import("playwright-core").Page} page
+ */
+export async function* everyView(page) {
+  const links = (/** @type {string} */ name) => page.getByRole("navigation", { name }).getByRole("link").all();
+  const shown = async (/** @type {import("playwright-core").Locator} */ link) => {
+    await link.click();
+    await settled(page);
+    return (await page.title()).replace(" · Tracewheel", "");
+  };
+  for (const entry of await links("Pages")) {
+    yield await shown(entry);
+    for (const tab of (await links("Views")).slice(1)) yield await shown(tab);
+  }
 }
 
 /**

@@ -84,6 +84,25 @@ const lines = (events) => events.map((event) => `${JSON.stringify(event)}\n`).jo
 
 export const teamLog = () => lines([...team(), ...hostile(), ...runs()]);
 
+/**
+ * In the weeks 2025-W10 and W11, `shop` has a session with a call. In W12, `chat` has one that only talks, and `idle` a
+ * prompt that nothing answers.
+ */
+export function sparseLog() {
+  const shop = [0, 1].flatMap((week) =>
+    session(`shop-${week}`, 7 * week, {}, (emit) => {
+      emit("prompt", { text: `Fix the rounding of order ${week}` });
+      call(emit, "read_file", { path: "src/order.py" });
+    }),
+  );
+  const chat = session("chat", 14, { project: "chat", user_id: "omar", agent: "chatbot", model: "acme-talk" }, (emit) => {
+    emit("prompt", { text: "Explain the rounding" });
+    emit("model_call", { input_tokens: 1000, output_tokens: 50 });
+  });
+  const idle = session("idle", 15, { project: "idle", model: undefined }, (emit) => emit("prompt", { text: "Hello" }));
+  return lines([...shop, ...chat, ...idle]);
+}
+
 export const PRICED = { cheap: "claude-sonnet-4-5", dear: "claude-opus-4-5", helper: "claude-haiku-4-5" };
 
 /**

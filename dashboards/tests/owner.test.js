@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { launch, PATIENCE_MS, serve, settled, withPage } from "./harness.js";
+import { everyView, launch, PATIENCE_MS, serve, settled, withPage } from "./harness.js";
 import { teamLog } from "./logs.js";
 
 const browser = await launch();
@@ -45,7 +45,7 @@ test("opening the link again leaves the first tab signed in", async (context) =>
   for (const tab of tabs) {
     await tab.reload();
     await settled(tab);
-    assert.match(await tab.locator(".signed-in").innerText(), /the owner sees everything/);
+    assert.match(await tab.getByRole("complementary", { name: "Signed in" }).innerText(), /the owner sees everything/);
   }
 });
 
@@ -57,13 +57,10 @@ test("without the key every page shows its numbers, or says how to get in", () =
     await page.getByRole("region", { name: "Findings" }).getByRole("link", { name: "got worse" }).first().click();
     await page.getByRole("region", { name: "Examples" }).getByText("This needs the owner's key").waitFor();
     const closed = [];
-    for (const link of await page.getByRole("navigation", { name: "Pages" }).getByRole("link").all()) {
-      await link.click();
-      await settled(page);
-      const isClosed = (await page.getByText("This needs the owner's key").count()) > 0;
-      if (isClosed) closed.push(await page.locator("h1").innerText());
+    for await (const view of everyView(page)) {
+      if (await page.getByText("This needs the owner's key").isVisible()) closed.push(view);
     }
-    assert.deepEqual(closed.slice(0, 4), ["Advice", "Sessions", "Anomalies", "Cases"]);
+    assert.deepEqual(closed, ["Advice", "Sessions", "Anomalies", "Cases"]);
 
     await page.goto("/?page=sessions");
     await page.locator(".notice").getByRole("button", { name: "Enter the key" }).click();

@@ -6,7 +6,7 @@ import assert from "node:assert/strict";
 import { readFile } from "node:fs/promises";
 import { after, test } from "node:test";
 import { setTimeout } from "node:timers/promises";
-import { launch, serve, settled, withPage } from "./harness.js";
+import { launch, open, serve, settled, withPage } from "./harness.js";
 import { teamLog } from "./logs.js";
 
 const browser = await launch();
@@ -36,12 +36,6 @@ async function signIn(page, token) {
   await page.getByRole("button", { name: "Sign in" }).click();
 }
 
-/** @param {Page} page @param {string} address */
-async function open(page, address) {
-  await page.goto(address);
-  await settled(page);
-}
-
 // A request that the server refuses is a console error, so `withPage` also shows that the pages make none.
 test("a read token signs in, is told what it cannot see, downloads a metric and signs out", () =>
   withPage(browser, { baseURL: team.url }, async (page) => {
@@ -53,9 +47,12 @@ test("a read token signs in, is told what it cannot see, downloads a metric and 
     await signIn(page, reader);
     await page.getByRole("complementary", { name: "Signed in" }).getByText("mira").waitFor();
     await settled(page);
-    const pages = await page.getByRole("navigation", { name: "Pages" }).innerText();
-    assert.match(pages, /Models/);
-    assert.doesNotMatch(pages, /Advice|Sessions|Anomalies|Cases/);
+    // An entry leads to the first of its views that the token allows, and one with none is left out.
+    const entries = await page
+      .getByRole("navigation", { name: "Pages" })
+      .getByRole("link")
+      .evaluateAll((links) => links.map((link) => link.getAttribute("href")));
+    assert.deepEqual(entries, ["/", "?page=cost", "?page=models", "?page=tools", "?page=runs", "?page=health"]);
 
     const [download] = await Promise.all([
       page.waitForEvent("download"),

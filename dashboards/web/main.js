@@ -3,7 +3,7 @@
 /** @import { Catalog } from "./lib/catalog.js" */
 /** @import { Entry, PageProps } from "./pages/registry.js" */
 
-import { useEffect, useState } from "/vendor/preact/hooks.js";
+import { useEffect, useErrorBoundary, useState } from "/vendor/preact/hooks.js";
 import { render } from "/vendor/preact/preact.js";
 import { Access, AskToSignIn, useAllows } from "./lib/access.js";
 import { api, useAnswer } from "./lib/api.js";
@@ -25,6 +25,9 @@ import { Loaded } from "./ui/states.js";
 /** @param {PageProps & { page: Entry }} props */
 function Content({ page, ...props }) {
   const module = useAnswer(page.load, []);
+  // A page that cannot draw its answer would otherwise look as if it were still loading.
+  const [fault, retry] = useErrorBoundary(console.error);
+  if (fault) return html`<${Loaded} state=${{ error: String(fault), retry }} height=${420} />`;
   if (module.data) return html`<${module.data.Page} ...${props} />`;
   return html`<${Loaded} state=${module} height=${420} />`;
 }

@@ -51,7 +51,6 @@ export const SECTIONS = [
     pages: [
       { name: "cost", title: "Cost", key: "o", load: () => import("./cost/page.js") },
       { name: "context", title: "Context", key: "x", load: () => import("./context/page.js") },
-      { name: "context", title: "Context", key: "x", load: () => import("./context/page.js") },
       { name: "adoption", title: "Adoption", key: "d", load: () => import("./adoption/page.js") },
     ],
   },
