@@ -1,14 +1,28 @@
-//! What a metric's rows say against their own values, in a column of sentences, one a line.
+//! What speaks against a metric's values. Its rows can say so themselves, in a column of sentences, one a line.
 
 use std::collections::BTreeMap;
 
 use super::Metric;
-use crate::slice::Selection;
+use crate::slice::{Dimension, Selection};
 use crate::{Result, View};
 
 const COLUMN: &str = "warnings";
 /// The part of a row's `value` that is estimated.
 const ESTIMATED: &str = "estimated";
+
+/// The built-in costs are of whole turns and sessions, in which several models can answer. By model, they are easily
+/// taken for what each model cost.
+pub(super) fn is_by_leading_model(metric: &Metric, dimensions: &[Dimension], selection: &Selection) -> bool {
+    let names_model = dimensions.iter().chain(selection.tested()).any(|dimension| dimension.name == "model");
+    names_model && metric.unit == "usd" && metric.file.is_none()
+}
+
+pub(super) fn no_models_spend(Metric { name, counts, .. }: &Metric) -> String {
+    format!(
+        "{name} is of the {counts} that a model led, with every model's responses in them. \
+        `spend` gives what a model's own responses cost."
+    )
+}
 
 impl View {
     /// The share of the values' sum that is estimated, for a metric that says.

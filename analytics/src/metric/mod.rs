@@ -8,7 +8,9 @@ pub(crate) mod interval;
 mod list;
 mod load;
 mod own;
+mod query;
 mod shape;
+mod worst;
 
 use std::collections::HashMap;
 
@@ -24,12 +26,12 @@ pub(crate) use interval::{WIDEST_FACTOR, t_quantile};
 pub(crate) use load::load_catalog;
 pub(crate) use shape::Shape;
 
-use crate::slice::{self, Grouping, Selection};
+use crate::slice::{self, Dimension, Grouping, Selection};
 use crate::{Answer, Error, Record, Result, Slice, View};
 
 const FIGURES: [&str; 7] = ["value", "low", "high", "numerator", "denominator", "sessions", "left_out"];
 /// Past this share left out, a figure may stand for an odd part of its group.
-const MOST_LEFT_OUT: f64 = 0.2;
+pub(crate) const MOST_LEFT_OUT: f64 = 0.2;
 
 /// A column of this prefix is a named part of a size, and its mean is shown beside it.
 const PART: &str = "part_";
@@ -53,7 +55,7 @@ impl View {
         }
 
         let mut sorted = groups.iter().collect_vec();
-        if dimensions.iter().any(|dimension| ["session", "turn"].contains(&&*dimension.name)) {
+        if is_worst_first(&dimensions) {
             sorted.sort_by(|(_, a), (_, b)| harm(metric, b).total_cmp(&harm(metric, a)));
         }
         let columns = dimensions.iter().map(|dimension| &*dimension.name).chain(FIGURES);
@@ -65,10 +67,14 @@ impl View {
         }
         answer.summary = metric.describe(&selection.columns)?;
         answer.warnings = warnings(metric, shape, &wholes.values().collect_vec());
+        if caveats::is_by_leading_model(metric, &dimensions, &selection) {
+            answer.summary.insert("is_by_leading_model".to_owned(), true.into());
+            answer.warnings.insert(0, caveats::no_models_spend(metric));
+        }
         answer.warnings.extend(self.caveats(metric, &selection).await?);
         if let Some(share) = self.estimated_share(&selection).await? {
             answer.summary.insert("estimated_share".to_owned(), share.into());
-            let sentence = format!("{:.1}% of the total is estimated.", 100.0 * share);
+            let sentence = format!("{:.1}% of the total of these {} is estimated.", 100.0 * share, metric.counts);
             answer.warnings.extend((share > 0.0).then_some(sentence));
         }
         if has_timeless {
@@ -112,6 +118,11 @@ fn add_figures(answer: &mut Answer, further: Answer, width: usize) {
         }
     }
     answer.columns.extend(further.columns.into_iter().skip(width).filter(|name| !FIGURES.contains(&&**name)));
+}
+
+/// Whether the groups are so many that they are ordered by their [`harm`], and not by name.
+fn is_worst_first(dimensions: &[Dimension]) -> bool {
+    dimensions.iter().any(|dimension| ["session", "turn"].contains(&&*dimension.name))
 }
 
 /// Higher for a group that did more to make the figure worse.

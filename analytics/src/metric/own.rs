@@ -65,7 +65,7 @@ impl View {
 
 impl Metric {
     /// Where the query begins, which stands for a fault that has no line of its own.
-    fn query_line(&self) -> usize {
+    pub(super) fn query_line(&self) -> usize {
         1 + self.sql.lines().map(str::trim).take_while(|line| line.starts_with("--") || line.is_empty()).count()
     }
 }
