@@ -1,5 +1,6 @@
 //! What fills the context: input tokens by origin, and the MCP servers that were offered for nothing.
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 use tracewheel_queries::views;
 
@@ -18,8 +19,14 @@ impl View {
         let parts = ask(views::CONTEXT).await?.rows;
         let tokens = |part: &Record| part["tokens"].as_i64().unwrap_or(0);
         let whole: i64 = parts.iter().map(tokens).sum();
+        let share_of = |tokens: i64| (whole > 0).then(|| tokens as f64 / whole as f64);
+        let origin = |name: &str| {
+            let own: i64 = parts.iter().filter(|part| part["origin"] == name).map(tokens).sum();
+            record! {"origin": name, "tokens": own, "share": share_of(own)}
+        };
+        let origins = parts.iter().filter_map(|part| part["origin"].as_str()).unique().map(origin).collect_vec();
         let row = |part: &Record| {
-            let share = json!((whole > 0).then(|| tokens(part) as f64 / whole as f64));
+            let share = json!(share_of(tokens(part)));
             COLUMNS.iter().map(|name| part.get(*name).unwrap_or(&share).clone()).collect::<Vec<Value>>()
         };
         let mut answer = Answer::table(COLUMNS, parts.iter().map(row));
@@ -37,6 +44,7 @@ impl View {
         answer.summary = record! {
             "sessions": counts["sessions"],
             "input_tokens": (!parts.is_empty()).then_some(whole),
+            "origins": origins,
             "unused_servers": ask(views::CONTEXT_SERVERS).await?.rows,
         };
         Ok(answer)

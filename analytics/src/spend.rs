@@ -49,8 +49,9 @@ impl View {
         let sql = query(&mut grouped, &dimensions);
         let sums = self.answer(&sql, &grouped.parameters).await?.rows;
 
-        let mut answer = table(&dimensions, &sums);
-        answer.summary = summary(&sums);
+        let summary = summary(&sums);
+        let rows = table(&dimensions, &sums, &summary["usd"]);
+        let mut answer = Answer { summary, ..rows };
         if answer.summary["responses"] == 0 {
             answer.warnings.push("There are no responses here.".to_owned());
         } else if answer.summary["unpriced_responses"] != 0 || total(&sums, "warned_responses") != 0 {
@@ -87,21 +88,36 @@ fn query(selection: &mut Selection, dimensions: &[Dimension]) -> String {
     views::SPEND.replace("$labels", &labels).replace("$responses", &responses)
 }
 
-/// The query gives the labels first.
-fn table(dimensions: &[Dimension], sums: &[Record]) -> Answer {
+/// The query gives the labels first. `share` is of the whole spend, and `waste_share` of the group's own.
+fn table(dimensions: &[Dimension], sums: &[Record], whole: &Value) -> Answer {
     let row = |sums: &Record| {
         let labels = sums.values().take(dimensions.len()).cloned();
-        labels.chain(FIGURES.map(|name| sums[name].clone())).collect_vec()
+        let shares = [share(&sums["usd"], whole), share(&sums["waste_usd"], &sums["usd"])];
+        labels.chain(FIGURES.map(|name| sums[name].clone())).chain(shares).collect_vec()
     };
-    Answer::table(dimensions.iter().map(|dimension| &*dimension.name).chain(FIGURES), sums.iter().map(row))
+    let labels = dimensions.iter().map(|dimension| &*dimension.name);
+    Answer::table(labels.chain(FIGURES).chain(["share", "waste_share"]), sums.iter().map(row))
 }
 
 fn summary(sums: &[Record]) -> Record {
-    let mut summary = record! {"total_usd": total(sums, "usd")};
+    let whole = total(sums, "usd");
+    let basis = |name: &str| total(sums, &format!("{name}_basis"));
+    let waste = |name: &str| {
+        let usd = total(sums, name);
+        record! {"kind": name, "usd": usd, "share": share(&usd, &whole), "known_share": share(&basis(name), &whole)}
+    };
+    let mut summary = record! {"total_usd": whole};
     summary.extend(FIGURES.map(|name| (name.to_owned(), total(sums, name))));
-    let basis = WASTES.map(|(name, _)| (name.to_owned(), total(sums, &format!("{name}_basis"))));
-    summary.insert("waste_basis_usd".to_owned(), Record::from_iter(basis).into());
+    summary.extend(record! {
+        "waste_share": share(&total(sums, "waste_usd"), &whole),
+        "waste_basis_usd": Record::from_iter(WASTES.map(|(name, _)| (name.to_owned(), basis(name)))),
+        "wastes": WASTES.map(|(name, _)| waste(name)),
+    });
     summary
+}
+
+fn share(part: &Value, whole: &Value) -> Value {
+    json!(part.as_f64().zip(whole.as_f64().filter(|whole| *whole > 0.0)).map(|(part, whole)| part / whole))
 }
 
 /// The sum of the known values in a column, as SQL would give it.
