@@ -17,6 +17,7 @@ use tracewheel_store::Row;
 use tracewheel_store::tables::Session;
 use tracewheel_writer::sections::{keep, stored};
 
+use crate::advice_block::with_advice_block;
 use crate::eval_set::ByRules;
 use crate::{Engine, Error, QueryError, Result};
 
@@ -77,7 +78,7 @@ impl Engine {
             }
         }
         answer.warnings.extend(warnings);
-        Ok(answer)
+        Ok(with_advice_block(answer))
     }
 
     /// Deciding again replaces the earlier decision. One id that names nothing keeps all unchanged.

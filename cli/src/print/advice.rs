@@ -3,28 +3,19 @@
 use anyhow::Result;
 use tracewheel_engine::{Answer, Record};
 
-use super::cells::{count, counted, day, decimal, for_markdown, for_terminal, in_unit, percent, plain, raw};
+use super::cells::{count, counted, day, decimal, in_unit, percent, plain, raw};
 use super::{Column, Page, Printer, field, rows_in, with_warnings};
 use crate::flags::Format;
-
-const NOTHING: &str = "Nothing recurs here that could be advised on.";
-/// Each section of the block, by the rows' `target`, or `broken`.
-const SECTIONS: [(&str, &str); 4] = [
-    ("instructions", "Instructions to add"),
-    ("broken", "In the instructions already, and still broken"),
-    ("allow_list", "Allow-list entries"),
-    ("team", "For the team"),
-];
 
 impl Printer {
     pub(crate) fn advice(self, answer: &Answer) -> Result<()> {
         if self.format == Format::Markdown {
-            return with_warnings(&block(answer), answer);
+            return with_warnings(&raw(field(&answer.summary, "markdown")), answer);
         }
         self.print(answer, |page| {
             page.heading("Advice, the dearest first");
             if answer.rows.is_empty() {
-                page.lines(NOTHING);
+                page.lines("Nothing recurs here that could be advised on.");
             }
             for row in &answer.rows {
                 page.lines(&paragraph(row));
@@ -154,54 +145,4 @@ fn adopted(page: &mut Page, answer: &Answer) {
         Column::text("change"),
     ];
     page.table(&columns, rows);
-}
-
-fn block(answer: &Answer) -> String {
-    let mut projects: Vec<_> = answer.rows.iter().map(|row| field(row, "project")).collect();
-    projects.sort_by_key(|project| project.as_str());
-    projects.dedup();
-    let mut sections = Vec::new();
-    for project in projects {
-        for (name, heading) in SECTIONS {
-            let is_here = |row: &&Record| {
-                let section = if field(row, "status") == "broken" { "status" } else { "target" };
-                field(row, "project") == project && field(row, section) == name
-            };
-            let lines: String = answer.rows.iter().filter(is_here).map(bullet).collect();
-            let of_project = project.as_str().map(|name| format!(": {}", for_markdown(name))).unwrap_or_default();
-            sections.extend((!lines.is_empty()).then(|| format!("## {heading}{of_project}\n\n{lines}")));
-        }
-    }
-    if sections.is_empty() { format!("<!-- {NOTHING} -->\n") } else { sections.join("\n") }
-}
-
-/// The comment holds no text from a log.
-fn bullet(row: &Record) -> String {
-    let place = field(row, "said_in").as_str().map(|place| format!(" ({})", for_markdown(place))).unwrap_or_default();
-    let mark = if field(row, "is_model_written") == true { ", model-written" } else { "" };
-    let line = with_code(&raw(field(row, "proposal")));
-    format!("- {line}{place} <!-- {}: {}{mark} -->\n", raw(field(row, "id")), evidence(row))
-}
-
-/// Code spans stay, and all else is text. In an instructions file, `@path` would pull a file in.
-fn with_code(line: &str) -> String {
-    let text = |piece: &str| for_markdown(piece).replace('@', "\\@");
-    if line.contains("``") || !line.matches('`').count().is_multiple_of(2) {
-        return text(line);
-    }
-    let piece = |(place, piece): (usize, &str)| {
-        if place.is_multiple_of(2) { text(piece) } else { format!("`{}`", for_terminal(piece).replace('\n', " ")) }
-    };
-    line.split('`').enumerate().map(piece).collect()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::with_code;
-
-    #[test]
-    fn only_code_spans_are_markup() {
-        assert_eq!(with_code("Use `a_b *`, not <b>@x [y](z)"), r"Use `a_b *`, not &lt;b>\@x \[y\](z)");
-        assert_eq!(with_code("`a <b>"), r"\`a &lt;b>");
-    }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use serde::Deserialize;
-use tracewheel_engine::{ADVICE_LISTED, AdviceDecision, AdviceOptions, EXAMPLES_LISTED, Engine};
+use tracewheel_engine::{ADVICE_LISTED, AdviceDecision, AdviceOptions, EXAMPLES_LISTED, Engine, with_advice_block};
 
 use super::asked::Kind::{Flag, Number, Text, Texts};
 use super::asked::{Asked, Parameter, Reply, SLICE};
@@ -52,7 +52,7 @@ async fn list(asked: Asked) -> Reply {
     };
     let limit = asked.rows_needed(ADVICE_LISTED)?;
     let options = AdviceOptions { kinds: asked.all("kind"), limit, is_all, ..AdviceOptions::default() };
-    Ok(asked.view().await?.advice(&asked.slice(), &options).await?)
+    Ok(with_advice_block(asked.view().await?.advice(&asked.slice(), &options).await?))
 }
 
 async fn examples(asked: Asked) -> Reply {

@@ -1,12 +1,9 @@
 import { useRef, useState } from "/vendor/preact/hooks.js";
-import { plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { Card } from "../../ui/card.js";
-import { markdown } from "./markdown.js";
 
-/** @param {{ rows: import("../../../types/advice.js").Advice[] }} props */
-export function Block({ rows }) {
-  const text = markdown(rows);
+/** @param {{ text: string }} props */
+export function Block({ text }) {
   const area = useRef(/** @type {HTMLTextAreaElement | null} */ (null));
   const [last, setLast] = useState({ text: "", news: "" });
   const copy = async () => {
@@ -21,7 +18,7 @@ export function Block({ rows }) {
   };
   const control = html`<small role="status">${last.text === text && last.news}</small>
     <button class="button" onClick=${copy}>Copy</button>`;
-  const note = `The ${plural(rows.length, "proposal")} shown. They can quote logs, so read them before you paste.`;
+  const note = "The proposals that are shown. They can quote logs, so read them before you paste.";
   return html`<${Card} title="The block to paste" note=${note} control=${control}>
     <textarea class="sql" ref=${area} aria-label="Markdown" readonly rows="16" value=${text}></textarea>
   <//>`;

@@ -10,7 +10,6 @@ import { html } from "../../lib/html.js";
 import { toReplay } from "../../lib/links.js";
 import { link } from "../../lib/route.js";
 import { useDecision } from "./decide.js";
-import { evidence } from "./markdown.js";
 
 const TARGETS = { instructions: "For the instructions", allow_list: "For the allow-list", team: "For the team" };
 
@@ -62,6 +61,7 @@ export function Item({ row, decide }) {
     setAction(null);
     if (opener.current?.closest("li")?.contains(document.activeElement)) opener.current.focus();
   };
+  const evidence = `${plural(row.count, "time")} in ${plural(row.sessions, "session")}`;
   const people = row.people !== null && `${count(row.people)} ${row.people === 1 ? "person" : "people"}`;
   const elsewhere = row.also_in?.join(", ");
   const [cost, unit] =
@@ -72,7 +72,7 @@ export function Item({ row, decide }) {
     <header>
       <div>
         <h3>${withCode(row.title)}</h3>
-        <small>${[row.project, words(row.kind), evidence(row), people].filter(Boolean).join(" · ")}</small>
+        <small>${[row.project, words(row.kind), evidence, people].filter(Boolean).join(" · ")}</small>
         ${elsewhere && html`<p><small>Also in ${elsewhere}. Choose a project to see its own.</small></p>`}
         ${row.status === "adopted" && html`<p><span class="tag bad">Adopted, and it goes on</span></p>`}
       </div>

@@ -15,15 +15,15 @@ import { Block } from "./block.js";
 import { Item } from "./item.js";
 import { Log } from "./log.js";
 
-/** Each request mines the whole store, so one brings more rows than are shown at first. */
-const LOADED = 200;
-const STEP = 10;
 const DONE = { adopt: "Adopted.", dismiss: "Dismissed.", reopen: "Reopened." };
+
+/** The button below the list says the same. @param {string} warning */
+const isOfLimit = (warning) => warning.startsWith("These are the first");
 
 /** @param {{ scope: import("../../lib/api.js").Query }} props */
 export function Proposals({ scope }) {
-  const state = useAnswer(() => get("advice", [["limit", String(LOADED)], ...scope]), [scope]);
-  const [shown, setShown] = useState(STEP);
+  const [limit, setLimit] = useState(/** @type {number | null} */ (null));
+  const state = useAnswer(() => get("advice", limit ? [["limit", String(limit)], ...scope] : scope), [limit, scope]);
   const [news, setNews] = useState("");
   const list = useRef(/** @type {HTMLElement | null} */ (null));
   const mayDecide = useAllows("whole store");
@@ -37,8 +37,6 @@ export function Proposals({ scope }) {
     list.current?.focus({ preventScroll: true });
   };
   const view = (/** @type {Answer<Advice, Decisions>} */ { rows, summary, warnings }) => {
-    const listed = rows.slice(0, shown);
-    const rest = rows.length - listed.length;
     const item = (/** @type {Advice} */ row) =>
       html`<${Item} key=${row.id} row=${row} decide=${mayDecide ? decide : undefined} />`;
     return html`<div class="pair uneven advice" inert=${state.isLoading}>
@@ -49,21 +47,21 @@ export function Proposals({ scope }) {
         ${
           rows.length > 0
             ? html`<ol class="advice-list">
-                ${listed.map(item)}
+                ${rows.map(item)}
               </ol>`
             : html`<${Empty} title="Nothing to advise"><p>No correction or failure that is still open recurs here.</p><//>`
         }
         ${
-          rest > 0 &&
-          html`<button class="text-button table-more" onClick=${() => setShown(shown + STEP)}>
-            ${rest > STEP ? `Show ${STEP} more of ${count(rest)}` : `Show ${rest} more`}
+          summary.total_rows > rows.length &&
+          html`<button class="text-button table-more" onClick=${() => setLimit(summary.total_rows)}>
+            Show all ${count(summary.total_rows)}
           </button>`
         }
-        <${Warnings} warnings=${warnings} />
+        <${Warnings} warnings=${warnings.filter((text) => !isOfLimit(text))} />
       <//>
       <div class="stack">
         <${Log} decisions=${summary} decide=${mayDecide ? decide : undefined} />
-        ${rows.length > 0 && html`<${Block} rows=${listed} />`}
+        ${rows.length > 0 && html`<${Block} text=${summary.markdown} />`}
       </div>
     </div>`;
   };

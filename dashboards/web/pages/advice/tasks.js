@@ -25,9 +25,9 @@ const MEASURES = [
 const columns = (unit) => [
   ["The prompt states", (row) => words(row.part)],
   [
-    "Sessions",
-    (row) => `${count(row.sessions_with)} of ${count(row.sessions_with + row.sessions_without)}`,
-    "number muted wide-only",
+    "Sessions with / without",
+    (row) => `${count(row.sessions_with)} / ${count(row.sessions_without)}`,
+    "number muted wide-only wraps",
   ],
   ["With it", (row) => amount(row.with, unit), "number wide-only"],
   ["Without", (row) => amount(row.without, unit), "number wide-only"],
