@@ -42,12 +42,15 @@ export interface Metric {
   counts: string;
   limits: string | null;
   groupings: string[];
-  sql?: string | null;
+  /** In the answer for a cost by model, which is of whole turns or sessions and not the model's own spend. */
+  is_by_leading_model?: true;
 }
 
 export type Grouping =
   | ("week" | "day" | "model" | "agent" | "agent_version" | "effort" | "project" | "user" | "team" | "task_type")
   | ("month" | "branch" | "pull_request" | "run" | "session" | "turn" | "tool" | "kind" | "error_class");
+
+export type Groups = Partial<Record<Grouping, string | null>>;
 
 /** A metric for one group. Only the groupings that were asked for are present. */
 export interface Estimate extends Partial<Record<Grouping, string | null>> {
@@ -91,9 +94,24 @@ export interface Spend extends Partial<Record<Grouping, string | null>>, Record<
   usd: number | null;
   estimated_usd: number | null;
   waste_usd: number | null;
+  /** Of its own `usd`. */
+  waste_share: number | null;
+  /** Of the total, which has none. */
+  share: number | null;
   responses: number;
   unpriced_responses: number;
   absent_subagents: number;
+}
+
+export interface Wasted {
+  kind: Waste;
+  usd: number | null;
+  share: number | null;
+  known_share: number | null;
+}
+
+export interface SpendTotals extends Spend {
+  wastes: Wasted[];
 }
 
 export interface Source {
@@ -167,6 +185,7 @@ export interface UnusedServer {
 export interface ContextSummary {
   sessions: number;
   input_tokens: number | null;
+  origins: { origin: string; tokens: number; share: number | null }[];
   unused_servers: UnusedServer[];
 }
 
@@ -245,5 +264,31 @@ export interface Scan extends Record<Verdict, number> {
   window: number;
   where: string[];
   change_that_matters: number;
-  limits: { metric: string; sentence: string; is_broken: boolean }[];
+  incidents: number;
+  /** The findings and broken limits that have no note. */
+  unacknowledged: number;
+  limits: { id: string; metric: string; sentence: string; is_broken: boolean; note: string | null }[];
+  /** What the report says changed. The first is its verdict. */
+  lines: Line[];
+  /** What the report says cannot be told yet. */
+  unsettled: string | null;
+}
+
+/** A line of the report, with the id of the finding, the limit or the advice that it tells of. */
+export interface Line {
+  text: string;
+  id: string | null;
+}
+
+/** A row of `alerts list`. A broken limit is an incident of its own. */
+export interface Alert {
+  id: string;
+  incident: string;
+  state: "open" | "acknowledged" | "accepted";
+  metric: string;
+  model: string;
+  week: string;
+  note: string | null;
+  sentence: string;
+  where: string[];
 }

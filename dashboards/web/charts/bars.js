@@ -43,7 +43,7 @@ export function Bar({ row, top }) {
   </span>`;
 }
 
-/** @param {Estimate} row @param {string} key */
+/** @param {import("#api").Groups} row @param {string} key */
 export function groupName(row, key) {
   if (key === "model") return html`<${Model} name=${modelOf(row)} />`;
   const value = groupOf(row, key);
@@ -70,10 +70,13 @@ export function Bars({ metric, rows, by, first, isBrief }) {
           ${figure(row)}
         </a>`;
   /** @type {Column<Estimate>[]} */
-  const columns = by.map((key) => [words(key), (row) => groupName(row, key)]);
+  const columns = by.map((key) => [
+    key === "model" && metric.is_by_leading_model ? "Led by" : words(key),
+    (row) => groupName(row, key),
+  ]);
   columns.push(
     [rows.some((row) => "median" in row) ? "Mean" : "Value", value, "number"],
-    ["", (row) => html`<${Bar} row=${row} top=${top} />`, "bar-cell"],
+    ["", (row) => html`<${Bar} row=${row} top=${top} />`, isBrief ? "bar-cell short" : "bar-cell"],
   );
   if (!isBrief && !rows.every(isExact))
     columns.push(["95% interval", (row) => interval(row, metric.unit), "number muted"]);

@@ -4,7 +4,6 @@
 /** @import { Paint } from "./chart.js" */
 /** @typedef {{ source: string, target: string, kind: string, isFailure: boolean, count: number }} Arrow */
 
-import { amount, plural } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { toSessions } from "../lib/links.js";
 import { modelOf, useModelStyle } from "../lib/models.js";
@@ -74,11 +73,11 @@ function networkOption(arrows, isFailuresOnly, colour, paint) {
     arrows
       .filter((arrow) => arrow.source === name)
       .sort((a, b) => b.count - a.count)
-      .slice(0, 6);
+      .slice(0, 3);
   const tip = (/** @type {string} */ name) =>
     html`<div class="tip narrow">
-      <p><strong>${name}</strong><span class="muted">${plural(size(name), "call")}</span></p>
-      ${next(name).map((arrow) => html`<p><span>then ${arrow.target}</span>${amount(arrow.count / from(name), "rate")}</p>`)}
+      <p><strong>${name}</strong>${name !== "end" && html`<span class="muted">most often</span>`}</p>
+      ${next(name).map((arrow) => html`<p>then ${arrow.target}</p>`)}
       ${name !== "end" && html`<footer>Click for the sessions</footer>`}
     </div>`;
   return {

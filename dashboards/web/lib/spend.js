@@ -1,9 +1,6 @@
 /** What the pages say of a total from `spend`. */
 
-import { amount, UNKNOWN } from "./format.js";
-
-/** @param {number | null} part @param {number | null} whole */
-export const shareOf = (part, whole) => (part === null || !whole ? UNKNOWN : amount(part / whole, "rate"));
+import { amount } from "./format.js";
 
 /** @param {import("#api").Spend} total */
 export const priceBasis = ({ estimated_usd: estimated }) =>

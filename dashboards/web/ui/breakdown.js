@@ -17,9 +17,10 @@ import { Empty, Loaded, Warnings } from "./states.js";
  * @param {Metric} props.metric
  * @param {string} props.by
  * @param {string[]} [props.models]
+ * @param {boolean} [props.isDetailed] the bars come with their intervals, medians and what was left out
  * @param {import("../lib/api.js").Query} props.scope
  */
-export function Breakdown({ title, note, control, metric, by, models, scope }) {
+export function Breakdown({ title, note, control, metric, by, models, isDetailed, scope }) {
   const groups = models ? ["model", by] : [by];
   // The last answer stays up while the next loads, so it carries its own grouping.
   const load = async () => ({ ...(await api.metric(metric.name, groups, scope)), group: by });
@@ -27,7 +28,7 @@ export function Breakdown({ title, note, control, metric, by, models, scope }) {
   const view = (/** @type {Estimate[]} */ rows, /** @type {string} */ group) => {
     if (models) return html`<${Matrix} metric=${metric} rows=${rows} by=${group} models=${models} />`;
     const sorted = rows.toSorted((a, b) => (b.value ?? -1) - (a.value ?? -1));
-    return html`<${Bars} metric=${metric} rows=${sorted} by=${[group]} first=${8} isBrief />`;
+    return html`<${Bars} metric=${metric} rows=${sorted} by=${[group]} first=${8} isBrief=${!isDetailed} />`;
   };
   const body = (/** @type {Answer<Estimate> & { group: string }} */ { rows, warnings, group }) =>
     !models && rows.every((row) => row.value === null)

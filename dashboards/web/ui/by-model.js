@@ -1,5 +1,6 @@
-/** @import { Answer, Estimate } from "#api" */
+/** @import { Activity, Answer } from "#api" */
 /** @import { PageProps } from "../pages/registry.js" */
+/** @typedef {(all: string[], drawn: string[]) => import("preact").ComponentChildren} Sections */
 
 import { api, useAnswer } from "../lib/api.js";
 import { html } from "../lib/html.js";
@@ -10,23 +11,26 @@ import { weekSpan } from "../lib/weeks.js";
 import { drawnModels } from "./legend.js";
 import { Empty, Loaded } from "./states.js";
 
+const BY = ["week", "model"];
 const RECENT_WEEKS = 4;
 
 /**
  * Finds the models that have work under the filters, for a page that draws them. With no filter, that takes no request.
- * @param {PageProps & { children: (all: string[], drawn: string[]) => import("preact").ComponentChildren }} props
+ * With a `metric`, only the work that it counts is looked at.
+ * @param {PageProps & { metric?: import("#api").Metric, children: Sections }} props
  */
-export function ByModel({ route, scope, activity, children }) {
-  const state = useAnswer(
-    async () => (scope.length > 0 ? api.activity(["week", "model"], scope) : { rows: activity }),
-    [scope],
-  );
-  const body = (/** @type {Answer<Estimate>} */ { rows }) => {
-    if (rows.length === 0 && scope.length > 0) {
+export function ByModel({ route, scope, activity, metric, children }) {
+  const load = async () => {
+    if (metric) return api.metric(metric.name, BY, scope);
+    return scope.length > 0 ? api.activity(BY, scope) : { rows: activity };
+  };
+  const state = useAnswer(load, [scope]);
+  const body = (/** @type {Answer<Activity>} */ { rows }) => {
+    if (rows.length === 0) {
       return html`<div class="card">
-        <${Empty} title="No tool calls match these filters"
-          ><a class="button" ...${link(NO_FILTERS)}>Clear filters</a><//
-        >
+        <${Empty} title="No ${metric?.counts ?? "work"} here">
+          ${scope.length > 0 && html`<a class="button" ...${link(NO_FILTERS)}>Clear filters</a>`}
+        <//>
       </div>`;
     }
     const all = busiestModels(rows);

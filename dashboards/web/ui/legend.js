@@ -12,7 +12,7 @@ export const isInLegend = (warning) => warning.startsWith("The agent differs");
 /** More lines than this cannot be told apart. */
 const MAX_LINES = 6;
 
-const KEY = html`<p class="key">
+export const KEY = html`<p class="key">
   <span><i class="key-band"></i>95% interval</span>
   <span title=${THIN_RULE}><i class="key-thin"></i>Thin data</span>
   <span title="The week in which it first appears in the store"

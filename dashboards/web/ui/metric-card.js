@@ -8,7 +8,7 @@ import { Bars } from "../charts/bars.js";
 import { WeeklyChart } from "../charts/weekly.js";
 import { api, useAnswer } from "../lib/api.js";
 import { html } from "../lib/html.js";
-import { toPage } from "../lib/links.js";
+import { toDetail } from "../lib/links.js";
 import { modelOf } from "../lib/models.js";
 import { link } from "../lib/route.js";
 import { Icon } from "./icon.js";
@@ -41,7 +41,7 @@ export function MetricCard({ metric, scope, models }) {
   return html`<section class="card metric" aria-label=${metric.title}>
     <header>
       <div class="card-title">
-        <h2><a class="plain" ...${link(toPage("explore", { metric: metric.name, by }))}>${metric.title}</a></h2>
+        <h2><a class="plain" ...${link(toDetail("explore", { metric: metric.name, by }))}>${metric.title}</a></h2>
         ${metric.worse && html`<small>${metric.worse === "higher" ? "Lower" : "Higher"} is better</small>`}
         <button class="icon-button" aria-label=${switchLabel} title=${switchLabel} onClick=${() => setTable(!isTable)}>
           <${Icon} name=${isTable ? "chart" : "table"} />

@@ -1,42 +1,46 @@
+/** What was spent, what of it was wasted or kept, and what drives it. */
+
+import { useGroupings } from "../../lib/access.js";
+import { api, useAnswer } from "../../lib/api.js";
 import { html } from "../../lib/html.js";
 import { named } from "../../lib/metrics.js";
-import { Breakdown } from "../../ui/breakdown.js";
-import { ByModel } from "../../ui/by-model.js";
 import { Heading } from "../../ui/card.js";
-import { Legend } from "../../ui/legend.js";
+import { KEY } from "../../ui/legend.js";
 import { MetricCard } from "../../ui/metric-card.js";
-import { Totals } from "../../ui/totals.js";
-import { Context } from "./context.js";
+import { Kept } from "./kept.js";
 import { Spend } from "./spend.js";
+import { Waste } from "./waste.js";
 
-const TOTALS = [
-  "cost_per_turn_usd",
-  "tokens_per_turn",
-  "cache_hit_rate",
-  "opening_context_tokens",
-  "dead_context_share",
-  "compaction_rate",
-];
-const WEEKLY = ["cost_per_turn_usd", "tokens_per_turn", "cache_hit_rate", "cache_rebuild_share"];
+const GROUPINGS = ["model", "month", "week", "project", "team", "agent", "task_type", "branch", "pull_request"];
+
+/** @param {string} by @param {import("../../lib/api.js").Query} scope */
+async function load(by, scope) {
+  const [spend, kept] = await Promise.all([api.spend(by, scope), api.metric("code_survival_rate", [by], scope)]);
+  // The last answer stays up while the next loads, so it carries its own grouping.
+  return { ...spend, kept: kept.rows, by };
+}
 
 /** @param {import("../registry.js").PageProps} props */
-export function Page(props) {
-  const { route, metrics, scope } = props;
-  const sections = (/** @type {string[]} */ all, /** @type {string[]} */ drawn) => html`
-    <${Totals} metrics=${named(metrics, TOTALS)} scope=${scope} />
-    <${Context} scope=${scope}
-      >${named(metrics, ["cost_per_turn_usd"]).map((metric) => html`<${Breakdown} title="Cost per turn, by project" note="At list prices." metric=${metric} by="project" scope=${scope} />`)}<//
-    >
-    <${Legend} models=${all} drawn=${drawn} />
-    <div class="pair">
-      ${named(metrics, WEEKLY).map((metric) => html`<${MetricCard} metric=${metric} scope=${scope} models=${drawn} />`)}
-    </div>
-  `;
+export function Page({ route, metrics, scope }) {
+  const groupings = useGroupings(GROUPINGS);
+  const by = groupings.find((key) => key === route.get("spend")) ?? "model";
+  const state = useAnswer(() => load(by, scope), [by, scope]);
+  // A turn or a change costs what every model did in it. Beside one model's spend, that would read as the model's own.
+  const isOfOneModel = Boolean(route.get("model"));
+  const shown = (/** @type {string[]} */ ...names) =>
+    named(metrics, names).filter((metric) => !isOfOneModel || metric.unit !== "usd");
+  const kept = shown("code_survival_rate", "code_retention_rate", "cost_per_landed_change_usd");
+  const card = (/** @type {import("#api").Metric} */ metric) =>
+    html`<${MetricCard} key=${metric.name} metric=${metric} scope=${scope} />`;
   return html`<div class="stack">
-    <${Spend} route=${route} scope=${scope} metrics=${metrics} />
-    <${Heading} title="Turns and their context">
-      <p class="definition">A turn counts whole under its main model, with its helpers' responses</p>
+    <div class="pair uneven">
+      <${Spend} state=${state} by=${by} groupings=${groupings} scope=${scope} />
+      <div class="stack"><${Waste} state=${state} /><${Kept} metrics=${kept} scope=${scope} /></div>
+    </div>
+    <${Heading} title="What drives it">
+      ${isOfOneModel && html`<p class="definition">Models share turns, so one model has no cost per turn here</p>`}
     <//>
-    <${ByModel} ...${props}>${sections}<//>
+    <div class=${isOfOneModel ? "stack" : "pair"}>${shown("cost_per_turn_usd", "cache_hit_rate").map(card)}</div>
+    ${KEY}
   </div>`;
 }

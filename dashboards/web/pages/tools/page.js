@@ -40,5 +40,5 @@ export function Page(props) {
       <${Network} route=${route} scope=${scope} models=${all} />
     `;
   };
-  return html`<${ByModel} ...${props}>${sections}<//>`;
+  return html`<${ByModel} ...${props} metric=${failures}>${sections}<//>`;
 }

@@ -1,4 +1,7 @@
-/** What fills the context, and the MCP servers that fill it for nothing. */
+/**
+ * What fills the context, and the MCP servers that fill it for nothing. Every figure here is of whole sessions. A filter
+ * chooses other tokens among single responses, so their metrics are on the Cost page and no two totals can disagree.
+ */
 
 /** @import { Answer, ContextPart, ContextSummary, UnusedServer } from "#api" */
 /** @import { Column } from "../../ui/table.js" */
@@ -6,7 +9,10 @@
 import { api, useAnswer } from "../../lib/api.js";
 import { amount, count, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { named } from "../../lib/metrics.js";
 import { Card } from "../../ui/card.js";
+import { KEY } from "../../ui/legend.js";
+import { MetricCard } from "../../ui/metric-card.js";
 import { ShareBar } from "../../ui/share-bar.js";
 import { Empty, Loaded, Warnings } from "../../ui/states.js";
 import { Table } from "../../ui/table.js";
@@ -32,25 +38,22 @@ const SERVER_COLUMNS = [
 /** @param {number | null} tokens */
 const estimate = (tokens) => (tokens === null ? html`<i class="muted">unknown</i>` : `≈ ${amount(tokens, "tokens")}`);
 
-/** @param {ContextPart[]} parts */
-const shareOf = (parts) => parts.reduce((sum, part) => sum + (part.share ?? 0), 0);
-
 /** @param {Answer<ContextPart, ContextSummary>} answer */
 function origins({ rows, summary, warnings }) {
   if (rows.length === 0) return html`<${Empty} title="Unknown"><p>${warnings.join(" ")}</p><//>`;
-  const parts = rows.toSorted((a, b) => b.tokens - a.tokens);
-  const top = parts[0]?.share || 1;
+  const top = rows[0]?.share || 1;
   /** @type {Column<ContextPart>[]} */
   const columns = [
     ["Origin", (row) => ORIGINS[row.origin] ?? row.origin],
     ["Name", (row) => html`<span class="clip name muted" title=${row.name}>${row.name}</span>`],
     ["Share", (row) => amount(row.share, "rate"), "number strong"],
     ["", (row) => html`<${ShareBar} value=${row.share ?? 0} top=${top} />`, "bar-cell wide-only"],
-    ["Tokens", (row) => `${row.is_estimate ? "≈ " : ""}${amount(row.tokens, "tokens")}`, "number muted"],
+    ["Tokens", (row) => `${row.is_estimate ? "≈ " : ""}${amount(row.tokens, "tokens")}`, "number muted wide-only"],
   ];
-  const sums = Object.entries(ORIGINS)
-    .map(([origin, title], index) => ({ title, index, share: shareOf(rows.filter((row) => row.origin === origin)) }))
-    .filter(({ share }) => share > 0);
+  const sums = Object.entries(ORIGINS).flatMap(([origin, title], index) => {
+    const share = summary.origins.find((own) => own.origin === origin)?.share;
+    return share ? { title, index, share } : [];
+  });
   const shade = (/** @type {number} */ index) => `var(--part-${index})`;
   return html`
     <div class="parts" aria-hidden="true">
@@ -64,9 +67,10 @@ function origins({ rows, summary, warnings }) {
           </li>`,
       )}
     </ul>
-    <${Table} label="Input tokens by origin" columns=${columns} rows=${parts} first=${10} />
+    <${Table} label="Input tokens by origin" columns=${columns} rows=${rows} first=${10} />
     <p class="footnote">
-      ${amount(summary.input_tokens, "tokens")} input tokens in ${plural(summary.sessions, "session")}.
+      ${amount(summary.input_tokens, "tokens")} input tokens in ${plural(summary.sessions, "session")}. The filters
+      choose whole sessions, by their start and their main model.
     </p>
     <${Warnings} warnings=${warnings} />
   `;
@@ -78,23 +82,23 @@ const servers = ({ summary }) =>
     ? html`<${Table} label="Unused MCP servers" columns=${SERVER_COLUMNS} rows=${summary.unused_servers} first=${8} />`
     : html`<${Empty} title="None seen"><p>Only Claude Code transcripts list the servers that were on offer.</p><//>`;
 
-/** @param {{ scope: import("../../lib/api.js").Query, children: import("preact").ComponentChildren }} props */
-export function Context({ scope, children }) {
+/** @param {import("../registry.js").PageProps} props */
+export function Page({ metrics, scope }) {
   const state = useAnswer(() => api.context(scope), [scope]);
-  return html`<div class="pair uneven">
-    <${Card}
-      title="What fills the context"
-      note="Input tokens by origin. A text counts once for each request that carried it."
-    >
-      <${Loaded} state=${state} height=${280}>${origins}<//>
-    <//>
-    <div class="stack">
-      <${Card}
-        title="Unused MCP servers"
-        note="Offered and never called, with the tokens that dropping them would save."
-      >
-        <${Loaded} state=${state} height=${80}>${servers}<//> <//
-      >${children}
+  const notes = {
+    origins: "Input tokens by origin. A text counts once for each request that carried it.",
+    servers: "Offered and never called, with the tokens that dropping them would save.",
+  };
+  const card = (/** @type {import("#api").Metric} */ metric) => html`<${MetricCard} metric=${metric} scope=${scope} />`;
+  return html`<div class="stack">
+    <div class="pair uneven">
+      <${Card} title="What fills the context" note=${notes.origins}>
+        <${Loaded} state=${state} height=${280}>${origins}<//>
+      <//>
+      <div class="stack">${named(metrics, ["opening_context_tokens", "compaction_rate"]).map(card)}${KEY}</div>
     </div>
+    <${Card} title="Unused MCP servers" note=${notes.servers}>
+      <${Loaded} state=${state} height=${80}>${servers}<//>
+    <//>
   </div>`;
 }
