@@ -5,7 +5,7 @@
 import { isExact, isThin } from "../lib/evidence.js";
 import { amount, basis, interval } from "../lib/format.js";
 import { html } from "../lib/html.js";
-import { weekDays } from "../lib/weeks.js";
+import { PERIODS } from "../lib/periods.js";
 import { Swatch } from "../ui/model.js";
 
 /** About the widest label. With less room than this, a mark leaves its name to the tooltip. */
@@ -14,13 +14,13 @@ const LABEL_PX = 130;
 const MOST_LINES = 6;
 
 /** @param {Plot & { index: number }} props */
-export function WeekTip({ weeks, index, lines, metric, news }) {
+export function WeekTip({ period, weeks, index, lines, metric, news }) {
   const week = weeks[index] ?? "";
   const present = lines.flatMap(({ name, style, points }) =>
     points[index] ? [{ name, style, point: points[index] }] : [],
   );
   return html`<div class="tip">
-    <p><strong>${weekDays(week)}</strong><span class="muted">${week}</span></p>
+    <p><strong>${PERIODS[period].title(week)}</strong><span class="muted">${week}</span></p>
     ${news.has(week) && html`<p class="news">New: ${news.get(week)?.join(", ")}</p>`}
     ${present
       .sort((a, b) => b.point.value - a.point.value)
@@ -34,7 +34,7 @@ export function WeekTip({ weeks, index, lines, metric, news }) {
             </p>
             <small>${!isExact(point) && `${interval(point, metric.unit)} · `}${basis(point, metric)}</small>`,
       )}
-    <footer>${present.length > 0 ? "Click a point for its sessions" : "No data this week"}</footer>
+    <footer>${present.length > 0 ? "Click a point for its sessions" : `No data this ${period}`}</footer>
   </div>`;
 }
 

@@ -1,11 +1,12 @@
-/** One metric by week: a line and an interval band per model, or per any other group. */
+/** One metric by week, or by day or month: a line and an interval band per model, or per any other group. */
 
 /** @import { Estimate, Metric } from "#api" */
 /** @import { CustomSeriesOption, ECharts, EChartsOption, LineSeriesOption } from "echarts" */
+/** @import { Period } from "../lib/periods.js" */
 /** @import { Paint } from "./chart.js" */
 /** @typedef {Estimate & { value: number }} Point */
 /** @typedef {{ name: string, style: import("../lib/models.js").Style, points: (Point | undefined)[] }} Line */
-/** @typedef {{ metric: Metric, lines: Line[], weeks: string[], news: Map<string, string[]>, shaded?: string[] }} Plot */
+/** @typedef {{ metric: Metric, lines: Line[], period: Period, weeks: string[], news: Map<string, string[]>, shaded?: string[] }} Plot */
 
 import { useContext } from "/vendor/preact/hooks.js";
 import { isThin } from "../lib/evidence.js";
@@ -14,9 +15,9 @@ import { html } from "../lib/html.js";
 import { toSessions } from "../lib/links.js";
 import { groupsOf } from "../lib/metrics.js";
 import { lineOf, useLineStyle } from "../lib/models.js";
+import { isLong, PERIODS } from "../lib/periods.js";
 import { Activity, releases } from "../lib/releases.js";
 import { navigate } from "../lib/route.js";
-import { weekSpan, weekStart } from "../lib/weeks.js";
 import { Chart, TOOLTIP, tooltipElement } from "./chart.js";
 import { valueScale } from "./scale.js";
 import { marks, WeekTip } from "./week-notes.js";
@@ -91,10 +92,9 @@ function strokes({ points, style }, paint) {
 
 /** @param {Plot} plot @param {Paint} paint @returns {EChartsOption} */
 function weeklyOption(plot, paint) {
-  const { lines, weeks, metric } = plot;
+  const { lines, period, weeks, metric } = plot;
   const { unit } = metric;
   const labels = { color: paint("var(--muted)"), fontSize: 11 };
-  const isLong = weeks.length > 26;
   return {
     grid: { left: 42, right: 8, top: 20, bottom: 24 },
     xAxis: {
@@ -105,7 +105,7 @@ function weeklyOption(plot, paint) {
       axisLabel: {
         ...labels,
         hideOverlap: true,
-        formatter: (week) => `  ${weekStart(week, isLong)}  `,
+        formatter: (week) => `  ${PERIODS[period].tick(week, isLong(weeks))}  `,
       },
     },
     yAxis: {
@@ -146,27 +146,28 @@ function nearestPoint(lines, chart, x, y) {
 /**
  * @param {object} props
  * @param {Metric} props.metric
- * @param {Estimate[]} props.rows by week, and by `by` if there is one
+ * @param {Estimate[]} props.rows by the period, and by `by` if there is one
+ * @param {Period} [props.period]
  * @param {string} [props.by]
  * @param {string[]} [props.names] the lines to draw
  * @param {Record<string, string | undefined>} [props.within] what selected the rows, besides the filter bar
  * @param {[string, string]} [props.shaded] the first and last week to pick out
  */
-export function WeeklyChart({ metric, rows, by, names = [metric.title], within, shaded }) {
+export function WeeklyChart({ metric, rows, period = "week", by, names = [metric.title], within, shaded }) {
   const styleOf = useLineStyle(by, names);
   const news = releases(useContext(Activity), by === "model" ? names : null);
   const known = rows.filter(/** @returns {row is Point} */ (row) => row.value !== null);
-  const weeks = weekSpan(rows.filter((row) => !by || names.includes(lineOf(row, by))));
+  const weeks = PERIODS[period].span(rows.filter((row) => !by || names.includes(lineOf(row, by))));
   const lines = names.map((name) => {
-    const byWeek = new Map(known.filter((row) => !by || lineOf(row, by) === name).map((row) => [row.week, row]));
+    const byWeek = new Map(known.filter((row) => !by || lineOf(row, by) === name).map((row) => [row[period], row]));
     return { name, style: styleOf(name), points: weeks.map((week) => byWeek.get(week)) };
   });
   const onPick = (/** @type {Point} */ point) =>
-    navigate(toSessions(metric.name, { ...within, ...groupsOf(point, by ? ["week", by] : ["week"]) }));
+    navigate(toSessions(metric.name, { ...within, ...groupsOf(point, by ? [period, by] : [period]) }));
   return html`<${Chart}
-    label=${`${metric.title} by week. The table has the numbers.`}
+    label=${`${metric.title} by ${period}. The table has the numbers.`}
     inputs=${[rows, JSON.stringify([names, shaded])]}
-    option=${(/** @type {Paint} */ paint) => weeklyOption({ metric, lines, weeks, news, shaded }, paint)}
+    option=${(/** @type {Paint} */ paint) => weeklyOption({ metric, lines, period, weeks, news, shaded }, paint)}
     actionAt=${(/** @type {ECharts} */ chart, /** @type {number} */ x, /** @type {number} */ y) => {
       const point = nearestPoint(lines, chart, x, y);
       return point && (() => onPick(point));

@@ -3,7 +3,7 @@
 /** @import { Answer } from "#api" */
 /** @typedef {Record<string, unknown>} Row */
 
-import { useRef, useState } from "/vendor/preact/hooks.js";
+import { useState } from "/vendor/preact/hooks.js";
 import { api, useAnswer } from "../../lib/api.js";
 import { downloadCsv } from "../../lib/csv.js";
 import { plural } from "../../lib/format.js";
@@ -31,6 +31,22 @@ from information_schema.columns
 where table_schema = 'public'
 order by table_name, ordinal_position`,
 };
+
+// These outlive the console, so that Back finds it as it was left. A link from elsewhere starts with both empty.
+/** How often each query was run. @type {Map<string, number>} */
+const runs = new Map();
+/** What was typed and not run, by the query in the URL that it began as. @type {Map<string, string>} */
+const drafts = new Map();
+
+/** The attributes of a link that fills in this very query, whatever was typed over it before. @param {string} query */
+export function toConsole(query) {
+  const { href, onClick } = link({ view: "sql", sql: query });
+  const open = (/** @type {MouseEvent} */ event) => {
+    drafts.delete(query);
+    onClick(event);
+  };
+  return { href, onClick: open };
+}
 
 /** @param {string} name @param {unknown} value */
 function cell(name, value) {
@@ -72,16 +88,22 @@ function Result({ query, run }) {
 
 /** @param {import("../registry.js").PageProps} props */
 export function Console({ route }) {
-  const editor = useRef(/** @type {HTMLTextAreaElement | null} */ (null));
-  const [last, setLast] = useState({ query: "", run: 0 });
-  const text = route.get("sql") ?? EXAMPLES["Failures by tool"];
+  const [, setEdits] = useState(0);
+  const redraw = () => setEdits((edits) => edits + 1);
+  const linked = route.get("sql") ?? EXAMPLES["Failures by tool"];
+  const type = (/** @type {{ currentTarget: HTMLTextAreaElement }} */ event) => {
+    drafts.set(linked, event.currentTarget.value);
+    redraw();
+  };
   const run = (/** @type {string} */ query) => {
     if (!query.trim()) return;
-    if (editor.current) editor.current.value = query;
-    if (query !== text) navigate({ sql: query });
-    setLast({ query, run: last.run + 1 });
+    if (drafts.get(linked) === query) drafts.delete(linked);
+    drafts.delete(query);
+    runs.set(query, (runs.get(query) ?? 0) + 1);
+    if (query !== linked) navigate({ sql: query });
+    redraw();
   };
-  const runTyped = () => run(editor.current?.value ?? "");
+  const runTyped = () => run(drafts.get(linked) ?? linked);
   const press = (/** @type {KeyboardEvent} */ event) =>
     event.key === "Enter" && (event.ctrlKey || event.metaKey) && runTyped();
   const examples = Object.entries(EXAMPLES).map(
@@ -92,16 +114,16 @@ export function Console({ route }) {
       <textarea
         class="sql"
         aria-label="SQL"
-        rows="9"
+        rows="12"
         spellcheck=${false}
-        ref=${editor}
-        defaultValue=${text}
+        value=${drafts.get(linked) ?? linked}
+        onInput=${type}
         onKeyDown=${press}
       ></textarea>
       <div class="controls">
         <button class="button primary" onClick=${runTyped}>Run</button><small>Ctrl+Enter</small>
       </div>
     <//>
-    ${last.query === text && html`<${Result} ...${last} />`}
+    ${runs.has(linked) && html`<${Result} key=${linked} query=${linked} run=${runs.get(linked)} />`}
   `;
 }

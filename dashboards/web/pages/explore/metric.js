@@ -10,15 +10,19 @@ import { api, apiUrl, download, metricQuery, useAnswer } from "../../lib/api.js"
 import { words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { busiest } from "../../lib/models.js";
+import { isPeriod } from "../../lib/periods.js";
 import { link, navigate } from "../../lib/route.js";
 import { Card } from "../../ui/card.js";
 import { Icon } from "../../ui/icon.js";
 import { drawnModels, isInLegend, Legend } from "../../ui/legend.js";
 import { Select } from "../../ui/select.js";
 import { Empty, Loaded, Warnings } from "../../ui/states.js";
+import { Definition } from "./definition.js";
 
-/** These come in an order that means something. */
-const ORDERED = ["week", "day", "month", "session", "turn"];
+/** These come the worst first. */
+const RANKED = ["session", "turn"];
+/** It does not tell good work from bad, so it is shown only to a link that names it. */
+const UNLISTED = "trajectory_score";
 const MOST_ROWS = 5000;
 
 /** @param {{ metrics: Metric[], current: Metric }} props */
@@ -56,25 +60,27 @@ function Picker({ metrics, current }) {
 
 /** @param {{ answer: Answer<Estimate, Metric>, by: string[], route: URLSearchParams }} props */
 function Result({ answer: { rows, summary: metric, warnings }, by, route }) {
-  const hasLegend = by.includes("week") && by.includes("model");
+  const period = by.find(isPeriod);
+  const hasLegend = period && by.includes("model");
   const notes = html`<${Warnings}
     warnings=${warnings.filter((text) => !hasLegend || !isInLegend(text))}
     metric=${metric}
   />`;
-  if (rows.every((row) => row.value === null)) return html`<${Empty} title="Nothing to measure">${notes}<//>`;
-  const series = by.find((key) => key !== "week");
-  const all = series ? busiest(rows, series) : [];
+  const known = rows.filter((row) => row.value !== null);
+  if (known.length === 0) return html`<${Empty} title="Nothing to measure">${notes}<//>`;
+  const series = by.find((key) => key !== period);
+  const all = series ? busiest(known, series) : [];
   const drawn = drawnModels(route, all);
   let sorted = rows;
-  if (["week", "day", "month"].includes(by[0] ?? "")) sorted = rows.toReversed();
-  else if (by.length === 1 && !ORDERED.includes(by[0] ?? ""))
+  if (period === by[0]) sorted = rows.toReversed();
+  else if (by.length === 1 && !RANKED.includes(by[0] ?? ""))
     sorted = rows.toSorted((a, b) => (b.value ?? -1) - (a.value ?? -1));
   return html`
     ${
-      by.includes("week") &&
+      period &&
       html`<div class="tall">
-        ${series && html`<${Legend} models=${all} drawn=${drawn} by=${series} />`}
-        <${WeeklyChart} metric=${metric} rows=${rows} by=${series} names=${series && drawn} />
+        ${series && html`<${Legend} models=${all} drawn=${drawn} by=${series} hasKey=${period === "week"} />`}
+        <${WeeklyChart} metric=${metric} rows=${rows} period=${period} by=${series} names=${series && drawn} />
       </div>`
     }
     <${Bars}
@@ -82,31 +88,11 @@ function Result({ answer: { rows, summary: metric, warnings }, by, route }) {
       metric=${metric}
       rows=${sorted}
       by=${by}
-      first=${by.includes("week") ? 8 : 20}
+      first=${period ? 8 : 20}
     />
-    ${rows.length === MOST_ROWS && html`<p class="footnote">Only the first ${MOST_ROWS} rows are here. The CSV has all.</p>`}
+    ${rows.length === MOST_ROWS && html`<p class="footnote">The rows are cut short here. The CSV has all.</p>`}
     ${notes}
   `;
-}
-
-/** @param {{ metric: Metric }} props */
-function Definition({ metric }) {
-  const query = metric.sql?.replace(/^(--.*\n)+/, "").trim();
-  const open = html`<a class="button" ...${link({ view: "sql", sql: query })}>Open in the console</a>`;
-  return html`<${Card} title="How it is computed" note=${html`<code>${metric.name}</code>`} control=${query && open}>
-    <dl class="terms">
-      <dt>Worse when</dt>
-      <dd>${words(metric.worse ?? "neither higher nor lower")}</dd>
-      <dt>Compares</dt>
-      <dd>${metric.across_agents ? "Across agents" : "Within one agent only"}</dd>
-      ${
-        metric.limits &&
-        html`<dt>Limits</dt>
-          <dd>${metric.limits.split("`").map((text, index) => (index % 2 ? html`<code>${text}</code>` : text))}</dd>`
-      }
-    </dl>
-    ${query && html`<pre class="sql" tabindex="0">${query}</pre>`}
-  <//>`;
 }
 
 /** @param {import("../registry.js").PageProps} props */
@@ -131,7 +117,9 @@ export function MetricExplorer({ route, scope, metrics }) {
       const keys = by.toSpliced(index, 1, key).filter(Boolean);
       navigate({ by: keys.length > 0 ? keys : "none", line: null });
     };
-    const options = groupings.filter((key) => key !== by[1 - index] && key !== "tag.KEY");
+    const other = by[1 - index] ?? "";
+    // A chart has one axis of time.
+    const options = groupings.filter((key) => key !== other && !(isPeriod(key) && isPeriod(other)));
     return html`<${Select}
       label=${label}
       value=${by[index] ?? ""}
@@ -146,14 +134,14 @@ export function MetricExplorer({ route, scope, metrics }) {
   const controls = html`${grouping("By", 0)}${by.length > 0 && grouping("Then", 1)}
     <a class="button" ...${download(csv, `${name}.csv`)}><${Icon} name="download" />CSV</a>`;
   return html`<div class="explorer">
-    <${Picker} metrics=${metrics} current=${metric} />
+    <${Picker} metrics=${metrics.filter((other) => other.name !== UNLISTED)} current=${metric} />
     <div class="stack">
       <${Card} title=${metric.title} note=${metric.definition} control=${controls}>
         <${Loaded} state=${state} height=${420}>
           ${(/** @type {object} */ data) => html`<${Result} ...${data} route=${route} />`}
         <//>
       <//>
-      <${Definition} metric=${metric} />
+      <${Definition} metric=${metric} by=${by} scope=${scope} />
     </div>
   </div>`;
 }
