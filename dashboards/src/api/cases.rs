@@ -3,26 +3,34 @@
 use std::str::FromStr;
 use std::sync::Arc;
 
+use axum::extract::DefaultBodyLimit;
 use axum::response::Response;
 use serde::Deserialize;
 use serde_json::Value;
 use tokio::task::block_in_place;
 use tracewheel_engine::cases::{self, CASES_LISTED, CaseLabels, Choice, Clones, ExportOptions, Target};
-use tracewheel_engine::set::EvalSet;
+use tracewheel_engine::set::{EvalSet, RemovedLine};
 use tracewheel_engine::{ByRules, Engine, Record};
 
-use super::asked::Kind::{Flag, Text, Texts};
+use super::asked::Kind::{Flag, Number, Text, Texts};
 use super::asked::{Asked, Parameter, Reply, SLICE, download};
 use super::route::Route;
 use crate::error::Failure;
 
 const MOST_IDS: usize = 200;
+/// A case with its patches can be larger than any other request, and what was removed must fit.
+const LINE_BYTES: usize = 32 << 20;
 const FORMATS: &str = "`inspect`, `promptfoo`, `langfuse` or `csv`";
+const JSON_LINES: &str = "application/x-ndjson";
 
 pub(super) const BLIND: Parameter = Parameter("blind", Flag, "Include the blind cases.");
 const CAUSE: Parameter = Parameter("cause", Text, "A cause, such as `bad_arguments`.");
 const TO: Parameter = Parameter("to", Text, FORMATS);
 const REMOVED: &[Parameter] = &[Parameter("ids", Texts, "Cases, or their turns.")];
+const RESTORED: &[Parameter] = &[
+    Parameter("number", Number, "The line's place in the file, as `/cases/remove` gave it in `summary.lines`."),
+    Parameter("line", Text, "Its text, from there too."),
+];
 const LABELS: &[Parameter] = &[
     Parameter("ids", Texts, "Turns or sessions to add; cases, or their turns, to label."),
     CAUSE,
@@ -49,6 +57,7 @@ const LABELS: &[Parameter] = &[
 ];
 
 pub(super) fn all() -> Vec<Route> {
+    let restoring = Route::post("/cases/restore", "Puts a removed case back, as it was.", RESTORED, restore);
     vec![
         Route::rows("/cases", "The turns most worth keeping.", &[&[CAUSE], SLICE], async |asked| {
             let cause = word(&asked, "cause", "a cause, such as `bad_arguments`")?;
@@ -63,6 +72,7 @@ pub(super) fn all() -> Vec<Route> {
         }),
         Route::post("/cases/label", "Sets fields of cases.", LABELS, label),
         Route::post("/cases/remove", "Takes cases out of the eval set.", REMOVED, remove),
+        Route { handler: restoring.handler.layer(DefaultBodyLimit::max(LINE_BYTES)), ..restoring },
         Route::get("/cases/export", "The set as a file in another tool's format.", &[TO, BLIND], export),
     ]
 }
@@ -109,13 +119,24 @@ async fn remove(engine: Arc<Engine>, Removal { ids }: Removal) -> Reply {
     Ok(block_in_place(|| cases::remove(engine.eval_set(), &ids))?)
 }
 
+async fn restore(engine: Arc<Engine>, removed: RemovedLine) -> Reply {
+    Ok(block_in_place(|| cases::restore(engine.eval_set(), &removed))?)
+}
+
 async fn export(asked: Asked) -> Reply<Response> {
     let target = word(&asked, "to", FORMATS)?.ok_or_else(|| Failure::bad_request(format!("give `to`: {FORMATS}")))?;
     let options = ExportOptions { with_blind: with_blind(&asked)?, ..ExportOptions::default() };
     let set = EvalSet::read(asked.engine.eval_set())?;
-    let text = cases::export(&set, target, options, &ByRules::default())?.text()?.to_owned();
+    let export = cases::export(&set, target, options, &ByRules::default())?;
+    let text = export.text()?.to_owned();
+    if export.answer.rows.is_empty() {
+        return Err(Failure::bad_request("every case is blind; `blind=true` exports those too"));
+    }
+    // Three formats are JSON lines, and only the name tells their files apart.
     Ok(match target {
-        Target::Csv => download("text/csv; charset=utf-8", "attachment; filename=cases.csv", text),
-        _ => download("application/x-ndjson", "attachment; filename=cases.jsonl", text),
+        Target::Inspect => download(JSON_LINES, "attachment; filename=cases-inspect.jsonl", text),
+        Target::Promptfoo => download(JSON_LINES, "attachment; filename=cases-promptfoo.jsonl", text),
+        Target::Langfuse => download(JSON_LINES, "attachment; filename=cases-langfuse.jsonl", text),
+        _ => download("text/csv; charset=utf-8", "attachment; filename=cases.csv", text),
     })
 }

@@ -9,7 +9,7 @@ use tracewheel_analytics::{Answer, Error as QueryError, record};
 use tracewheel_store::TaskType;
 
 use super::Reading;
-use super::flags::{APPROXIMATE_START, INFERRED_START, START};
+use super::flags::{APPROXIMATE_START, EDITED_PROMPT, INFERRED_START, START};
 use super::secrets::{mask_call, refuse_secret};
 use super::status::table_of;
 use crate::set::{Assertion, Case, Cause, Difficulty, EvalSet, ExpectedCall, Split};
@@ -54,7 +54,7 @@ pub struct CaseLabels {
     pub clear: Option<Vec<String>>,
 }
 
-fn usage(reason: impl ToString) -> Error {
+pub(super) fn usage(reason: impl ToString) -> Error {
     QueryError::Usage(reason.to_string()).into()
 }
 
@@ -129,7 +129,7 @@ impl CaseLabels {
 }
 
 /// An id is a case's, a start that only it has, or that of the turn that it came from.
-fn named(set: &EvalSet, ids: &[String]) -> Result<Vec<Case>> {
+pub(super) fn named(set: &EvalSet, ids: &[String]) -> Result<Vec<Case>> {
     let find = |id: &String| {
         let from_turn = || set.cases().iter().find(|case| case.source.turn_id.as_ref() == Some(id));
         let by_start = || set.cases().iter().filter(|case| case.id.starts_with(id)).exactly_one().ok();
@@ -147,30 +147,58 @@ pub fn label(path: &Path, ids: &[String], labels: &CaseLabels, reading: &dyn Rea
     if ids.is_empty() || given.is_empty() {
         return Err(usage("give a case's id and a label, such as its difficulty"));
     }
+    let clears_flags = labels.clear.iter().flatten().any(|field| field == "flags");
     EvalSet::change(path, |set| {
-        let mut labelled = Vec::new();
+        let (mut labelled, mut warnings) = (Vec::new(), Vec::new());
         for old in named(set, ids)? {
-            let mut new = labels.on(old)?;
+            let mut new = labels.on(old.clone())?;
             new.needs_person.retain(|field| !given.iter().any(|(name, _)| name == field));
             new.masked = new.masked_fields();
-            labelled.push(set.update(new)?);
+            // Verifying never reads the prompt, so its verdict holds. But the tests may now want what is not asked for.
+            let is_reworded = old.is_verified() && new.instruction() != old.instruction() && !clears_flags;
+            if is_reworded && old.may_write("flags").is_ok() && !new.flags.iter().any(|flag| flag == EDITED_PROMPT) {
+                new.flags.push(EDITED_PROMPT.to_owned());
+            }
+            let new = set.update(new)?;
+            if old.is_verified() && !new.is_verified() {
+                warnings.push(format!("{} is no longer verified; `cases verify` tries it again.", new.id));
+            } else if is_reworded {
+                warnings
+                    .push(format!("{} stays verified. See that its prompt still asks for what is checked.", new.id));
+            }
+            labelled.push(new);
         }
         let summary = record! {"set": path.display().to_string(), "labelled": labelled.len()};
-        Ok(Answer { summary, ..table_of(&labelled) })
+        Ok(Answer { summary, warnings, ..table_of(&labelled) })
     })
 }
 
-/// An id that names no case keeps all in.
-pub fn remove(path: &Path, ids: &[String]) -> Result<Answer> {
-    if ids.is_empty() {
-        return Err(usage("name the cases to remove by their ids"));
-    }
-    EvalSet::change(path, |set| {
-        let removed = named(set, ids)?;
-        for case in &removed {
-            set.remove(&case.id)?;
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use super::*;
+    use crate::cases::reading::Plain;
+    use crate::set::Verified;
+
+    #[test]
+    fn a_verified_case_with_a_new_prompt_stays_verified_and_is_flagged() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("set.jsonl");
+        let case = Case { id: "a".into(), prompt: "Add a cart".into(), check: Some("make".into()), ..Case::default() };
+        let line = json!(case.with_verdict(Verified::Yes, "ok".to_owned(), None)).to_string();
+        for (labels, is_verified, flags, warnings) in [
+            (json!({"prompt": "Add a basket"}), true, json!([EDITED_PROMPT]), 1),
+            (json!({"prompt": "Add a basket", "clear": ["flags"]}), true, json!([]), 0),
+            (json!({"prompt": "Add a cart", "expected": "A cart."}), true, json!([]), 0),
+            (json!({"check": "make all"}), false, json!([]), 1),
+        ] {
+            fs::write(&path, &line).unwrap();
+            let given: CaseLabels = serde_json::from_value(labels.clone()).unwrap();
+            let answer = label(&path, &["a".to_owned()], &given, &Plain).unwrap();
+            let case = EvalSet::read(&path).unwrap().cases()[0].clone();
+            let found = (case.is_verified(), json!(case.flags), answer.warnings.len());
+            assert_eq!(found, (is_verified, flags, warnings), "{labels}");
         }
-        let summary = record! {"set": path.display().to_string(), "removed": removed.len(), "cases": set.cases().len()};
-        Ok(Answer { summary, ..table_of(&removed) })
-    })
+    }
 }

@@ -1,16 +1,26 @@
 //! Changes to the file. A new case is a new last line, a label replaces the bytes of one value, and
-//! a removed case takes its line with it.
+//! a removed case takes its line with it, which can be put back.
 
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::Path;
 
+use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
 use super::{Case, EvalSet, json_of, parse};
 use crate::Result;
+
+/// A removed case as the file had it, so that a person's own fields and its verdict come back with it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct RemovedLine {
+    /// Its place in the file, from 1.
+    pub number: usize,
+    pub line: String,
+}
 
 impl EvalSet {
     /// Reads the set, and writes it back if `edit` succeeds and changes it. Changes to one set take turns.
@@ -30,7 +40,7 @@ impl EvalSet {
     }
 
     pub(crate) fn push(&mut self, case: &Case) -> Result<()> {
-        let end = if self.lines.iter().any(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" };
+        let end = self.line_end();
         if let Some(last) = self.lines.last_mut().filter(|last| !last.is_empty() && !last.ends_with('\n')) {
             last.push_str(end);
         }
@@ -62,12 +72,40 @@ impl EvalSet {
     }
 
     /// Takes a case's line out.
-    pub(crate) fn remove(&mut self, id: &str) -> Result<()> {
+    pub(crate) fn remove(&mut self, id: &str) -> Result<RemovedLine> {
         let place = self.place_of(id)?;
-        self.lines[place].clear();
         self.places.remove(id);
         self.cases.retain(|case| case.id != id);
-        Ok(())
+        Ok(RemovedLine { number: place + 1, line: std::mem::take(&mut self.lines[place]) })
+    }
+
+    /// Puts a line where it was, or last if the file has become shorter. Doing so twice changes nothing more.
+    pub(crate) fn put_back(&mut self, RemovedLine { number, line }: &RemovedLine) -> Result<Case, String> {
+        if line.strip_suffix('\n').unwrap_or(line).contains('\n') {
+            return Err("it is more than one line".to_owned());
+        }
+        let case = parse(line)?.settled();
+        match self.places.get(&case.id) {
+            Some(place) if json_of(&self.lines[*place]) == json_of(line) => return Ok(case),
+            Some(_) => return Err(format!("another case now has the id `{}`; remove that one first", case.id)),
+            None => {}
+        }
+        let (end, last) = (self.line_end(), self.lines.len());
+        let mut lines = std::mem::take(&mut self.lines);
+        lines.insert(number.saturating_sub(1).min(last), line.clone());
+        self.cases.clear();
+        self.places.clear();
+        for (index, mut line) in lines.into_iter().enumerate() {
+            if index < last && !line.is_empty() && !line.ends_with('\n') {
+                line.push_str(end);
+            }
+            self.push_line(&line)?;
+        }
+        Ok(case)
+    }
+
+    fn line_end(&self) -> &'static str {
+        if self.lines.iter().any(|line| line.ends_with("\r\n")) { "\r\n" } else { "\n" }
     }
 
     fn place_of(&self, id: &str) -> Result<usize> {

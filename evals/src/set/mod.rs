@@ -21,6 +21,7 @@ pub(crate) use admit::Admission;
 pub use assertion::Assertion;
 pub use case::{Case, ExpectedCall, Source};
 pub(crate) use case::{MAIL_MARK, SECRET_MARK};
+pub use edit::RemovedLine;
 pub(crate) use likeness::Words;
 pub(crate) use stale::stamp;
 pub use words::{Cause, Difficulty, Expect, Split, Subject, Verified};

@@ -124,8 +124,41 @@ fn a_value_of_a_persons_own_is_kept_and_not_used_whatever_its_name() {
 fn a_removed_case_takes_only_its_own_line() {
     let lines = ["a", "b", "c"].map(|id| format!("{{ \"id\": \"{id}\", \"prompt\": \"x\" }}\n"));
     let (_folder, path) = file_with(&lines.concat());
-    EvalSet::change(&path, |set| ["a", "c"].into_iter().try_for_each(|id| set.remove(id))).unwrap();
+    EvalSet::change(&path, |set| ["a", "c"].into_iter().try_for_each(|id| set.remove(id).map(drop))).unwrap();
     assert_eq!(fs::read_to_string(&path).unwrap(), lines[1]);
+}
+
+fn put_back(path: &Path, removed: &RemovedLine) -> Result<Case> {
+    EvalSet::change(path, |set| set.put_back(removed).map_err(Error::Refused))
+}
+
+#[test]
+fn a_line_that_is_put_back_leaves_the_file_as_it_was() {
+    let line = |id: &str| format!(r#"{{ "id": "{id}", "prompt": "x", "mine": 1.50 }}"#);
+    let text = format!("\u{feff}{}\r\n\r\n{}\r\n{}", line("a"), line("b"), line("c"));
+    let (_folder, path) = file_with(&text);
+    for id in ["a", "b", "c"] {
+        let removed = EvalSet::change(&path, |set| set.remove(id)).unwrap();
+        for _ in 0..2 {
+            assert_eq!(put_back(&path, &removed).unwrap().id, id);
+            assert_eq!(fs::read_to_string(&path).unwrap(), text, "{id}");
+        }
+    }
+}
+
+#[test]
+fn a_line_that_is_put_back_harms_no_other() {
+    let [a, b] = ["a", "b"].map(|id| format!(r#"{{"id":"{id}","prompt":"x"}}"#));
+    for (number, expected) in [(0, format!("{b}\n{a}")), (9, format!("{a}\n{b}"))] {
+        let (_folder, path) = file_with(&a);
+        put_back(&path, &RemovedLine { number, line: b.clone() }).unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), expected);
+    }
+    let (_folder, path) = file_with(&a);
+    for line in [a.replace('x', "y"), b.replace(',', ",\n"), String::new()] {
+        put_back(&path, &RemovedLine { number: 1, line }).unwrap_err();
+        assert_eq!(fs::read_to_string(&path).unwrap(), a);
+    }
 }
 
 #[test]
