@@ -1,5 +1,7 @@
 //! The odd turns of every kind, the oddest first.
 
+use std::collections::BTreeMap;
+
 use itertools::Itertools;
 
 use crate::slice::{Selection, pick, plain_name};
@@ -45,7 +47,8 @@ impl View {
             .warnings
             .extend(queries.iter().filter_map(|kind| Some(guardrails::advice(kind.name, lacking(kind.sql)?))));
         let found = answer.rows.len();
-        answer.summary = record! {"anomalies": found, "total_rows": found};
+        let kinds = BTreeMap::from_iter(answer.texts("kind").map(str::to_owned).counts());
+        answer.summary = record! {"anomalies": found, "total_rows": found, "kinds": kinds};
         if found > limit {
             answer.rows.truncate(limit);
             answer.warnings.push(format!("These are the first {limit} of {found} anomalies."));

@@ -9,24 +9,33 @@ use crate::{Answer, Result, Slice, View, record};
 pub const SESSIONS_LISTED: usize = 50;
 
 impl View {
-    /// `search` is text in a prompt, in any letter case, or the beginning of a session's id.
+    /// `search` is text in a prompt, in any letter case, or the beginning of a session's id. Each row then has what
+    /// matched.
     pub async fn sessions(&self, search: Option<&str>, slice: &Slice, limit: usize) -> Result<Answer> {
         let mut selection = Selection::new(self, "select * from session_facts", slice).await?;
         let mut found = format!("select rows.* {}", selection.clauses());
-        if let Some(search) = search.map(str::trim).filter(|search| !search.is_empty()) {
-            let text = selection.parameters.bind(search.to_lowercase());
+        let search = search.map(str::trim).filter(|search| !search.is_empty());
+        // `İ` alone becomes two characters in lower case, which would shift the place of a match after it.
+        let text = search.map(|search| selection.parameters.bind(search.replace('İ', "i").to_lowercase()));
+        if let Some(text) = &text {
             found += &format!(
                 " and rows.session_id in (
-                    select root_session_id from messages where role = 'user' and strpos(lower(text), {text}) > 0
-                    union select root_session_id from sessions where starts_with(lower(session_id), {text})
+                    select root_session_id from messages
+                    where role = 'user' and strpos(lower(replace(text, 'İ', 'i')), {text}) > 0
+                    union
+                    select root_session_id from sessions
+                    where starts_with(lower(replace(session_id, 'İ', 'i')), {text})
                 )"
             );
         }
         let limit = limit.min(i64::MAX as usize);
-        let listed = format!(
+        let mut listed = format!(
             "with chosen as ({found} order by started_at desc nulls last, session_id limit {limit}),\n{}",
             views::SESSION_LIST
         );
+        if let Some(text) = &text {
+            listed = format!("with listed as ({listed}),\n{}", views::SESSION_MATCHES.replace("$search", text));
+        }
         let mut answer = self.answer(&listed, &selection.parameters).await?;
         let count = self.answer(&format!("select count(*) as sessions from ({found})"), &selection.parameters).await?;
         answer.summary = record! {"total_rows": count.rows.first().map(|row| &row["sessions"])};

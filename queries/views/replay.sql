@@ -25,7 +25,11 @@ marks as (
 ),
 
 changes as (
-    select call_id, array_agg(path order by path) as paths
+    select
+        call_id,
+        array_agg(path order by path) as paths,
+        -- These are what `file_facts` counts as a file's edits.
+        array_agg(path order by path) filter (where operation <> 'delete') as edited_paths
     from file_edits
     where root_session_id = $root and seq between $first_seq and $last_seq
     group by call_id
@@ -41,7 +45,7 @@ steps as (
             case when marks.retry_call_id is not null then 'retried' end,
             marks.invalid_reason
         ) as marks,
-        call_texts.text, call_texts.result, changes.paths
+        call_texts.text, call_texts.result, changes.paths, changes.edited_paths, calls.exit_code
     from calls
     left join changes on changes.call_id = calls.call_id
     left join marks on marks.call_id = calls.call_id
@@ -68,19 +72,20 @@ steps as (
     from events
     where root_session_id = $root and seq between $first_seq and $last_seq
 
-    -- `analytics/src/replay/usage.rs` moves these onto the response's first step.
+    -- `analytics/src/replay/usage.rs` moves a response's tokens onto its first step. A total is a step of its own.
     union all by name
     select
-        seq, started_at, session_id, turn_id, 'response' as step, model, input_tokens,
+        seq, started_at, session_id, turn_id, case when is_total then 'total' else 'response' end as step,
+        model, input_tokens,
         case when is_output_final then output_tokens end as output_tokens,
-        not coalesce(is_total, false) as is_usage,
-        case when is_total then 'Tokens that the log gives only as a total.' end as text
+        not coalesce(is_total, false) as is_usage
     from model_calls
     where root_session_id = $root and seq between $first_seq and $last_seq
 )
 
 select
     seq, started_at, session_id, turn_id, call_id, step, model, tool, kind, target, status, error_class,
-    check_result, duration_ms, input_tokens, output_tokens, marks, paths, text, result, is_usage
+    check_result, duration_ms, input_tokens, output_tokens, marks, paths, text, result, exit_code, edited_paths,
+    is_usage
 from steps
 order by seq, step

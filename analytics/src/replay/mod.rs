@@ -21,21 +21,25 @@ const SEARCHED_AT_ONCE: usize = 16;
 impl View {
     /// The root session that holds a session, turn, response or call with this id, or its beginning.
     pub async fn steps(&self, id: &str) -> Result<Steps> {
+        self.steps_holding(id).await?.with_totals().await
+    }
+
+    /// The same without the totals, and with all its rows at once, which take some kilobytes each.
+    pub async fn replay(&self, id: &str) -> Result<Answer> {
+        let (mut steps, mut rows) = (self.steps_holding(id).await?, Vec::new());
+        while let Some(more) = steps.more().await? {
+            rows.extend(more);
+        }
+        Ok(Answer { rows, ..steps.about })
+    }
+
+    async fn steps_holding(&self, id: &str) -> Result<Steps> {
         let id = id.trim();
         if let Some(steps) = self.steps_of_root(id, id).await? {
             return Ok(steps);
         }
         let (root, found) = self.find(id).await?;
         self.steps_of_root(&root, &found).await?.ok_or_else(|| not_found(id))
-    }
-
-    /// The same with all its rows at once, which take some kilobytes each.
-    pub async fn replay(&self, id: &str) -> Result<Answer> {
-        let (mut steps, mut rows) = (self.steps(id).await?, Vec::new());
-        while let Some(more) = steps.more().await? {
-            rows.extend(more);
-        }
-        Ok(Answer { rows, ..steps.about })
     }
 
     /// A view of the one segment that holds a root session.

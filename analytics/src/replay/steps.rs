@@ -95,6 +95,17 @@ impl Steps {
         Ok(Some(Self { about, view, root: root.to_owned(), parents, parts, batches, usage }))
     }
 
+    /// Adds the session's totals to the summary, and the verdict if it is a trial.
+    pub(super) async fn with_totals(mut self) -> Result<Self> {
+        let (summary, parameters) = (&mut self.about.summary, Parameters::named("root", &self.root));
+        summary.extend(self.view.answer(views::REPLAY_TOTALS, &parameters).await?.rows.into_iter().flatten());
+        summary.extend(["passed", "score"].map(|name| (name.to_owned(), Value::Null)));
+        if text(summary, "run_id").is_some() {
+            summary.extend(self.view.answer(views::REPLAY_VERDICT, &parameters).await?.rows.into_iter().flatten());
+        }
+        Ok(self)
+    }
+
     /// The next rows, of which there may be none yet. `None` is the end.
     pub async fn more(&mut self) -> Result<Option<Vec<Record>>> {
         loop {

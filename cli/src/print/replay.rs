@@ -16,6 +16,7 @@ impl Printer {
     pub(crate) fn sessions(self, answer: &Answer) -> Result<()> {
         let first_words =
             |row: &Record| raw(field(row, "prompt")).lines().next().unwrap_or_default().chars().take(60).collect();
+        let is_search = answer.columns.iter().any(|name| name == "match");
         let columns = [
             Column::text("session_id"),
             Column::new("day", |row| day(field(row, "started_at"))),
@@ -23,7 +24,7 @@ impl Printer {
             Column::text("project"),
             Column::figure("tool_calls", count).titled("calls"),
             Column::figure("failed_calls", count).titled("failed"),
-            Column::new("prompt", first_words),
+            if is_search { Column::text("match") } else { Column::new("prompt", first_words) },
         ];
         self.print(answer, |page| {
             page.table(&columns, &answer.rows);
@@ -60,14 +61,25 @@ impl Printer {
         page.heading(&format!("Session {}", about("session_id")));
         let facts = ["agent", "agent_version", "model", "project", "user_id", "started_at"];
         page.lines(&facts.map(|name| format!("{name}: {}", about(name))).join("\n"));
+        if !field(&summary, "run_id").is_null() {
+            page.lines(&trial(&summary));
+        }
 
         let (mut turn, mut paragraph) = (None, String::new());
         while let Some(rows) = steps.more().await? {
             for row in &rows {
                 let id = field(row, "turn_id");
+                if id.is_null() && field(row, "step") == "total" {
+                    end_paragraph(&mut page, &mut paragraph);
+                    page.lines(&total(row));
+                    continue;
+                }
                 if turn.as_ref() != Some(id) {
                     end_paragraph(&mut page, &mut paragraph);
-                    page.heading(&format!("Turn {}{}", plain(id), pointer(row, "turn_id")));
+                    page.heading(&match id.as_str() {
+                        Some(id) => format!("Turn {id}{}", pointer(row, "turn_id")),
+                        None => "In no turn".to_owned(),
+                    });
                     turn = Some(id.clone());
                 } else if paragraph.len() > PARAGRAPH_BYTES {
                     end_paragraph(&mut page, &mut paragraph);
@@ -90,13 +102,31 @@ fn end_paragraph(page: &mut Page, paragraph: &mut String) {
     }
 }
 
+fn trial(summary: &Record) -> String {
+    let verdict = match field(summary, "passed").as_bool() {
+        Some(true) => "passed",
+        Some(false) => "failed",
+        None => "has no verdict",
+    };
+    let [case, run] = ["case_id", "run_id"].map(|name| plain(field(summary, name)));
+    let score = field(summary, "score").as_f64().map(|score| format!(", with a score of {score}")).unwrap_or_default();
+    format!("run: {run}\ncase: {case}\nThe trial {verdict}{score}.")
+}
+
+fn total(row: &Record) -> String {
+    let [input, output] = ["input_tokens", "output_tokens"].map(|name| count(field(row, name)));
+    format!("Tokens that the log gives only as a total: {input} in, {output} out")
+}
+
 fn step(row: &Record, pointer: &str, is_full: bool) -> String {
     let text = |name| raw(field(row, name));
     let indent = "  ".repeat(1 + field(row, "depth").as_u64().unwrap_or(0) as usize);
     let (title, bodies) = match &*text("step") {
         "call" => {
             let check = field(row, "check_result").as_str().map(|result| format!("check {result}")).unwrap_or_default();
-            let mut verdict = vec![text("status"), text("error_class"), check, text("marks")];
+            let code = field(row, "exit_code").as_i64().filter(|code| *code != 0);
+            let exit = code.map(|code| format!("exit {code}")).unwrap_or_default();
+            let mut verdict = vec![text("status"), text("error_class"), exit, check, text("marks")];
             verdict.retain(|word| !word.is_empty());
             let bodies = match &*text("status") {
                 _ if is_full => vec![text("text"), text("result")],
@@ -106,6 +136,7 @@ fn step(row: &Record, pointer: &str, is_full: bool) -> String {
             (format!("{} {}  [{}]{pointer}", text("tool"), shorten(&text("target")), verdict.join(", ")), bodies)
         }
         "event" => (format!("({})", format!("{} {}", text("kind"), text("text")).trim()), Vec::new()),
+        "total" => (total(row), Vec::new()),
         "prompt" => ("Prompt".to_owned(), vec![text("text")]),
         _ => ("Response".to_owned(), vec![text("text")]),
     };
