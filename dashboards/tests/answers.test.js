@@ -89,6 +89,6 @@ at("a case shows what verifying it found", "/?page=cases", async (page) => {
   await writeFile(team.evalSet, `${JSON.stringify(saved)}\n`);
   await page.goto("/?page=cases&tab=set");
   await page.getByRole("option").getByText("Passes before").waitFor();
-  await page.getByText("0 verified").waitFor();
-  await region(page, "Chosen case").getByText("the check passes at the start").waitFor();
+  assert.equal(await page.locator(".tile", { hasText: "Verified" }).locator(".figure").innerText(), "0");
+  await region(page, "Chosen case").getByText("would pass with no work done").waitFor();
 });

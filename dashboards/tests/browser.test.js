@@ -43,7 +43,7 @@ onTeam("two clicks lead from a finding to the failing call, and one more saves t
 
   await page.getByRole("button", { name: "Add to eval set" }).click();
   await page.getByRole("link", { name: "In the eval set" }).click();
-  await page.getByRole("region", { name: "Chosen case" }).getByText(prompt).waitFor();
+  assert.equal(await page.getByRole("textbox", { name: "Prompt" }).inputValue(), prompt);
   await page.getByLabel("Check").fill("pytest -q");
   await page.getByRole("button", { name: "Save" }).click();
   await page.getByRole("button", { name: "Save", disabled: true }).waitFor();
@@ -177,7 +177,7 @@ onTeam("markup in a prompt, a path or a model's name stays text", async (page) =
   await page.getByRole("listbox").waitFor();
   await shows(prompt, path, model);
   await page.goto("/?page=anomalies&project=markup");
-  await shows(prompt, path, model, "6 edits to this file");
+  await shows(prompt, path, model, "Edit 6");
   assert.equal(await page.locator(".side-by-side .own").count(), 5);
   await page.goto("/?page=cases&project=markup");
   await shows(prompt, path, model);

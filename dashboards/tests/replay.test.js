@@ -3,7 +3,8 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { changesOf } from "../web/pages/replay/edits.js";
-import { openingEntry, outline } from "../web/pages/replay/outline.js";
+import { landing } from "../web/pages/replay/landing.js";
+import { outline } from "../web/pages/replay/outline.js";
 
 /** @param {Partial<import("#work").Step>} fields */
 const step = (fields) =>
@@ -62,13 +63,30 @@ test("sub-agents that ran at once are each kept together", () => {
   assert.deepEqual(shown, ["main 0", "a 1", "a 0", "b 1", "b 0", "main 0"]);
 });
 
-test("a link opens at the first failure of what it names", () => {
+test("a link opens at what it names, and at a failure only if it names nothing", () => {
   const entries = outline([
     step({ status: "failed" }),
-    step({ turn_id: "t2", call_id: "c", status: "ok" }),
-    step({ turn_id: "t2", status: "failed" }),
+    step({ turn_id: "t2", step: "prompt", seq: 7 }),
+    step({ turn_id: "t2", call_id: "c", status: "ok", marks: ["redundant"] }),
+    step({ turn_id: "t2", call_id: "d", status: "failed" }),
     step({ turn_id: "t2", status: "failed", tool: "grep" }),
   ]);
-  const opens = (/** @type {string} */ query) => openingEntry(entries, "main", new URLSearchParams(query))?.index;
-  assert.deepEqual(["", "call=c", "turn=t2", "where=tool=grep", "turn=gone"].map(opens), [0, 1, 2, 3, 0]);
+  const expected = {
+    "": [0, []],
+    "call=c": [2, [2]],
+    "call=d&call=c&step=4": [4, [2, 3]],
+    "seq=7": [1, [1]],
+    "turn=t2": [1, []],
+    "turn=t2&step=trouble": [3, []],
+    "turn=t2&metric=cost_per_turn_usd": [1, []],
+    "turn=t2&metric=tool_failure_rate": [3, [3, 4]],
+    "metric=redundant_call_share": [2, [2]],
+    "where=tool=grep": [4, []],
+  };
+  const land = (/** @type {string} */ query) => landing(entries, "main", new URLSearchParams(query));
+  for (const [query, places] of Object.entries(expected)) {
+    const { opening, linked, isMissing } = land(query);
+    assert.deepEqual([opening?.index, linked.map(({ index }) => index), isMissing], [...places, false], query);
+  }
+  assert(land("turn=gone").isMissing && land("turn=t2&call=gone").isMissing);
 });

@@ -15,6 +15,10 @@ export interface ListedSession {
   failed_calls: number | null;
   total_tokens: number | null;
   prompt: string | null;
+  /** Only in the answer to a search. */
+  matched_in?: "prompt" | "id";
+  match?: string;
+  match_seq?: number | null;
 }
 
 export interface Session {
@@ -31,22 +35,31 @@ export interface Session {
   run_id: string | null;
   case_id: string | null;
   started_at: string | null;
-  ended_at: string | null;
+  duration_ms: number | null;
+  tool_calls: number | null;
+  input_tokens: number | null;
+  output_tokens: number | null;
+  are_tokens_whole: boolean;
+  /** A trial's verdict. */
+  passed: boolean | null;
+  score: number | null;
 }
 
 export interface Step {
+  seq: number;
   started_at: string | null;
   session_id: string;
   turn_id: string | null;
   call_id: string | null;
   depth: number;
   model: string | null;
-  step: "prompt" | "response" | "call" | "event";
+  step: "prompt" | "response" | "call" | "event" | "total";
   tool: string | null;
   kind: string | null;
   target: string | null;
   status: string | null;
   error_class: string | null;
+  exit_code: number | null;
   check_result: string | null;
   duration_ms: number | null;
   /** On the first step of each response. */
@@ -54,6 +67,8 @@ export interface Step {
   output_tokens: number | null;
   marks: string[] | null;
   paths: string[] | null;
+  /** Those of `paths` that were not deleted. */
+  edited_paths: string[] | null;
   text: string | null;
   result: string | null;
 }
@@ -82,6 +97,7 @@ export interface Candidate {
   signals: string[];
   evidence: string;
   prompt: string | null;
+  reply: string | null;
   case_id: string | null;
 }
 
@@ -92,11 +108,10 @@ export interface Triage {
   weeks: { week: string | null; cause: string; turns: number }[];
 }
 
-export type Labels = Partial<
-  Record<"cause" | "difficulty" | "check" | "expected" | "repository" | "commit", string | null>
->;
+type Label = "cause" | "difficulty" | "prompt" | "check" | "expected" | "rubric" | "repository" | "commit" | "setup";
+export type Labels = Partial<Record<Label, string | null>>;
 
-export interface Case extends Required<Labels> {
+export interface Case extends Labels {
   id: string;
   prompt: string;
   earlier_prompts: string[];
@@ -107,9 +122,16 @@ export interface Case extends Required<Labels> {
   added_at: string | null;
   needs_person: string[];
   masked?: string[];
+  flags?: string[];
+  assertions?: Record<"expect" | "subject" | "pattern", string>[];
   verified?: "yes" | "passes_before" | "fails_after" | "flaky" | "cannot_run";
   verified_output?: string;
   narrowed_check?: string;
+}
+
+export interface RemovedLine {
+  number: number;
+  line: string;
 }
 
 export interface SetTotals {
@@ -134,22 +156,34 @@ export interface Run {
   cases: number;
   trials: number;
   passed: number;
-  unjudged: number;
+  judged: number;
   pass_rate: number | null;
   model: string | null;
   dataset: string | null;
   started_at: string | null;
 }
 
-export interface Score {
+export interface Success {
+  group: string;
+  cases: number;
+  trials: number;
+  passed: number;
   pass_rate: number | null;
   low: number | null;
   high: number | null;
+}
+
+export interface Score extends Omit<Success, "group"> {
   pass_k: { k: number; value: number }[];
   median_duration_ms: number | null;
   p95_duration_ms: number | null;
   tokens_per_trial: number | null;
   cost_per_case_usd: number | null;
+  expected_calls: number;
+  tool_accuracy: number | null;
+  tool_call_accuracy: number | null;
+  /** Null for a read token. */
+  broken_assertions: { case_id: string; trial: string | null; assertion: string; session_id: string }[] | null;
 }
 
 export type Quadrant = "wasteful_pass" | "quick_fail" | "costly_fail" | "efficient_pass";
@@ -172,7 +206,7 @@ export interface Cell {
   run_id: string;
   trials: number;
   passed: number;
-  unjudged: number;
+  judged: number;
   pass_rate: number | null;
   total_tokens: number | null;
   session_id: string;

@@ -23,7 +23,9 @@ export const bearer = (token = current) => (token ? { authorization: `Bearer ${t
 
 function forget() {
   current = null;
-  inStorage(() => [sessionStorage, localStorage].forEach((storage) => storage.removeItem(KEY)));
+  inStorage(() => localStorage.removeItem(KEY));
+  // The tab also keeps drafts of cases, which quote logs.
+  inStorage(() => sessionStorage.clear());
 }
 
 /** @param {string} token @param {boolean} outlivesTab */

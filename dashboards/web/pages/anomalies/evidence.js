@@ -6,7 +6,7 @@
 
 import { useEffect, useMemo, useState } from "/vendor/preact/hooks.js";
 import { useAnswer } from "../../lib/api.js";
-import { clock, plural } from "../../lib/format.js";
+import { clock } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toReplay } from "../../lib/links.js";
 import { link } from "../../lib/route.js";
@@ -33,13 +33,14 @@ function dedent(lines) {
 
 /** @param {{ edits: Entry[], path: string, session: Session }} props */
 function SideBySide({ edits, path, session }) {
+  const [isWhole, setWhole] = useState(false);
   /** @type {Set<string>} */
   const written = new Set();
-  const columns = edits.slice(0, MAX_EDITS).map(({ step, marks }, index) => {
+  const columns = (isWhole ? edits : edits.slice(0, MAX_EDITS)).map(({ step, marks }, index) => {
     const changes = changesOf(step).filter((change) => isSameFile(change.path, path));
-    const [lines, own] = [changes.flatMap((change) => change.lines), new Set(step.status === "ok" ? written : [])];
+    const [lines, own] = [changes.flatMap((change) => change.lines), new Set(written)];
     for (const { sign, text } of lines) {
-      if (sign === "+" && step.status === "ok" && DISTINCT.test(text)) written.add(text.trim());
+      if (sign === "+" && DISTINCT.test(text)) written.add(text.trim());
     }
     return html`<${Diff} key=${index} change=${{ path, lines: dedent(lines) }} own=${own}>
       <a ...${link(toReplay(session.session_id, step.turn_id, path, step.call_id))}>Edit ${index + 1}</a>
@@ -47,41 +48,51 @@ function SideBySide({ edits, path, session }) {
       <${Marks} marks=${step.status === "ok" ? [] : marks.slice(0, 1)} isShort />
     <//>`;
   });
-  const failed = edits.filter(({ step }) => step.status === "failed").length;
-  const title = `${plural(edits.length - failed, "edit")} to this file${failed > 0 ? `, and ${failed} that failed` : ""}`;
   return html`<div class="detail-title">
-      <h3>${title}${edits.length > MAX_EDITS && `; the first ${MAX_EDITS} are shown`}</h3>
+      <h3>The turn's edits to this file</h3>
       ${edits.length > 1 && html`<small class="own-key at-end">Removes a line that it wrote itself</small>`}
     </div>
-    <div class="side-by-side" role="group" aria-label="Edits side by side">${columns}</div>`;
+    <div class="side-by-side" role="group" aria-label="Edits side by side">${columns}</div>
+    ${columns.length < edits.length && html`<button class="text-button" onClick=${() => setWhole(true)}>Show all the edits</button>`}`;
+}
+
+/** @param {{ calls: Entry[], session: Session }} props */
+function CallLinks({ calls, session }) {
+  const row = (/** @type {Entry} */ entry) =>
+    html`<a ...${link(toReplay(session.session_id, entry.step.turn_id, null, entry.step.call_id))}>
+      <${StepRow} entry=${entry} cwd=${session.cwd} slowest=${Infinity} />
+    </a>`;
+  return html`${calls.length > 0 && html`<div class="call-links">${calls.slice(0, MAX_CALLS).map(row)}</div>`}
+  ${calls.length > MAX_CALLS && html`<small>The replay has the rest.</small>`}`;
 }
 
 /** @param {{ calls: Entry[], session: Session }} props */
 function Calls({ calls, session }) {
   const troubled = calls.filter(isTrouble);
-  const shown = troubled.length > 0 ? troubled : calls;
-  const row = (/** @type {Entry} */ entry) =>
-    html`<a ...${link(toReplay(session.session_id, entry.step.turn_id, null, entry.step.call_id))}>
-      <${StepRow} entry=${entry} cwd=${session.cwd} slowest=${Infinity} />
-    </a>`;
-  return html`<h3>
-      ${plural(calls.length, "call")} in the turn${troubled.length > 0 && `, ${troubled.length} with trouble`}
-    </h3>
-    ${shown.length > 0 && html`<div class="call-links">${shown.slice(0, MAX_CALLS).map(row)}</div>`}
-    ${shown.length > MAX_CALLS && html`<small>The replay has ${shown.length - MAX_CALLS} more.</small>`}`;
+  if (calls.length === 0) return html`<p class="muted">The turn made no call.</p>`;
+  return html`<h3>The turn's calls${troubled.length > 0 && " with trouble"}</h3>
+    <${CallLinks} calls=${troubled.length > 0 ? troubled : calls} session=${session} />`;
 }
 
 /** @param {Answer<Step, Session> & { turn: string | null, path: string | null }} props */
 function Turn({ rows, summary, turn, path }) {
-  const entries = useMemo(() => outline(rows.filter((step) => !turn || step.turn_id === turn)), [rows, turn]);
+  const entries = useMemo(() => outline(rows.filter((step) => step.turn_id === turn)), [rows, turn]);
   const prompt = entries.find(({ step }) => isPrompt(step))?.step.text?.trim();
-  const edits = entries.filter(({ step }) => path && isEdit(step) && touches(step, path));
+  // These are the calls that the anomaly counts. One that failed or was denied edited nothing.
+  const edits = entries.filter(({ step }) => path && step.edited_paths?.includes(path));
+  const attempts = entries.filter(({ step }) => path && isEdit(step) && touches(step, path) && !step.paths?.length);
   return html`<div class="turn-evidence">
     ${prompt && html`<blockquote>${prompt.slice(0, PROMPT_CHARS)}${prompt.length > PROMPT_CHARS && "…"}</blockquote>`}
     ${
       edits.length > 0
         ? html`<${SideBySide} edits=${edits} path=${path} session=${summary} />`
         : html`<${Calls} calls=${entries.filter(({ step }) => step.step === "call")} session=${summary} />`
+    }
+    ${
+      edits.length > 0 &&
+      attempts.length > 0 &&
+      html`<h3>Attempts that changed nothing, and are not counted</h3>
+        <${CallLinks} calls=${attempts} session=${summary} />`
     }
   </div>`;
 }

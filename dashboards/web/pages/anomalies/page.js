@@ -1,9 +1,10 @@
 /** Turns that stand out, each beside its evidence. */
 
-/** @import { Anomaly, Paged } from "#work" */
+/** @import { Answer } from "#api" */
+/** @import { Anomaly } from "#work" */
 
-import { useState } from "/vendor/preact/hooks.js";
 import { get, useAnswer } from "../../lib/api.js";
+import { withCode } from "../../lib/code.js";
 import { day, moment, words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toReplay } from "../../lib/links.js";
@@ -13,9 +14,10 @@ import { Model } from "../../ui/model.js";
 import { Empty, Loaded, Warnings } from "../../ui/states.js";
 import { AddTurn } from "../cases/add.js";
 import { useEvalSet } from "../cases/eval-set.js";
+import { News } from "../cases/news.js";
 import { FilePath } from "../replay/diff.js";
 import { KeyHints, useKeys } from "../replay/keys.js";
-import { Choice, Facts, useInUrl } from "../replay/parts.js";
+import { Choice, Facts, useChoice } from "../replay/parts.js";
 import { Picker } from "../replay/picker.js";
 import { Evidence } from "./evidence.js";
 
@@ -44,10 +46,9 @@ const item = (row) =>
 /** @param {{ rows: [Anomaly, ...Anomaly[]], route: URLSearchParams }} props */
 function Browser({ rows, route }) {
   const set = useEvalSet();
-  const [id, setId] = useState(route.get("at"));
+  const [id, setId] = useChoice(route);
   const chosen = rows.find((row) => idOf(row) === id) ?? rows[0];
-  useInUrl("at", id);
-  const replay = toReplay(chosen.session_id, chosen.turn_id, chosen.path);
+  const replay = { ...toReplay(chosen.session_id, chosen.turn_id, chosen.path), step: "trouble" };
   useKeys({ Enter: () => navigate(replay) });
   const facts = {
     Model: html`<${Model} name=${modelOf(chosen)} />`,
@@ -66,40 +67,34 @@ function Browser({ rows, route }) {
       <header>
         <h2>${titleOf(chosen.kind)}</h2>
         <a class="button" ...${link(replay)}>Open replay</a>
-        <${AddTurn} set=${set} turn=${chosen.turn_id} />
+        <${AddTurn} set=${set} turn=${chosen.turn_id} title=${chosen.evidence} />
       </header>
       <div class="detail-body" key=${idOf(chosen)}>
-        <p>${chosen.evidence}</p>
+        <p>${withCode(chosen.evidence)}</p>
         <${Facts} facts=${facts} />
         <${Evidence} ...${chosen} />
       </div>
     </div>
+    <${News} set=${set} />
   </div>`;
 }
 
 /** @param {import("../registry.js").PageProps} props */
 export function Page({ route, scope }) {
   const kind = route.get("kind");
-  /** @type {(kinds: string) => Promise<Paged<Anomaly>>} */
+  /** @type {(kinds: string) => Promise<Answer<Anomaly, { total_rows: number, kinds: Record<string, number> }>>} */
   const load = (kinds) => get("anomalies", [["kind", kinds], ["limit", String(MAX_ROWS)], ...scope]);
   const state = useAnswer(async () => {
     const all = await load("");
     // Mild kinds lie below the cut of a long list.
     const isCut = all.summary.total_rows > all.rows.length;
     const own = kind && isCut ? await load(kind) : all;
-    return { all, isCut, rows: own.rows.filter((row) => !kind || row.kind === kind), warnings: own.warnings };
+    return { all, rows: own.rows.filter((row) => !kind || row.kind === kind), warnings: own.warnings };
   }, [scope, kind]);
-  const body = (/** @type {NonNullable<typeof state.data>} */ { all, isCut, rows, warnings }) => {
-    const kinds = [...new Set([...all.rows.map((row) => row.kind), ...(kind ? [kind] : [])])].sort();
-    const choice = (/** @type {string} */ name) => {
-      const total = isCut ? undefined : all.rows.filter((row) => row.kind === name).length;
-      return html`<${Choice}
-        name=${titleOf(name)}
-        total=${total}
-        isOn=${name === kind}
-        changes=${{ kind: name, at: null }}
-      />`;
-    };
+  const body = (/** @type {NonNullable<typeof state.data>} */ { all, rows, warnings }) => {
+    const kinds = Object.entries({ ...(kind && { [kind]: 0 }), ...all.summary.kinds }).sort();
+    const choice = (/** @type {[string, number]} */ [name, total]) =>
+      html`<${Choice} name=${titleOf(name)} total=${total} isOn=${name === kind} changes=${{ kind: name, at: null }} />`;
     return html`<section class="card flush" aria-label="Anomalies">
         <div class="toolbar">
           <div class="choices" role="group" aria-label="Kinds">

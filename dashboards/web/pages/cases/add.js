@@ -1,36 +1,34 @@
+/** @import { Case } from "#work" */
 /** @import { EvalSet } from "./eval-set.js" */
 
+import { words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { link } from "../../lib/route.js";
 import { useKeys } from "../replay/keys.js";
 import { toCase } from "./eval-set.js";
 
-/** It stays up after the choice has moved on, so that no failed change goes unseen. @param {{ set: EvalSet }} props */
-export const Failure = ({ set }) =>
-  set.failure && html`<p class="not-saved" role="alert">Not saved: ${set.failure.message}</p>`;
-
 /**
  * The button, and the key, that put a turn into the eval set. Once it is there, a link to its case.
- * @param {{ set: EvalSet, turn: string | null, saved?: import("#work").Case, onAdd?: () => void }} props
+ * @param {{ set: EvalSet, turn: string | null, title: string, saved?: Case, onAdd?: () => void }} props
  */
-export function AddTurn({ set, turn, saved = set.caseOf(turn ?? ""), onAdd = () => set.add(turn ?? "") }) {
-  const isSaving = set.saving.includes(turn ?? "");
-  const add = () => set.isAllowed && turn && !saved && !isSaving && onAdd();
-  useKeys({ a: add });
+export function AddTurn({ set, turn, title, saved = set.caseOf(turn ?? ""), onAdd = () => set.add(turn ?? "", title) }) {
+  const isComing = turn !== null && set.isComing(turn);
+  const add = () => set.isAllowed && turn && !saved && !isComing && onAdd();
+  useKeys({ a: ({ repeat }) => !repeat && add() });
   if (!set.isAllowed) return null;
-  return html`<span role="status">
-      ${
-        saved
-          ? html`<a class="button saved" title=${saved.id} ...${link(toCase(saved))}>✓ In the eval set</a>`
-          : html`<button
-              class="button primary"
-              disabled=${!turn || isSaving}
-              title=${turn ? undefined : "This step is in no turn"}
-              onClick=${add}
-            >
-              ${isSaving ? "Adding…" : "Add to eval set"}<kbd aria-hidden="true">A</kbd>
-            </button>`
-      }
-    </span>
-    <${Failure} set=${set} />`;
+  if (saved) return html`<a class="button saved" title=${saved.id} ...${link(toCase(saved))}>✓ In the eval set</a>`;
+  return html`<button
+    class="button primary"
+    disabled=${!turn || isComing}
+    title=${turn ? undefined : "This step is in no turn"}
+    onClick=${add}
+  >
+    ${isComing ? "Adding…" : "Add to eval set"}<kbd aria-hidden="true">A</kbd>
+  </button>`;
 }
+
+/** The labels that a turn got in triage, and will be added with. @param {{ set: EvalSet, turn: string | null }} props */
+export const DraftLabels = ({ set, turn }) =>
+  turn &&
+  !set.caseOf(turn) &&
+  Object.values(set.draftOf(turn)).map((label) => html`<span class="tag" title="Your label">${words(label ?? "")}</span>`);

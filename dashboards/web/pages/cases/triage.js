@@ -4,8 +4,8 @@
 /** @import { Candidate, Labels, Triage as Summary } from "#work" */
 /** @import { EvalSet } from "./eval-set.js" */
 
-import { useState } from "/vendor/preact/hooks.js";
 import { get, useAnswer } from "../../lib/api.js";
+import { withCode } from "../../lib/code.js";
 import { count, day, moment, plural, words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toReplay } from "../../lib/links.js";
@@ -16,13 +16,17 @@ import { Model } from "../../ui/model.js";
 import { Empty, Loaded, Warnings } from "../../ui/states.js";
 import { Evidence } from "../anomalies/evidence.js";
 import { KeyHints, useKeys } from "../replay/keys.js";
-import { Facts, useInUrl } from "../replay/parts.js";
+import { Facts, useChoice } from "../replay/parts.js";
 import { Picker } from "../replay/picker.js";
 import { AddTurn } from "./add.js";
 import { LABEL_HINTS, LabelPicker } from "./labels.js";
 
 const MAX_ROWS = 200;
 const TREND_WEEKS = 16;
+const NO_PROMPT = "No prompt was kept";
+
+/** Back from a replay, the list is there at once, and no key is lost while it loads. @type {{ asked?: string, data?: unknown }} */
+let lastList = {};
 
 /** Each cause's turns, by week on one scale. @param {{ summary: Summary, chosen: string | null }} props */
 function Causes({ summary: { causes, weeks }, chosen }) {
@@ -56,35 +60,33 @@ function Causes({ summary: { causes, weeks }, chosen }) {
 
 /** @param {{ rows: [Candidate, ...Candidate[]], causes: Summary["causes"], set: EvalSet, route: URLSearchParams }} props */
 function Queue({ rows, causes, set, route }) {
-  const [id, setId] = useState(route.get("at"));
-  const [drafts, setDrafts] = useState(/** @type {Record<string, Labels>} */ ({}));
-  useInUrl("at", id);
+  const [id, setId] = useChoice(route);
   const caseOf = (/** @type {Candidate} */ row) =>
     set.caseOf(row.turn_id) ?? set.state.data?.rows.find((one) => one.id === row.case_id);
-  const labelsOf = (/** @type {Candidate} */ row) => caseOf(row) ?? { cause: row.cause, ...drafts[row.turn_id] };
+  const isTaken = (/** @type {Candidate} */ row) => caseOf(row) || set.isComing(row.turn_id);
+  const labelsOf = (/** @type {Candidate} */ row) => caseOf(row) ?? { cause: row.cause, ...set.draftOf(row.turn_id) };
   const chosen = rows.find((row) => row.turn_id === id) ?? rows[0];
   const [index, saved, labels] = [rows.indexOf(chosen), caseOf(chosen), labelsOf(chosen)];
-  const replay = toReplay(chosen.session_id, chosen.turn_id);
+  const replay = { ...toReplay(chosen.session_id, chosen.turn_id), step: "trouble" };
   useKeys({ Enter: () => navigate(replay) });
 
-  const label = (/** @type {Labels} */ change) => {
-    if (saved || set.saving.includes(chosen.turn_id)) set.label(saved?.id ?? chosen.turn_id, change);
-    else setDrafts((all) => ({ ...all, [chosen.turn_id]: { ...all[chosen.turn_id], ...change } }));
-  };
+  const title = chosen.prompt ?? NO_PROMPT;
+  const label = (/** @type {Labels} */ change) => set.labelTurn(chosen.turn_id, title, change, saved);
   const add = () => {
-    set.add(chosen.turn_id, labels);
-    setId((rows.slice(index + 1).find((row) => !caseOf(row)) ?? chosen).turn_id);
+    set.add(chosen.turn_id, title, labels);
+    setId((rows.slice(index + 1).find((row) => !isTaken(row)) ?? chosen).turn_id);
   };
   const item = (/** @type {Candidate} */ row) =>
     html`<div class="item">
       <p>
-        <strong class="clip">${row.prompt ?? "No prompt was kept"}</strong>
+        <strong class="clip">${row.prompt ?? NO_PROMPT}</strong>
         ${row.count > 1 && html`<small class="number" title=${plural(row.count, "similar turn")}>×${row.count}</small>`}
       </p>
       <p>
-        ${caseOf(row) && html`<span class="tag good">✓ Added</span>`}
+        ${isTaken(row) && (caseOf(row) ? html`<span class="tag good">✓ Added</span>` : html`<span class="tag">Adding…</span>`)}
         <span class="tag">${words(labelsOf(row).cause ?? row.cause)}</span>
-        <small class="clip">${row.project}</small><small class="number">${day(row.started_at)}</small>
+        <small class="clip">${row.project}</small>
+        ${!isTaken(row) && html`<small class="number">${day(row.started_at)}</small>`}
       </p>
     </div>`;
   const facts = {
@@ -103,10 +105,11 @@ function Queue({ rows, causes, set, route }) {
       <header>
         <h2>${words([...new Set(chosen.signals)].join(", "))}</h2>
         <a class="button" ...${link(replay)}>Open replay</a>
-        <${AddTurn} set=${set} turn=${chosen.turn_id} saved=${saved} onAdd=${add} />
+        <${AddTurn} set=${set} turn=${chosen.turn_id} title=${title} saved=${saved} onAdd=${add} />
       </header>
       <div class="detail-body" key=${chosen.turn_id}>
-        <p>${chosen.evidence}</p>
+        <p>${withCode(chosen.evidence)}</p>
+        ${chosen.reply && html`<p><span class="muted">The person said:</span> ${chosen.reply}</p>`}
         <${LabelPicker} labels=${labels} onLabel=${label} />
         <${Facts} facts=${facts} />
         <${Evidence} ...${chosen} />
@@ -121,12 +124,15 @@ export function Triage({ route, scope, set }) {
   /** @type {(only: string) => Promise<Answer<Candidate, Summary>>} */
   const load = (only) => get("cases", [["cause", only], ["limit", String(MAX_ROWS)], ...scope]);
   const state = useAnswer(() => Promise.all([load(""), load(cause ?? "")]), [scope, cause]);
+  const asked = JSON.stringify([scope, cause]);
+  if (state.data && !state.isLoading) lastList = { asked, data: state.data };
+  const data = state.data ?? (lastList.asked === asked ? lastList.data : undefined);
   const body = (/** @type {NonNullable<typeof state.data>} */ [{ summary }, { rows, warnings }]) => html`
     <${Causes} summary=${summary} chosen=${cause} />
     ${
       rows.length > 0
         ? html`<${Queue} rows=${rows} causes=${summary.causes} set=${set} route=${route} />
-            <${KeyHints} hints=${{ ...LABEL_HINTS, "add, and go to the next": "a" }} />`
+            <${KeyHints} hints=${{ ...LABEL_HINTS, "add, and go to the next": "a", undo: "u" }} />`
         : html`<div class="card">
             <${Empty} title="Nothing to triage">
               <p>No turn here failed, was corrected or stood out. Any other turn can be added from its replay.</p>
@@ -135,5 +141,5 @@ export function Triage({ route, scope, set }) {
     }
     <${Warnings} warnings=${warnings} />
   `;
-  return html`<${Loaded} state=${state} height=${520}>${body}<//>`;
+  return html`<${Loaded} state=${{ ...state, data }} height=${520}>${body}<//>`;
 }

@@ -1,8 +1,9 @@
 /** @import { Change, Line } from "./edits.js" */
 
-import { useState } from "/vendor/preact/hooks.js";
+import { useContext, useState } from "/vendor/preact/hooks.js";
 import { count, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { marked, Sought } from "./found.js";
 
 const FIRST_LINES = 200;
 const CLASSES = { " ": "kept", "+": "added", "-": "removed", "@": "hunk" };
@@ -25,10 +26,11 @@ export const shortPath = (path, cwd) => (cwd && path.startsWith(`${cwd}/`) ? pat
  */
 export function Diff({ change: { lines }, children, own }) {
   const [isWhole, setWhole] = useState(false);
+  const sought = useContext(Sought);
   const total = (/** @type {string} */ sign) => count(lines.filter((line) => line.sign === sign).length);
   const row = (/** @type {Line} */ { sign, text }) =>
     html`<div class="${CLASSES[sign]} ${sign === "-" && own?.has(text.trim()) ? "own" : ""}">
-      <i>${sign === "@" ? "⋯" : sign}</i><span>${text}</span>
+      <i>${sign === "@" ? "⋯" : sign}</i><span>${marked(text, sought)}</span>
     </div>`;
   return html`<figure class="diff">
     <figcaption>

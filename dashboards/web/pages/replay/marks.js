@@ -18,20 +18,19 @@ const KNOWN = new Map([
 ]);
 
 /** @param {import("#work").Step} step */
-export function marksOf({ status, error_class, check_result, marks }) {
+export function marksOf({ status, error_class, exit_code, check_result, marks }) {
   /** @type {Mark[]} */
   const found = [];
   if (status === "failed") {
-    found.push({
-      label: error_class ? `Failed: ${error_class.replaceAll("_", " ")}` : "Failed",
-      tone: "bad",
-      group: "Failed",
-    });
+    const isSaid = !error_class || (exit_code && error_class === "nonzero_exit");
+    const cause = isSaid ? "" : `: ${error_class.replaceAll("_", " ")}`;
+    found.push({ label: `Failed${exit_code ? `, exit ${exit_code}` : ""}${cause}`, tone: "bad", group: "Failed" });
   } else if (status && status !== "ok") {
     found.push({ label: status === "unknown" ? "No result logged" : words(status), tone: "plain" });
   }
   if (check_result === "failed") found.push({ label: "Check failed", tone: "warn", group: "Failed checks" });
   else if (check_result) found.push({ label: `Check ${check_result}`, tone: "plain" });
+  if (exit_code && status !== "failed") found.push({ label: `Exit ${exit_code}`, tone: "plain" });
   for (const mark of marks ?? []) found.push(KNOWN.get(mark) ?? { label: words(mark), tone: "plain" });
   return found;
 }

@@ -69,11 +69,15 @@ export function unfolded(entries, folded) {
   });
 }
 
-/** The parts that a replay can be narrowed to, by name. @param {Entry[]} entries @param {string | null} file */
-export function viewsOf(entries, file) {
+/**
+ * The parts that a replay can be narrowed to, by name.
+ * @param {Entry[]} entries @param {Entry[]} linked @param {string | null} file
+ */
+export function viewsOf(entries, linked, file) {
   const views = new Map([["All", entries]]);
   const add = (/** @type {string} */ name, /** @type {(entry: Entry) => boolean} */ test) =>
     views.set(name, entries.filter(test));
+  if (linked.length > 0) views.set("Linked", linked);
   if (file) add("This file", ({ step }) => touches(step, file));
   for (const group of GROUPS) add(group, ({ marks }) => marks.some((mark) => mark.group === group));
   add("Edits", ({ step }) => isEdit(step));
@@ -86,44 +90,3 @@ export const isPrompt = ({ step, depth }) => step === "prompt" && depth === 0;
 
 /** @param {Entry} entry */
 export const isTrouble = ({ marks }) => marks.some((mark) => mark.group);
-
-/** The marks that a metric counts, where those are not failures. */
-const COUNTED = new Map([
-  ["retry_rate", "Retried"],
-  ["check_failure_rate", "Failed checks"],
-  ["invalid_call_share", "Invalid"],
-  ["redundant_call_share", "Invalid"],
-]);
-
-/**
- * Where a link opens: at the call that it names, else at the first trouble among the steps that it is about.
- * @param {Entry[]} entries @param {string} found the id that the server matched @param {URLSearchParams} route
- */
-export function openingEntry(entries, found, route) {
-  const [call, turn, file] = [route.get("call") ?? found, route.get("turn") ?? found, route.get("file")];
-  const group = COUNTED.get(route.get("metric") ?? "");
-  const fits = (/** @type {Step} */ step, /** @type {string} */ filter) =>
-    Object.entries(step).some(([name, value]) => typeof value === "string" && filter === `${name}=${value}`);
-  /** Each narrows the choice, unless it would leave nothing. @type {((entry: Entry) => unknown)[]} */
-  const tests = [
-    ({ index }) => String(index) === route.get("step"),
-    ({ step }) => step.step === "call" && step.call_id === call,
-    ({ step }) => step.turn_id === turn,
-    ({ step }) => file && touches(step, file) && isEdit(step),
-    ...route.getAll("where").map(
-      (filter) =>
-        (/** @type {Entry} */ { step }) =>
-          fits(step, filter),
-    ),
-    ({ marks }) => group && marks.some((mark) => mark.group === group),
-    ({ step }) => step.status === "failed",
-    isTrouble,
-  ];
-  return tests.reduce((pool, test) => (pool.some(test) ? pool.filter(test) : pool), entries)[0];
-}
-
-/** Null where no step has the figure. @param {Entry[]} entries @param {"input_tokens" | "output_tokens"} name */
-export function total(entries, name) {
-  const known = entries.flatMap(({ step }) => step[name] ?? []);
-  return known.length > 0 ? known.reduce((sum, value) => sum + value) : null;
-}

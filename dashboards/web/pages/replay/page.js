@@ -5,29 +5,46 @@
 
 import { useMemo } from "/vendor/preact/hooks.js";
 import { get, useAnswer } from "../../lib/api.js";
-import { count, moment } from "../../lib/format.js";
+import { count, moment, tick } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toPage } from "../../lib/links.js";
 import { modelOf } from "../../lib/models.js";
 import { link } from "../../lib/route.js";
 import { Model } from "../../ui/model.js";
 import { Empty, Loaded, Warnings } from "../../ui/states.js";
-import { isPrompt, openingEntry, outline, total } from "./outline.js";
+import { landing } from "./landing.js";
+import { isPrompt, outline } from "./outline.js";
 import { Facts } from "./parts.js";
 import { Player } from "./player.js";
 import { elapsed, tokens } from "./units.js";
 
 const TITLE_CHARS = 300;
+const MISSING = "The step that the link names is not in this session.";
 
 /** @param {string} id @returns {Promise<Answer<Step, Session>>} */
 export const loadSession = (id) => get(`sessions/${encodeURIComponent(id)}`);
 
+/** @param {{ session: Session }} props */
+function TrialVerdict({ session: { passed, score } }) {
+  if (passed === null) return html`<span class="tag">No verdict</span>`;
+  return html`<span class="tag ${passed ? "good" : "bad"}">${passed ? "Passed" : "Failed"}</span>
+    ${score !== null && ` score ${tick(score, "count")}`}`;
+}
+
+/** @param {Session} session */
+function usage({ input_tokens: input, output_tokens: output, are_tokens_whole: isWhole }) {
+  if (input === null && output === null) return "not logged";
+  const side = (/** @type {number | null} */ value) =>
+    value === null ? "unknown" : `${isWhole ? "" : "at least "}${tokens(value)}`;
+  return `${side(input)} in, ${side(output)} out`;
+}
+
 /** @param {Answer<Step, Session> & { route: URLSearchParams }} props */
 function Replay({ rows, summary: session, warnings, route }) {
   const entries = useMemo(() => outline(rows), [rows]);
-  const opening = useMemo(() => openingEntry(entries, session.found, route), [entries]);
-  const [input, output] = [total(entries, "input_tokens"), total(entries, "output_tokens")];
+  const { linked, opening, isMissing } = useMemo(() => landing(entries, session.found, route), [entries]);
   const facts = {
+    Trial: session.run_id && html`<${TrialVerdict} session=${session} />`,
     Model: html`<${Model} name=${modelOf(session)} />`,
     Agent: [session.agent, session.agent_version].filter(Boolean).join(" "),
     Project: [session.project, session.branch].filter(Boolean).join(" · "),
@@ -35,19 +52,19 @@ function Replay({ rows, summary: session, warnings, route }) {
     Run: session.run_id && html`<a ...${link(toPage("runs", { run: session.run_id }))}>${session.run_id}</a>`,
     Case: session.case_id,
     Started: session.started_at && moment(session.started_at),
-    Lasted: elapsed(Date.parse(session.ended_at ?? "") - Date.parse(session.started_at ?? "")),
-    Calls: count(rows.filter(({ step }) => step === "call").length),
-    "Tokens, as logged":
-      input === null && output === null ? "not logged" : `${tokens(input)} in, ${tokens(output)} out`,
+    Lasted: elapsed(session.duration_ms),
+    "Calls, with sub-agents": count(session.tool_calls),
+    Tokens: usage(session),
   };
   return html`<div class="session-head">
       <h2 class="clip">${rows.find(isPrompt)?.text?.slice(0, TITLE_CHARS) ?? "Session"}</h2>
       <code class="muted clip wide-only" title=${session.session_id}>${session.session_id}</code>
       <${Facts} facts=${facts} />
     </div>
+    <${Warnings} warnings=${isMissing ? [MISSING] : []} />
     ${
       opening
-        ? html`<${Player} session=${session} entries=${entries} opening=${opening} route=${route} />`
+        ? html`<${Player} session=${session} entries=${entries} linked=${linked} opening=${opening} route=${route} />`
         : html`<div class="card">
             <${Empty} title="Nothing to replay"><p>This session has no recorded steps.</p><//>
           </div>`
@@ -66,7 +83,7 @@ function Loader({ id, route }) {
 export function Page({ route }) {
   const ids = ["session", "turn", "call"].map((key) => route.get(key));
   const id = ids.find(Boolean);
-  if (id) return html`<${Loader} key=${ids.join()} id=${id} route=${route} />`;
+  if (id) return html`<${Loader} key=${[...ids, route.get("seq")].join()} id=${id} route=${route} />`;
   return html`<div class="card">
     <${Empty} title="No session is chosen"><a class="button" ...${link(toPage("sessions"))}>Browse sessions</a><//>
   </div>`;

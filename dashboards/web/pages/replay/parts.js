@@ -2,7 +2,7 @@
 
 /** @import { ComponentChildren } from "preact" */
 
-import { useEffect, useLayoutEffect, useRef } from "/vendor/preact/hooks.js";
+import { useEffect, useLayoutEffect, useRef, useState } from "/vendor/preact/hooks.js";
 import { count } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { href, link, navigate } from "../../lib/route.js";
@@ -67,14 +67,35 @@ export function replaceRoute(changes) {
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
-/** Keeps a choice in the URL once it has settled, since browsers ration changes of history. @param {string} key @param {string | null} value */
+/**
+ * Keeps a choice in the URL once it has settled, since browsers ration changes of history. A click or a key may lead
+ * away, so the choice is written before either acts.
+ * @param {string} key @param {string | null} value
+ */
 export function useInUrl(key, value) {
-  useEffect(() => {
-    const page = () => new URLSearchParams(location.search).get("page");
-    const own = page();
-    const timer = setTimeout(() => page() === own && history.replaceState(null, "", href({ [key]: value })), SETTLE_MS);
-    return () => clearTimeout(timer);
+  useLayoutEffect(() => {
+    const [ending, address] = [new AbortController(), location.search];
+    const write = (/** @type {Event=} */ event) => {
+      if (event instanceof KeyboardEvent && event.repeat) return;
+      if (location.search === address) history.replaceState(null, "", href({ [key]: value }));
+      stop();
+    };
+    const timer = setTimeout(write, SETTLE_MS);
+    const stop = () => {
+      clearTimeout(timer);
+      ending.abort();
+    };
+    for (const type of ["click", "keydown"]) addEventListener(type, write, { capture: true, signal: ending.signal });
+    return stop;
   }, [key, value]);
+}
+
+/** The id of a list's chosen item, which Back and a reload return to. @param {URLSearchParams} route */
+export function useChoice(route) {
+  const [id, setId] = useState(route.get("at"));
+  useLayoutEffect(() => setId(route.get("at")), [String(route)]);
+  useInUrl("at", id);
+  return /** @type {const} */ ([id, setId]);
 }
 
 /** Applies what is typed after a pause. @param {{ label: string, value: string }} props */
@@ -85,11 +106,17 @@ export function Search({ label, value }) {
   useLayoutEffect(() => {
     if (input.current && input.current !== document.activeElement) input.current.value = value;
   }, [value]);
+  const apply = () => replaceRoute({ q: input.current?.value.trim(), offset: null });
   const type = () => {
     clearTimeout(timer.current);
-    timer.current = setTimeout(() => replaceRoute({ q: input.current?.value.trim(), offset: null }), SETTLE_MS);
+    timer.current = setTimeout(apply, SETTLE_MS);
   };
-  const leave = (/** @type {KeyboardEvent} */ event) => event.key === "Enter" && input.current?.blur();
+  const leave = (/** @type {KeyboardEvent} */ event) => {
+    if (event.key !== "Enter") return;
+    clearTimeout(timer.current);
+    apply();
+    input.current?.blur();
+  };
   return html`<label class="field find">
     <${Icon} name="explore" />
     <input

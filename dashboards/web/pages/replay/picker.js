@@ -2,7 +2,7 @@
 
 import { useLayoutEffect, useRef, useState } from "/vendor/preact/hooks.js";
 import { html } from "../../lib/html.js";
-import { useKeys } from "./keys.js";
+import { useKeys, useKeysAfterPointer } from "./keys.js";
 
 /** Rows are drawn in blocks, one beyond each edge, so that most scroll events draw nothing. */
 const BLOCK = 12;
@@ -36,7 +36,13 @@ export function Picker({ label, items, index, rowHeight, onPick, children }) {
     const item = items[Math.max(0, Math.min(items.length - 1, to))];
     if (item) onPick(item);
   };
-  useKeys({ j: () => go(index + 1), k: () => go(index - 1) });
+  // The focus follows, or Enter would go to the button that had it.
+  const step = (/** @type {number} */ by) => {
+    box.current?.focus({ preventScroll: true });
+    go(index + by);
+  };
+  useKeys({ j: () => step(1), k: () => step(-1) });
+  useKeysAfterPointer();
   const press = (/** @type {KeyboardEvent} */ event) => {
     const [up, down] = [index - 1, index + 1];
     const to = { ArrowUp: up, ArrowDown: down, Home: 0, End: items.length }[event.key];

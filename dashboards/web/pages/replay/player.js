@@ -6,10 +6,12 @@ import { useMemo, useState } from "/vendor/preact/hooks.js";
 import { count } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { Empty } from "../../ui/states.js";
-import { AddTurn } from "../cases/add.js";
+import { AddTurn, DraftLabels } from "../cases/add.js";
 import { useEvalSet } from "../cases/eval-set.js";
+import { News } from "../cases/news.js";
+import { placeOf, Sought } from "./found.js";
 import { KeyHints, useKeys } from "./keys.js";
-import { isTrouble, unfolded, viewsOf } from "./outline.js";
+import { isPrompt, isTrouble, unfolded, viewsOf } from "./outline.js";
 import { Choice, focusSearch, replaceRoute, Search, useInUrl } from "./parts.js";
 import { Picker } from "./picker.js";
 import { StepRow } from "./row.js";
@@ -18,13 +20,16 @@ import { Timeline } from "./timeline.js";
 
 const HINTS = { step: "j k", "next or previous trouble": "n p", "fold a sub-agent": "f", "add the turn": "a" };
 
-/** @param {{ session: import("#work").Session, entries: Entry[], opening: Entry, route: URLSearchParams }} props */
-export function Player({ session, entries, opening, route }) {
+/** @param {{ session: import("#work").Session, entries: Entry[], linked: Entry[], opening: Entry, route: URLSearchParams }} props */
+export function Player({ session, entries, linked, opening, route }) {
   const [file, search, view] = [route.get("file"), route.get("q") ?? "", route.get("show") ?? "All"];
   const set = useEvalSet();
   const [picked, setPicked] = useState(opening);
   const [folded, setFolded] = useState(/** @type {number[]} */ ([]));
-  const views = useMemo(() => viewsOf(entries, file), [entries, file]);
+  const views = useMemo(() => viewsOf(entries, linked, file), [entries, linked, file]);
+  const isLinked = (/** @type {Entry} */ entry) => linked.includes(entry);
+  // A search of all sessions leads here with `mark`, which hides no step.
+  const sought = search || (route.get("mark") ?? "");
   const slowest = useMemo(
     () => entries.reduce((most, { step }) => Math.max(most, step.duration_ms ?? 0), 1),
     [entries],
@@ -32,7 +37,7 @@ export function Player({ session, entries, opening, route }) {
   const isWhole = view === "All" && !search;
   const shown = useMemo(() => {
     if (isWhole) return unfolded(entries, folded);
-    const has = (/** @type {string | null} */ text) => text?.toLowerCase().includes(search.toLowerCase());
+    const has = (/** @type {string | null} */ text) => placeOf(text, search) >= 0;
     const part = views.get(view) ?? entries;
     return part.filter(({ step }) => !search || [step.tool, step.target, step.text, step.result].some(has));
   }, [views, view, search, folded]);
@@ -64,11 +69,15 @@ export function Player({ session, entries, opening, route }) {
   });
 
   const place = `Step ${count(chosen.index + 1)} of ${count(entries.length)}`;
+  const turn = chosen.step.turn_id;
+  const prompt = entries.find(({ step }) => step.turn_id === turn && isPrompt(step))?.step.text ?? "this turn";
   const row = (/** @type {Entry} */ entry) =>
     html`<${StepRow}
       entry=${entry}
       cwd=${session.cwd}
       slowest=${slowest}
+      sought=${search || (isLinked(entry) ? sought : "")}
+      isLinked=${isLinked(entry)}
       isFolded=${isWhole && folded.includes(entry.index)}
       onFold=${isWhole ? () => fold(entry) : undefined}
     />`;
@@ -107,11 +116,15 @@ export function Player({ session, entries, opening, route }) {
         <div class="detail-pane" role="region" aria-label="Chosen step">
           <header>
             <small>${chosen.turn ? `Turn ${chosen.turn} · ${place}` : place}</small>
-            <${AddTurn} set=${set} turn=${chosen.step.turn_id} />
+            <${DraftLabels} set=${set} turn=${turn} />
+            <${AddTurn} set=${set} turn=${turn} title=${prompt} />
           </header>
-          <${StepDetail} key=${chosen.index} entry=${chosen} session=${session} />
+          <${Sought.Provider} value=${sought}>
+            <${StepDetail} key=${chosen.index} entry=${chosen} session=${session} isLinked=${isLinked(chosen)} />
+          <//>
         </div>
       </div>
     </section>
-    <${KeyHints} hints=${HINTS} />`;
+    <${KeyHints} hints=${HINTS} />
+    <${News} set=${set} />`;
 }

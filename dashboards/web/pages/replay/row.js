@@ -8,6 +8,7 @@ import { html } from "../../lib/html.js";
 import { Icon } from "../../ui/icon.js";
 import { shortPath } from "./diff.js";
 import { fieldsOf } from "./edits.js";
+import { fromMatch, marked, placeOf } from "./found.js";
 import { isPrompt } from "./outline.js";
 import { elapsed, tokens } from "./units.js";
 
@@ -21,6 +22,7 @@ export function titleOf({ step, turn }) {
   if (step.step === "call") return step.tool;
   if (step.step === "event") return words(step.kind ?? "event").replace("Api", "API");
   if (step.step === "response") return "Response";
+  if (step.step === "total") return "Token total";
   return isPrompt(step) ? `Turn ${turn ?? ""}` : "Sub-agent";
 }
 
@@ -33,20 +35,35 @@ function gist({ step, text, target, tool }, cwd) {
   return target && target !== tool ? shortPath(target, cwd) : String(fields?.description ?? "");
 }
 
+/** A line that lacks what was searched for gives way to the text that has it. @param {string} line @param {import("#work").Step} step @param {string} sought */
+function withMatch(line, { text, result, target }, sought) {
+  const holder = [line, text, result, target].find((one) => placeOf(one, sought) >= 0);
+  return holder ? marked(fromMatch(holder, sought).slice(0, LINE_CHARS), sought) : line;
+}
+
 /** @param {{ marks: Entry["marks"], isShort?: boolean }} props */
 export const Marks = ({ marks, isShort }) =>
   marks.map(
     ({ label, tone }) => html`<span class="tag ${tone}" title=${label}>${isShort ? label.split(":")[0] : label}</span>`,
   );
 
-/** @param {{ entry: Entry, cwd: string | null, slowest: number, isFolded?: boolean, onFold?: () => void }} props */
-export function StepRow({ entry, cwd, slowest, isFolded, onFold }) {
+/**
+ * @param {object} props
+ * @param {Entry} props.entry
+ * @param {string | null} props.cwd
+ * @param {number} props.slowest the longest call's time, which fills the bar
+ * @param {string} [props.sought]
+ * @param {boolean} [props.isLinked]
+ * @param {boolean} [props.isFolded]
+ * @param {() => void} [props.onFold]
+ */
+export function StepRow({ entry, cwd, slowest, sought = "", isLinked, isFolded, onFold }) {
   const { step, marks, inside } = entry;
   const { duration_ms: ms, input_tokens: input, output_tokens: output } = step;
   const classes = `step is-${step.step} ${isPrompt(step) ? "is-turn" : ""} ${step.status === "failed" ? "is-failed" : ""}`;
-  const text = useMemo(() => gist(step, cwd), [step, cwd]);
+  const text = useMemo(() => withMatch(gist(step, cwd) ?? "", step, sought), [step, cwd, sought]);
   const hasUsage = input !== null || output !== null;
-  return html`<div class=${classes} style=${{ "--depth": Math.min(step.depth, MAX_INDENT) }}>
+  return html`<div class="${classes} ${isLinked ? "is-linked" : ""}" style=${{ "--depth": Math.min(step.depth, MAX_INDENT) }}>
     <div class="step-name">
       ${
         inside > 0 && onFold

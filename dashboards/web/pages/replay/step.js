@@ -2,12 +2,13 @@
 
 /** @import { Session, Step } from "#work" */
 
-import { useMemo, useState } from "/vendor/preact/hooks.js";
+import { useContext, useLayoutEffect, useMemo, useRef, useState } from "/vendor/preact/hooks.js";
 import { clock, count, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { Model } from "../../ui/model.js";
 import { Diff, FilePath } from "./diff.js";
 import { changesOf, fieldsOf } from "./edits.js";
+import { marked, placeOf, Sought } from "./found.js";
 import { Facts } from "./parts.js";
 import { Marks, titleOf } from "./row.js";
 import { elapsed } from "./units.js";
@@ -17,12 +18,13 @@ const FIRST_CHARS = 6000;
 /** @param {{ title?: string, text: string | null, isProse?: boolean, isError?: boolean }} props */
 export function Passage({ title, text, isProse, isError }) {
   const [isWhole, setWhole] = useState(false);
-  const rest = isWhole ? 0 : (text?.length ?? 0) - FIRST_CHARS;
+  const sought = useContext(Sought);
+  const rest = isWhole || placeOf(text, sought) + sought.length > FIRST_CHARS ? 0 : (text?.length ?? 0) - FIRST_CHARS;
   return html`<section class="passage ${isProse ? "prose" : ""} ${isError ? "error" : ""}">
     ${title && html`<h3>${title}</h3>`}
     ${
       text?.trim()
-        ? html`<pre>${rest > 0 ? text.slice(0, FIRST_CHARS) : text}</pre>`
+        ? html`<pre>${marked(rest > 0 ? text.slice(0, FIRST_CHARS) : text, sought)}</pre>`
         : html`<p class="muted">${text === null ? "The store holds no text for this." : "Empty."}</p>`
     }
     ${rest > 0 && html`<button class="text-button" onClick=${() => setWhole(true)}>Show ${plural(rest, "more character")}</button>`}
@@ -52,22 +54,39 @@ export function Call({ step, cwd }) {
     </details>`;
 }
 
-/** @param {{ entry: import("./outline.js").Entry, session: Session }} props */
-export function StepDetail({ entry, session }) {
+/** @param {{ step: Step, cwd: string | null }} props */
+function Content({ step, cwd }) {
+  if (step.step === "call") return html`<${Call} step=${step} cwd=${cwd} />`;
+  if (step.step !== "total") return html`<${Passage} text=${step.text} isProse />`;
+  return html`<p class="muted">This is no response. The log gives these tokens only as a sum.</p>`;
+}
+
+/** @param {{ entry: import("./outline.js").Entry, session: Session, isLinked: boolean }} props */
+export function StepDetail({ entry, session, isLinked }) {
   const { step } = entry;
+  const body = useRef(/** @type {HTMLElement | null} */ (null));
+  // Only the pane scrolls to a match, so that the page stays where it is.
+  useLayoutEffect(() => {
+    const [pane, mark] = [body.current, body.current?.querySelector("mark")];
+    if (!pane || !mark) return;
+    pane.scrollTop += mark.getBoundingClientRect().top - pane.getBoundingClientRect().top - pane.clientHeight / 2;
+  }, [useContext(Sought)]);
   const hasUsage = step.input_tokens !== null || step.output_tokens !== null;
   const facts = {
     Time: step.started_at && clock(step.started_at),
     Took: step.step === "call" && elapsed(step.duration_ms),
-    "Response tokens": hasUsage && `${count(step.input_tokens)} in, ${count(step.output_tokens)} out`,
+    "Exit code": step.exit_code?.toString(),
+    [step.step === "total" ? "Tokens" : "Response tokens"]:
+      hasUsage && `${count(step.input_tokens)} in, ${count(step.output_tokens)} out`,
     Model: step.model && html`<${Model} name=${step.model} />`,
   };
-  return html`<div class="detail-body">
+  return html`<div class="detail-body" ref=${body}>
     <div class="detail-title">
       <h2>${titleOf(entry)}</h2>
       <${Marks} marks=${entry.marks} />
+      ${isLinked && html`<span class="tag linked">Linked</span>`}
     </div>
     <${Facts} facts=${facts} />
-    ${step.step === "call" ? html`<${Call} step=${step} cwd=${session.cwd} />` : html`<${Passage} text=${step.text} isProse />`}
+    <${Content} step=${step} cwd=${session.cwd} />
   </div>`;
 }

@@ -20,8 +20,9 @@ function lanesOf(entries) {
   );
   const bar = (/** @type {number} */ at, /** @type {number} */ height) =>
     height > 0 ? `M${(at + 0.1) * size} 1h${0.8 * size}v${-Math.max(height, 0.04)}h${-0.8 * size}Z` : "";
+  // A total is no response, and would dwarf them all.
   const lane = (/** @type {"input_tokens" | "duration_ms"} */ name) => {
-    const values = bins.map((bin) => Math.max(...bin.map(({ step }) => step[name] ?? -1)));
+    const values = bins.map((bin) => Math.max(...bin.map(({ step }) => (step.step === "total" ? -1 : (step[name] ?? -1)))));
     const peak = Math.max(...values);
     return {
       peak: peak < 0 ? null : peak,

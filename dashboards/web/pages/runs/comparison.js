@@ -37,14 +37,9 @@ function body({ rows, summary: { verdict, p_value: p, ...totals }, warnings }) {
 
 /** @param {{ run: string, against: string, others: string[] }} props */
 export function Comparison({ run, against, others }) {
-  const state = useAnswer(
-    () =>
-      get("runs/diff", [
-        ["a", against],
-        ["b", run],
-      ]),
-    [against, run],
-  );
+  const isKnown = others.includes(against);
+  const load = async () => (isKnown ? get("runs/diff", Object.entries({ a: against, b: run })) : undefined);
+  const state = useAnswer(load, [against, run]);
   const choose = (/** @type {string} */ other) => navigate({ against: other });
   const control = html`<${Select} label="Against" value=${against} options=${others} onChange=${choose} />`;
   return html`<${Card}
@@ -52,6 +47,10 @@ export function Comparison({ run, against, others }) {
     note="A case passes when most of its trials do. The test is an exact sign test, paired by case."
     control=${control}
   >
-    <${Loaded} state=${state} height=${80}>${body}<//>
+    ${
+      isKnown
+        ? html`<${Loaded} state=${state} height=${80}>${body}<//>`
+        : html`<p class="not-found">The store has no other run named <code>${against}</code>.</p>`
+    }
   <//>`;
 }

@@ -27,14 +27,14 @@ const GROUPS = ["Mixed", "Never pass", "Always pass", "No verdict"];
 /** @param {Cell | undefined} cell */
 function mark(cell) {
   if (!cell) return html`<td><span class="outcome muted" title="Not run">${UNKNOWN}</span></td>`;
-  const { pass_rate: rate, passed, trials, unjudged } = cell;
+  const { pass_rate: rate, passed, trials, judged } = cell;
   const [tone, sign] =
     rate === null ? ["unjudged", "?"] : rate === 1 ? ["passed", "✓"] : rate === 0 ? ["failed", "✕"] : ["mixed", ""];
-  const said = rate === null ? "no verdict" : `${passed} of ${trials - unjudged} passed`;
+  const said = rate === null ? "no verdict" : `${passed} of ${judged} passed`;
   const label = `${cell.case_id} in ${cell.run_id}: ${said}`;
   return html`<td>
     <a class="outcome ${tone}" title=${label} aria-label=${label} ...${link(toReplay(cell.session_id))}>
-      <b>${sign}${trials > 1 && rate !== null && ` ${passed}/${trials - unjudged}`}</b>
+      <b>${sign}${trials > 1 && rate !== null && ` ${passed}/${judged}`}</b>
       ${cell.total_tokens !== null && html`<small class="wide-only">${tokens(cell.total_tokens)}</small>`}
     </a>
   </td>`;

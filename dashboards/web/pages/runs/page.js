@@ -1,32 +1,36 @@
 /** Benchmark and eval runs: their history, and one of them read case by case. */
 
 /** @import { Answer } from "#api" */
-/** @import { Run, Score } from "#work" */
+/** @import { Run } from "#work" */
 
+import { useLayoutEffect, useRef } from "/vendor/preact/hooks.js";
 import { get, useAnswer } from "../../lib/api.js";
-import { amount, count, day, interval, UNKNOWN } from "../../lib/format.js";
+import { amount, count, day, UNKNOWN } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toSessions } from "../../lib/links.js";
 import { link } from "../../lib/route.js";
 import { NO_FILTERS } from "../../lib/scope.js";
 import { Heading } from "../../ui/card.js";
 import { Model } from "../../ui/model.js";
-import { Empty, Loaded, Warnings } from "../../ui/states.js";
-import { Stat } from "../replay/parts.js";
-import { elapsed, tokens } from "../replay/units.js";
+import { Empty, Loaded } from "../../ui/states.js";
 import { Comparison } from "./comparison.js";
 import { CaseGrid } from "./grid.js";
 import { Quadrants } from "./quadrants.js";
+import { Figures } from "./score.js";
 
-/** @param {{ runs: Run[], chosen: Run }} props */
+/** @param {{ runs: Run[], chosen?: Run }} props */
 function History({ runs, chosen }) {
+  const box = useRef(/** @type {HTMLElement | null} */ (null));
+  useLayoutEffect(() => {
+    box.current?.querySelector(".chosen")?.scrollIntoView({ block: "nearest" });
+  }, []);
   const line = (/** @type {Run} */ run) =>
     html`<tr key=${run.run_id} class=${run === chosen ? "chosen" : ""}>
       <td class="fill">
         <a
           class="row-link clip"
           aria-current=${run === chosen}
-          ...${link({ run: run.run_id, against: null, offset: null })}
+          ...${link({ run: run.run_id, against: null, show: null, offset: null })}
           >${run.run_id}</a
         >
       </td>
@@ -34,7 +38,7 @@ function History({ runs, chosen }) {
       <td class="wide-only muted">${day(run.started_at)}</td>
       <td class="number wide-only">${count(run.cases)}</td>
       <td class="number muted">
-        ${run.pass_rate === null ? "no verdicts" : `${count(run.passed)} of ${count(run.trials - run.unjudged)}`}
+        ${run.pass_rate === null ? "no verdicts" : `${count(run.passed)} of ${count(run.judged)}`}
       </td>
       <td class="number">
         ${run.pass_rate !== null && html`<span class="pass-bar wide-only" style=${{ "--share": run.pass_rate }}></span>`}
@@ -42,7 +46,7 @@ function History({ runs, chosen }) {
       </td>
     </tr>`;
   return html`<section class="card flush run-history" aria-label="Runs">
-    <div>
+    <div ref=${box}>
       <table class="rows">
         <thead>
           <tr>
@@ -62,30 +66,22 @@ function History({ runs, chosen }) {
   </section>`;
 }
 
-/** @param {{ run: string }} props */
-function Figures({ run }) {
-  const state = useAnswer(() => get(`runs/${encodeURIComponent(run)}/score`), [run]);
-  const body = (/** @type {Answer<unknown, Score>} */ { summary: score, warnings }) => {
-    const power = score.pass_k.slice(1).at(-1);
-    return html`<div class="tiles">
-        <${Stat} label="Pass rate" value=${amount(score.pass_rate, "rate")}>95% interval ${interval(score, "rate")}<//>
-        ${power && html`<${Stat} label="pass^${power.k}" value=${amount(power.value, "rate")}>all of ${power.k} trials pass<//>`}
-        <${Stat} label="Tokens" value=${tokens(score.tokens_per_trial)}>a trial, on average<//>
-        <${Stat} label="Cost" value=${amount(score.cost_per_case_usd, "usd")}>a case, on average<//>
-        <${Stat} label="Time" value=${elapsed(score.median_duration_ms)}
-          >median; 95th percentile ${elapsed(score.p95_duration_ms)}<//
-        >
-      </div>
-      <${Warnings} warnings=${warnings} />`;
-  };
-  return html`<${Loaded} state=${state} height=${86}>${body}<//>`;
-}
-
 /** @param {import("../registry.js").PageProps} props */
 export function Page({ route }) {
   const state = useAnswer(() => get("runs"), []);
   const body = (/** @type {Answer<Run>} */ { rows }) => {
-    const chosen = rows.find((row) => row.run_id === route.get("run")) ?? rows.at(-1);
+    const wanted = route.get("run");
+    const chosen = wanted ? rows.find((row) => row.run_id === wanted) : rows.at(-1);
+    if (wanted && !chosen) {
+      return html`<div class="stack">
+        <div class="card">
+          <${Empty} title="No such run">
+            <p>The store has no run named <code>${wanted}</code>. ${rows.length > 0 && "Choose one of those below."}</p>
+          <//>
+        </div>
+        ${rows.length > 0 && html`<${History} runs=${rows} />`}
+      </div>`;
+    }
     if (!chosen) {
       return html`<div class="card">
         <${Empty} title="No runs yet">
@@ -99,7 +95,7 @@ export function Page({ route }) {
     const [run, others] = [chosen.run_id, rows.filter((row) => row !== chosen)];
     const isAlike = (/** @type {Run} */ other) => other.dataset === chosen.dataset;
     const earlier = rows.slice(0, rows.indexOf(chosen)).findLast(isAlike) ?? others.find(isAlike) ?? others.at(-1);
-    const against = route.get("against") ?? earlier?.run_id;
+    const against = route.get("against") || earlier?.run_id;
     return html`<div class="stack">
       <${History} runs=${rows} chosen=${chosen} />
       <${Heading} title=${run}><a ...${link({ ...toSessions(null, { run }), ...NO_FILTERS })}>Its sessions</a> <//>

@@ -3,6 +3,7 @@
 /** @import { Answer } from "#api" */
 /** @import { Quadrant, Trial } from "#work" */
 /** @import { Paint } from "../../charts/chart.js" */
+/** @typedef {Answer<Trial, Record<Quadrant, number>>} Placed */
 
 import { Chart, TOOLTIP, tooltipElement } from "../../charts/chart.js";
 import { get, useAnswer } from "../../lib/api.js";
@@ -44,8 +45,8 @@ const tip = (trial) =>
     <footer>Click to replay</footer>
   </div>`;
 
-/** @param {{ rows: Trial[] }} props */
-function Plot({ rows }) {
+/** @param {Placed} props */
+function Plot({ rows, summary }) {
   const doublings = (/** @type {Trial} */ { ratio }) =>
     Math.max(-MAX_DOUBLINGS, Math.min(MAX_DOUBLINGS, Math.log2(ratio ?? 1)));
   const end = Math.ceil(rows.reduce((most, trial) => Math.max(most, Math.abs(doublings(trial))), 1));
@@ -62,7 +63,7 @@ function Plot({ rows }) {
       silent: true,
       ...place,
       style: {
-        text: `${NAMES[name]}  ${count(rows.filter((row) => row.quadrant === name).length)}`,
+        text: `${NAMES[name]}  ${count(summary[name])}`,
         fill: muted,
         fontSize: 12,
         fontFamily: getComputedStyle(document.body).fontFamily,
@@ -140,29 +141,30 @@ function Plot({ rows }) {
   return html`<${Chart} label="Trials by outcome and tokens" option=${option} inputs=${[rows]} actionAt=${actionAt} />`;
 }
 
-/** @param {{ title: string, rows: Trial[] }} props */
-function Corner({ title, rows }) {
+/** @param {Placed & { title: string, name: Quadrant }} props */
+function Corner({ title, name, rows: all, summary }) {
+  const rows = all.filter(({ quadrant }) => quadrant === name);
   const row = (/** @type {Trial} */ trial) =>
     html`<a ...${link(toReplay(trial.session_id))}>
       <span class="clip">${trial.case_id ?? trial.session_id}</span>
       ${!isPass(trial) && trial.is_checked === false && html`<span class="tag warn">Unchecked</span>`}
       <span class="number muted">${times(trial)}</span>
     </a>`;
-  return html`<h3>${title} <span class="muted">${count(rows.length)}</span></h3>
+  return html`<h3>${title} <span class="muted">${count(summary[name])}</span></h3>
     <div class="case-links">${rows.length > 0 ? rows.map(row) : html`<small>None.</small>`}</div>`;
 }
 
 /** @param {{ run: string }} props */
 export function Quadrants({ run }) {
   const state = useAnswer(() => get(`runs/${encodeURIComponent(run)}/quadrants`), [run]);
-  const body = (/** @type {Answer<Trial>} */ { rows, warnings }) => html`
+  const body = (/** @type {Placed} */ { rows, summary, warnings }) => html`
     ${
       rows.length > 0
         ? html`<div class="quadrants">
-            <${Plot} rows=${rows} />
+            <${Plot} rows=${rows} summary=${summary} />
             <div>
-              <${Corner} title="Passed wastefully" rows=${rows.filter((row) => row.quadrant === "wasteful_pass")} />
-              <${Corner} title="Failed quickly" rows=${rows.filter((row) => row.quadrant === "quick_fail")} />
+              <${Corner} title="Passed wastefully" name="wasteful_pass" rows=${rows} summary=${summary} />
+              <${Corner} title="Failed quickly" name="quick_fail" rows=${rows} summary=${summary} />
             </div>
           </div>`
         : html`<${Empty} title="No trial to place"><p>A trial needs both a verdict and a token count.</p><//>`

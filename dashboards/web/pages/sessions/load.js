@@ -50,7 +50,7 @@ async function ranked(metric, filters, search, offset) {
 
 /**
  * @param {Metric | undefined} metric @param {Query} filters @param {string} search @param {number} offset
- * @returns {Promise<{ rows: Row[], total: number, warnings: string[], metric?: Metric, offset: number }>}
+ * @returns {Promise<{ rows: Row[], total: number, warnings: string[], metric?: Metric, search: string, offset: number }>}
  */
 export async function loadSessions(metric, filters, search, offset) {
   if (!metric) {
@@ -59,15 +59,18 @@ export async function loadSessions(metric, filters, search, offset) {
       rows: rows.map((session) => ({ id: session.session_id, session })),
       total: summary.total_rows,
       warnings,
+      search,
       offset,
     };
   }
   const { rows, ...rest } = await ranked(metric, filters, search, offset);
-  const sessions = rows.length > 0 ? (await listed(rows.map((row) => ["where", `session=${row.session}`]))).rows : [];
+  /** @type {Query} */
+  const ids = rows.map((row) => ["where", `session=${row.session}`]);
+  const sessions = rows.length > 0 ? (await listed([["q", search], ...ids])).rows : [];
   const join = (/** @type {Estimate} */ estimate) => ({
     id: estimate.session ?? "",
     session: sessions.find((session) => session.session_id === estimate.session),
     estimate,
   });
-  return { rows: rows.map(join), metric, offset, ...rest };
+  return { rows: rows.map(join), metric, search, offset, ...rest };
 }

@@ -11,7 +11,7 @@ import { weekDays } from "../../lib/weeks.js";
 import { Icon } from "../../ui/icon.js";
 import { Select } from "../../ui/select.js";
 import { Empty, Loaded, Warnings } from "../../ui/states.js";
-import { KeyHints, useKeys } from "../replay/keys.js";
+import { KeyHints, useKeys, useKeysAfterPointer } from "../replay/keys.js";
 import { focusSearch, offsetOf, Pager, Search, useFirstPage } from "../replay/parts.js";
 import { loadSessions, PAGE_ROWS } from "./load.js";
 import { SessionTable } from "./table.js";
@@ -54,6 +54,7 @@ export function Page({ route, scope, metrics }) {
   const state = useAnswer(() => loadSessions(metric, filters, search, offset), [metric?.name, filters, search, offset]);
   useFirstPage(offset > 0 && !state.isLoading && state.data?.rows.length === 0);
   useKeys({ j: () => moveFocus(1), k: () => moveFocus(-1), "/": focusSearch });
+  useKeysAfterPointer();
 
   const order = (/** @type {string} */ name) => navigate({ metric: name, offset: null });
   const titleOf = (/** @type {string} */ name) => metrics.find((other) => other.name === name)?.title ?? name;
@@ -64,7 +65,7 @@ export function Page({ route, scope, metrics }) {
   const list = (/** @type {Awaited<ReturnType<typeof loadSessions>>} */ page) => html`
     ${
       page.rows.length > 0
-        ? html`<${SessionTable} rows=${page.rows} metric=${page.metric} where=${where} />
+        ? html`<${SessionTable} rows=${page.rows} metric=${page.metric} search=${page.search} where=${where} />
             <${Pager} offset=${page.offset} size=${PAGE_ROWS} total=${page.total} />`
         : html`<${Empty} title="No sessions match">
             <a class="button" ...${link({ ...NO_FILTERS, where: null, q: null, metric: null })}>Show all sessions</a>
@@ -89,9 +90,10 @@ export function Page({ route, scope, metrics }) {
           metric &&
           html`<p class="definition">
             ${metric.definition} ${metric.worse ? "The sessions that did most to worsen it" : "The largest counts"} come
-            first.
+            ${" "}first. The other columns count the whole session.
           </p>`
         }
+        ${wanted && !metric && html`<p class="not-found">No metric is named <code>${wanted}</code>, so the newest come first.</p>`}
       </div>
       <${Loaded} state=${state} height=${480}>${list}<//>
     </section>

@@ -7,6 +7,7 @@ import { toReplay } from "../../lib/links.js";
 import { modelOf } from "../../lib/models.js";
 import { link } from "../../lib/route.js";
 import { Model } from "../../ui/model.js";
+import { marked } from "../replay/found.js";
 import { tokens } from "../replay/units.js";
 
 /** @param {{ metric: Metric, estimate: Estimate }} props */
@@ -16,14 +17,22 @@ const Figure = ({ metric, estimate }) =>
     ${estimate.value !== null && html`<small>${basis(estimate, metric)}</small>`}
   </td>`;
 
-/** The replay gets the metric and its filters, to open at a call that they count. @param {{ rows: Row[], metric?: Metric, where: string[] }} props */
-export function SessionTable({ rows, metric, where }) {
+/**
+ * The replay opens at what the search found. Otherwise it gets the metric and its filters, to open at a call that they count.
+ * @param {{ rows: Row[], metric?: Metric, search: string, where: string[] }} props
+ */
+export function SessionTable({ rows, metric, search, where }) {
+  const target = (/** @type {string} */ id, /** @type {Row["session"]} */ session) => {
+    if (session?.matched_in === "prompt") return { ...toReplay(id), seq: String(session.match_seq), mark: search };
+    return { ...toReplay(session?.match ?? id), metric: metric?.name, where };
+  };
   const line = (/** @type {Row} */ { id, session, estimate }) =>
     html`<tr key=${id}>
       <td class="fill">
-        <a class="row-link clip" ...${link({ ...toReplay(id), metric: metric?.name, where })}>
+        <a class="row-link clip" ...${link(target(id, session))}>
           ${session?.prompt?.trim() || html`<code class="muted">${id}</code>`}
         </a>
+        ${session?.match && html`<q class="match">${session.matched_in === "id" && "Id "}${marked(session.match, search)}</q>`}
         <small class="clip">
           ${[session?.started_at && moment(session.started_at), session?.project, session?.user_id].filter(Boolean).join(" · ") || UNKNOWN}
         </small>
