@@ -15,7 +15,7 @@ use tracewheel_evals::judge::word_advice;
 use tracewheel_ingest::{SHARED_INSTRUCTIONS, instructions_file, instructions_hash, mask};
 use tracewheel_store::Row;
 use tracewheel_store::tables::Session;
-use tracewheel_writer::sections::{keep, stored};
+use tracewheel_writer::sections::stored;
 
 use crate::advice_block::with_advice_block;
 use crate::eval_set::ByRules;
@@ -118,16 +118,7 @@ impl Engine {
     }
 
     async fn change_advice_log(&self, change: impl Fn(&mut AdviceLog)) -> Result<()> {
-        let writer = self.writer.lock().await;
-        writer
-            .amend(|manifest| {
-                let mut log: AdviceLog = stored(manifest, ADVICE_LOG)?;
-                change(&mut log);
-                keep(manifest, ADVICE_LOG, &log);
-                Ok(())
-            })
-            .await
-            .map_err(Into::into)
+        Ok(self.writer.lock().await.amend_section(ADVICE_LOG, change).await?)
     }
 
     /// The sessions of the projects that are named like a clone, or that worked in it.
@@ -152,17 +143,11 @@ impl Engine {
             return Ok(());
         }
         let found = block_in_place(|| History::read(folder, branch).map(|history| versions(&history, &sessions)))?;
-        let writer = self.writer.lock().await;
-        writer
-            .amend(|manifest| {
-                let mut known: BTreeMap<String, Vec<InstructionVersion>> = stored(manifest, INSTRUCTION_VERSIONS)?;
-                known.extend(found.clone());
-                known.retain(|_, versions| !versions.is_empty());
-                keep(manifest, INSTRUCTION_VERSIONS, &known);
-                Ok(())
-            })
-            .await
-            .map_err(Into::into)
+        let add = |known: &mut BTreeMap<String, Vec<InstructionVersion>>| {
+            known.extend(found.clone());
+            known.retain(|_, versions| !versions.is_empty());
+        };
+        Ok(self.writer.lock().await.amend_section(INSTRUCTION_VERSIONS, add).await?)
     }
 }
 

@@ -30,6 +30,22 @@ fn up_to(longest: Duration) -> Duration {
     longest * u32::from(Uuid::new_v4().as_bytes()[0]) / u32::from(u8::MAX)
 }
 
+/// Commits what `change` makes of the latest manifest, and returns what came with it. After a conflict,
+/// `change` is given the newer one.
+pub(crate) async fn until_committed<T, F>(store: &Store, change: impl Fn(Manifest) -> F) -> Result<T>
+where
+    F: Future<Output = Result<(Manifest, T)>>,
+{
+    let mut attempts = Attempts::new(store);
+    loop {
+        let base = attempts.begin().await?;
+        let changed = change(base.manifest.clone()).await;
+        if let Some(value) = attempts.commit(&base, changed).await? {
+            return Ok(value);
+        }
+    }
+}
+
 impl<'a> Attempts<'a> {
     pub(crate) fn new(store: &'a Store) -> Self {
         Self { store, losses: 0, begun: Instant::now(), claim: None }

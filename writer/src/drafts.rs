@@ -13,7 +13,7 @@ use tracewheel_store::tables::Evidence;
 use tracewheel_store::{Encoded, Manifest, Segment};
 
 use crate::Result;
-use crate::attempts::Attempts;
+use crate::attempts::until_committed;
 use crate::change::{Change, Limits};
 use crate::derivation::Derivation;
 use crate::held_parts::HeldParts;
@@ -59,14 +59,7 @@ impl Draft {
 impl Writer {
     /// Commits the drafts that stand alone, and says of each whether it did. The files of the others have to be merged.
     pub async fn add(&self, drafts: &[Draft]) -> Result<Vec<bool>> {
-        let mut attempts = Attempts::new(&self.store);
-        loop {
-            let base = attempts.begin().await?;
-            let change = self.added(base.manifest.clone(), drafts).await;
-            if let Some(is_added) = attempts.commit(&base, change).await? {
-                return Ok(is_added);
-            }
-        }
+        until_committed(&self.store, |manifest| self.added(manifest, drafts)).await
     }
 
     async fn added(&self, mut manifest: Manifest, drafts: &[Draft]) -> Result<(Manifest, Vec<bool>)> {

@@ -11,7 +11,7 @@ use tracewheel_store::tables::{Evidence, Judgement, Link, Outcome, Session, Tomb
 use tracewheel_store::{Encoded, Manifest, Row, Segment, decode};
 
 use crate::advice_log::blank_quotes;
-use crate::attempts::Attempts;
+use crate::attempts::until_committed;
 use crate::sources::replace;
 use crate::{Accounts, Writer, segments};
 use crate::{Error, Result, sections};
@@ -67,14 +67,8 @@ impl Writer {
 
     pub async fn forget(&self, subject: &Subject) -> Result<Forgotten> {
         self.derive_journal().await?;
-        let mut attempts = Attempts::new(&self.store);
-        loop {
-            let base = attempts.begin().await?;
-            let change = self.without(base.manifest.clone(), subject).await;
-            if let Some(forgotten) = attempts.commit(&base, change).await? {
-                return self.purge().await.map(|()| forgotten);
-            }
-        }
+        let forgotten = until_committed(&self.store, |manifest| self.without(manifest, subject)).await?;
+        self.purge().await.map(|()| forgotten)
     }
 
     async fn without(&self, mut manifest: Manifest, subject: &Subject) -> Result<(Manifest, Forgotten)> {

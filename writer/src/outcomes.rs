@@ -8,7 +8,7 @@ use tracewheel_store::{Encoded, Manifest, Row};
 
 use crate::Result;
 use crate::Writer;
-use crate::attempts::Attempts;
+use crate::attempts::until_committed;
 use crate::sources::replace;
 
 /// Puts new outcomes among the stored ones, and says what that changed.
@@ -17,38 +17,17 @@ type Merge<T> = fn(Vec<Outcome>, &[Outcome]) -> (Vec<Outcome>, T);
 impl Writer {
     /// Commits nothing where the store already says the same.
     pub async fn add_outcomes<T>(&self, outcomes: &[Outcome], merge: Merge<T>) -> Result<T> {
-        let mut attempts = Attempts::new(&self.store);
-        loop {
-            let base = attempts.begin().await?;
-            let change = self.with_outcomes(base.manifest.clone(), outcomes, merge).await;
-            if let Some(changes) = attempts.commit(&base, change).await? {
-                return Ok(changes);
-            }
-        }
+        until_committed(&self.store, |manifest| self.with_outcomes(manifest, outcomes, merge)).await
     }
 
     /// As [`Self::add_outcomes`]. In the same commit, `turns` replace the stored ones of those sessions.
     pub async fn add_kept<T>(&self, outcomes: &[Outcome], turns: &[TurnKept], merge: Merge<T>) -> Result<T> {
-        let mut attempts = Attempts::new(&self.store);
-        loop {
-            let base = attempts.begin().await?;
-            let change = self.with_kept(base.manifest.clone(), outcomes, turns, merge).await;
-            if let Some(changes) = attempts.commit(&base, change).await? {
-                return Ok(changes);
-            }
-        }
+        until_committed(&self.store, |manifest| self.with_kept(manifest, outcomes, turns, merge)).await
     }
 
     /// Replaces the session's judgement and the judge's verdict on it, in one commit. A failure replaces no verdict.
     pub async fn add_judgement<T>(&self, judgement: &Judgement, verdict: Outcome, merge: Merge<T>) -> Result<()> {
-        let mut attempts = Attempts::new(&self.store);
-        loop {
-            let base = attempts.begin().await?;
-            let change = self.with_judgement(base.manifest.clone(), judgement, &verdict, merge).await;
-            if attempts.commit(&base, change).await?.is_some() {
-                return Ok(());
-            }
-        }
+        until_committed(&self.store, |manifest| self.with_judgement(manifest, judgement, &verdict, merge)).await
     }
 
     async fn with_outcomes<T>(

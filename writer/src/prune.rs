@@ -13,8 +13,7 @@ use tracewheel_store::{DataFile, Encoded, Encoder, Manifest, Row, Time, decode, 
 use crate::Result;
 use crate::Writer;
 use crate::attempts::Attempts;
-use crate::change::{PRUNED_BEFORE, pruned_before};
-use crate::sections::keep;
+use crate::change::PRUNED_BEFORE;
 
 pub(crate) const TEXT: &str = "text";
 const ROLE: &str = "role";
@@ -30,11 +29,7 @@ pub struct Pruned {
 impl Writer {
     /// The journal is derived under the new limit, so none of its text stays behind.
     pub(crate) async fn keep_no_text_before(&self, before: Time) -> Result<()> {
-        self.amend(|manifest| {
-            keep(manifest, PRUNED_BEFORE, &pruned_before(manifest)?.max(Some(before)));
-            Ok(())
-        })
-        .await?;
+        self.amend_section(PRUNED_BEFORE, |limit: &mut Option<Time>| *limit = (*limit).max(Some(before))).await?;
         self.derive_journal().await
     }
 

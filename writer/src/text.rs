@@ -20,11 +20,7 @@ impl Writer {
     /// What the journal has was accepted under the earlier choice, and keeps its text as the tables do.
     pub async fn choose_text(&self, mode: TextMode) -> Result<()> {
         self.derive_journal().await?;
-        self.amend(|manifest| {
-            keep(manifest, TEXT_MODE, &mode);
-            Ok(())
-        })
-        .await
+        self.amend_section(TEXT_MODE, |kept: &mut TextMode| *kept = mode).await
     }
 
     /// It stops at the first text, so only a store without any is read to its end.

@@ -2,7 +2,10 @@
 //! segment. One commit swaps them in, together with the accounts of the files.
 
 use std::collections::{BTreeMap, HashSet};
+use std::future::ready;
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
 use tokio::runtime::Handle;
 use tokio::sync::Mutex;
 use tokio::task::block_in_place;
@@ -10,11 +13,12 @@ use tracewheel_ingest::{Derived, Logs, derive};
 use tracewheel_store::{Encoded, Manifest, Segment, Store, Time};
 
 use crate::Result;
-use crate::attempts::Attempts;
+use crate::attempts::until_committed;
 use crate::change::{Change, KnownLimits, Limits};
 use crate::derivation::Derivation;
 use crate::index::Index;
 use crate::projects::Projects;
+use crate::sections::{keep, stored};
 use crate::segments::Files;
 use crate::sources::Accounts;
 use crate::{overlap, parts, segments};
@@ -58,16 +62,9 @@ impl Writer {
     /// earlier, so it is committed first.
     pub async fn commit(&self, change: Change, projects: &Projects) -> Result<Merged> {
         self.derive_journal().await?;
-        let mut attempts = Attempts::new(&self.store);
-        loop {
-            let base = attempts.begin().await?;
-            // Each attempt starts from the new evidence alone, since the winner may have erased what the last one read.
-            let fresh = block_in_place(|| change.duplicate());
-            let merged = self.merged(base.manifest.clone(), fresh, projects).await;
-            if let Some(merged) = attempts.commit(&base, merged).await? {
-                return Ok(merged);
-            }
-        }
+        // Each attempt starts from the new evidence alone, since the winner may have erased what the last one read.
+        let attempt = |manifest: Manifest| self.merged(manifest, block_in_place(|| change.duplicate()), projects);
+        until_committed(&self.store, attempt).await
     }
 
     /// The manifest to commit, and what the change does to the sessions.
@@ -115,15 +112,22 @@ impl Writer {
 
     /// Changes the manifest alone. After a conflict, `change` is applied to the newer one.
     pub async fn amend(&self, change: impl Fn(&mut Manifest) -> Result<()>) -> Result<()> {
-        let mut attempts = Attempts::new(&self.store);
-        loop {
-            let base = attempts.begin().await?;
-            let mut manifest = base.manifest.clone();
-            let changed = change(&mut manifest).map(|()| (manifest, ()));
-            if attempts.commit(&base, changed).await?.is_some() {
-                return Ok(());
-            }
-        }
+        let attempt = move |mut manifest: Manifest| ready(change(&mut manifest).map(|()| (manifest, ())));
+        until_committed(&self.store, attempt).await
+    }
+
+    /// Changes one section of the store's settings, as [`Self::amend`] does.
+    pub async fn amend_section<T>(&self, section: &str, change: impl Fn(&mut T)) -> Result<()>
+    where
+        T: Serialize + DeserializeOwned + Default + PartialEq,
+    {
+        self.amend(|manifest| {
+            let mut value: T = stored(manifest, section)?;
+            change(&mut value);
+            keep(manifest, section, &value);
+            Ok(())
+        })
+        .await
     }
 
     /// The evidence of some root sessions, or of all, with the meaning that today's rules give it.

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 use tracewheel_analytics::Answer;
-use tracewheel_writer::sections::{ACCESS, keep};
+use tracewheel_writer::sections::ACCESS;
 
 use super::grant::new_secret;
 use super::keys::{Keys, Seen};
@@ -78,17 +78,12 @@ impl Engine {
             return Ok(key);
         }
         let new = OwnerKey(new_secret()?);
-        let writer = self.writer.lock().await;
-        writer
-            .amend(|manifest| {
-                let mut ownership = Ownership::of(manifest)?;
-                if replaces || ownership.owner_key.is_none() {
-                    ownership.owner_key = Some(new.clone());
-                }
-                keep(manifest, ACCESS, &ownership);
-                Ok(())
-            })
-            .await?;
+        let put_in = |ownership: &mut Ownership| {
+            if replaces || ownership.owner_key.is_none() {
+                ownership.owner_key = Some(new.clone());
+            }
+        };
+        self.writer.lock().await.amend_section(ACCESS, put_in).await?;
         Ok(Ownership::of(&self.store.snapshot().await?.manifest)?.owner_key.unwrap_or(new))
     }
 }
