@@ -47,9 +47,7 @@ pub struct AdviceDecision {
 impl Engine {
     pub async fn advice(&self, request: AdviceRequest) -> Result<Answer> {
         let AdviceRequest { slice, mut options, repository, asks_judge } = request;
-        let off =
-            || Error::Refused("the judge is off; set `url` and `model` under `[judge]` in the settings".to_owned());
-        let judge = asks_judge.then(|| self.settings.judge.as_ref().ok_or_else(off)).transpose()?;
+        let judge = asks_judge.then(|| self.settings.judge()).transpose()?;
         let mut warnings = Vec::new();
         if let Some(folder) = &repository {
             let lines = block_in_place(|| lines_in(folder))?;

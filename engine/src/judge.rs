@@ -11,13 +11,12 @@ use tracewheel_store::Row;
 use tracewheel_store::tables::Judgement;
 
 use crate::eval_set::ByRules;
-use crate::{Engine, Error, Result};
+use crate::{Engine, Result};
 
 impl Engine {
     /// A trial is judged by its case's rubric, where the set has one.
     pub async fn judge(&self, options: &JudgeOptions, set: &EvalSet, tell: impl FnMut(&Judgement)) -> Result<Answer> {
-        let off = "the judge is off; set `url` and `model` under `[judge]` in the settings";
-        let settings = self.settings.judge.as_ref().ok_or_else(|| Error::Refused(off.to_owned()))?;
+        let settings = self.settings.judge()?;
         let view = self.view().await?;
         let stored = self.store.rows(view.snapshot().manifest.files_of(Judgement::TABLE)).await?;
         let mut cases = HashMap::new();

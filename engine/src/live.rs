@@ -4,11 +4,10 @@ use std::io;
 use std::panic::AssertUnwindSafe;
 use std::time::{Duration, Instant};
 
-use chrono::Utc;
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use tracewheel_ingest::Logs;
-use tracewheel_store::Entry;
+use tracewheel_store::{Entry, Time};
 use tracewheel_writer::{Accounts, Appended, Projects, is_batch};
 
 use crate::{Engine, Result};
@@ -22,7 +21,7 @@ const SWEEP_EVERY: Duration = Duration::from_secs(3600);
 /// Whether a reader should commit these entries, and not only derive them for itself: there are
 /// many, or the process that wrote them has evidently stopped.
 pub(crate) fn is_overdue(pending: &[Entry]) -> bool {
-    let limit = Utc::now().timestamp_millis() - LONGEST_PAUSE.as_millis() as i64;
+    let limit = Time::now().0 - LONGEST_PAUSE.as_millis() as i64;
     is_batch(pending) || pending.first().is_some_and(|oldest| oldest.written_at.0 < limit)
 }
 

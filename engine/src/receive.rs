@@ -97,8 +97,7 @@ impl Receiver {
         let room = self.reserve(body.len())?;
         let read = block_in_place(|| self.reader.receive(signal, encoding, body)).map_err(Refusal::Unusable)?;
         let dropped = Dropped::of(&read.skips);
-        let mut accounts = Accounts::default();
-        accounts.extend([read.source], read.skips);
+        let accounts = Accounts { sources: vec![read.source], skips: read.skips };
         if projects.is_limited() {
             return self.store(read.logs, accounts, projects, room).await.map(|_| dropped);
         }
@@ -138,9 +137,6 @@ impl Receiver {
     async fn commit(self: Arc<Self>) {
         let writer = self.engine.writer.lock().await;
         let waiting = std::mem::take(&mut *self.inbox.lock().unwrap_or_else(PoisonError::into_inner));
-        if waiting.is_empty() {
-            return;
-        }
         for (projects, group) in waiting.into_iter().into_group_map_by(|request| request.projects.clone()) {
             self.commit_group(&writer, group, &projects).await;
         }

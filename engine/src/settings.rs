@@ -37,7 +37,7 @@ pub struct Settings {
     queries: Option<PathBuf>,
     #[serde(deserialize_with = "checked_guardrails")]
     guardrails: Guardrails,
-    pub(crate) judge: Option<JudgeSettings>,
+    judge: Option<JudgeSettings>,
     /// Each project's clone, from the settings file's own folder.
     pub(crate) repositories: BTreeMap<String, PathBuf>,
     text: TextMode,
@@ -141,6 +141,11 @@ impl Settings {
         Self { cluster, ..self }
     }
 
+    pub(crate) fn judge(&self) -> Result<&JudgeSettings> {
+        let off = "the judge is off; set `url` and `model` under `[judge]` in the settings";
+        self.judge.as_ref().ok_or_else(|| Error::Refused(off.to_owned()))
+    }
+
     pub(crate) fn zone(&self) -> Tz {
         self.timezone.map_or(Tz::UTC, |zone| zone.0)
     }
@@ -186,9 +191,7 @@ impl Settings {
             cache: self.cache.clone(),
         })
     }
-}
 
-impl Settings {
     /// A section of the settings replaces the stored one.
     pub(crate) fn derivation(&self, manifest: &Manifest) -> Result<Derivation> {
         let Self { rules, thresholds, pseudonyms, .. } = self.clone();

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use chrono::{DateTime, SecondsFormat, Utc};
+use chrono::{DateTime, SecondsFormat};
 use serde_json::{Value, json};
 use tracewheel_analytics::{Answer, record, time_span};
 use tracewheel_ingest::EntryLabel;
@@ -117,7 +117,7 @@ impl Engine {
     pub async fn prune(&self, age: &Age) -> Result<Answer> {
         let limit = match age {
             Age::Before(date) => Some(Time(time_span(date, self.settings.zone())?.start)),
-            Age::Days(days) => Some(Time(Utc::now().timestamp_millis() - i64::from(*days) * DAY_MS)),
+            Age::Days(days) => Some(Time(Time::now().0 - i64::from(*days) * DAY_MS)),
             Age::All => None,
         };
         let (writer, before) = (self.writer.lock().await, self.store.snapshot().await?.manifest);
@@ -138,7 +138,7 @@ impl Engine {
     /// The answer has a row for each session that is erased, or with `is_dry_run` would be.
     pub async fn forget(&self, subject: Subject, is_dry_run: bool) -> Result<Answer> {
         let subject = match subject {
-            Subject::User(name) => Subject::User(self.stored_user(&name)?),
+            Subject::User(name) => Subject::User(self.naming.user(&name)?),
             session => session,
         };
         let (sessions, files) = if is_dry_run {

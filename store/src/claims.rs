@@ -7,7 +7,6 @@ use std::time::Duration;
 use object_store::path::Path;
 use object_store::{ObjectStoreExt, PutPayload};
 
-use crate::snapshot::now;
 use crate::{Result, Store, Time, layout};
 
 const LONGEST_CLAIM: Duration = Duration::from_secs(120);
@@ -21,8 +20,8 @@ pub struct Claim {
 impl Store {
     /// Asks for a time in which no other writer begins. A renewed claim keeps its place in the queue.
     pub async fn claim(&self, time: Duration, renewed: Option<Claim>) -> Result<Claim> {
-        let since = renewed.as_ref().map_or_else(now, |claim| claim.since);
-        let path = layout::new_claim(since, Time(now().0 + time.min(LONGEST_CLAIM).as_millis() as i64));
+        let since = renewed.as_ref().map_or_else(Time::now, |claim| claim.since);
+        let path = layout::new_claim(since, Time(Time::now().0 + time.min(LONGEST_CLAIM).as_millis() as i64));
         self.objects.put(&path, PutPayload::new()).await?;
         self.release(renewed).await;
         Ok(Claim { path, since })
@@ -37,7 +36,7 @@ impl Store {
     pub async fn is_claimed(&self, own: Option<&Claim>) -> Result<bool> {
         let claims = self.list(layout::WAITING).await?;
         // A claim from a machine whose clock is far ahead must not hold the others up for as long.
-        let running = now().0..=now().0 + LONGEST_CLAIM.as_millis() as i64;
+        let running = Time::now().0..=Time::now().0 + LONGEST_CLAIM.as_millis() as i64;
         let mut times = claims.iter().filter_map(|claim| layout::claim_times(&claim.location));
         Ok(times.any(|(since, until)| running.contains(&until.0) && own.is_none_or(|own| since < own.since)))
     }

@@ -7,6 +7,7 @@ use arrow::array::{
     TimestampMillisecondArray,
 };
 use arrow::datatypes::{DataType, Float64Type, Int64Type, SchemaRef, TimeUnit, TimestampMillisecondType, UInt64Type};
+use chrono::Utc;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
@@ -14,6 +15,12 @@ use crate::Result;
 /// Milliseconds since the Unix epoch, in UTC.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Time(pub i64);
+
+impl Time {
+    pub fn now() -> Self {
+        Self(Utc::now().timestamp_millis())
+    }
+}
 
 /// One row of a stored table.
 pub trait Row: Sized {

@@ -9,8 +9,8 @@ use object_store::path::Path;
 use object_store::{ObjectStoreExt, PutMode, PutPayload};
 use uuid::Uuid;
 
-use crate::snapshot::{now, survey};
-use crate::{Error, Manifest, Result, Snapshot, Store, layout};
+use crate::snapshot::survey;
+use crate::{Error, Manifest, Result, Snapshot, Store, Time, layout};
 
 /// How long a writer may take between its snapshot and its commit.
 pub(crate) const WRITER_LIMIT_MS: i64 = 60 * 60_000;
@@ -46,7 +46,7 @@ impl Store {
     }
 
     async fn append(&self, base: &Snapshot, mut manifest: Manifest) -> Result<Snapshot> {
-        let now = now();
+        let now = Time::now();
         let (latest, numbers) = survey(&*self.objects).await?;
         if latest != base.number || now.0 - base.taken_at.0 > WRITER_LIMIT_MS {
             return Err(Error::Conflict);

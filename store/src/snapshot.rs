@@ -3,7 +3,6 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use chrono::Utc;
 use object_store::ObjectStore;
 
 use crate::objects::{list, read};
@@ -27,10 +26,6 @@ impl Snapshot {
     pub fn with(&self, manifest: Manifest) -> Self {
         Self { number: self.number, manifest, taken_at: self.taken_at, files: Arc::default() }
     }
-}
-
-pub(crate) fn now() -> Time {
-    Time(Utc::now().timestamp_millis())
 }
 
 /// The number of the latest commit, and those of the manifests that are there.
@@ -58,7 +53,7 @@ pub(crate) async fn marked(objects: &dyn ObjectStore) -> Result<Option<u64>> {
 
 /// `place` names the store in errors.
 pub(crate) async fn latest_snapshot(objects: &dyn ObjectStore, place: &str) -> Result<Snapshot> {
-    let taken_at = now();
+    let taken_at = Time::now();
     let mut number = survey(objects).await?.0;
     while number > 0 {
         let path = layout::manifest(number);

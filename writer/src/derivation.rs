@@ -45,12 +45,12 @@ impl Derivation {
     }
 
     /// Whether what was stored under the rules of this hash has today's pseudonyms.
-    pub fn has_pseudonyms(&self, hash: &str) -> bool {
+    pub(crate) fn has_pseudonyms(&self, hash: &str) -> bool {
         hash.ends_with(&self.naming.fingerprint)
     }
 
     /// Gives evidence that was stored under the rules of this hash the meaning that today's rules give it.
-    pub fn update(&self, logs: &mut Logs, hash: &str) -> Result<()> {
+    pub(crate) fn update(&self, logs: &mut Logs, hash: &str) -> Result<()> {
         if hash != self.hash {
             logs.reinterpret(&self.rules)?;
         }
@@ -58,7 +58,7 @@ impl Derivation {
         if self.has_pseudonyms(hash) { Ok(()) } else { self.naming.apply(logs) }
     }
 
-    pub fn write_to(&self, manifest: &mut Manifest) {
+    pub(crate) fn write_to(&self, manifest: &mut Manifest) {
         keep(manifest, RULES, &self.rules);
         keep(manifest, THRESHOLDS, &self.thresholds);
         manifest.settings.insert(VERSION.to_owned(), json!(RULES_VERSION));

@@ -12,6 +12,7 @@ use tracewheel_store::{Encoded, Manifest, Row, Segment, decode};
 
 use crate::advice_log::blank_quotes;
 use crate::attempts::until_committed;
+use crate::overlap::whole_groups;
 use crate::sources::replace;
 use crate::{Accounts, Writer, segments};
 use crate::{Error, Result, sections};
@@ -137,10 +138,7 @@ impl Writer {
         tombstones: &mut Tombstones,
     ) -> Result<Vec<Segment>> {
         let links: Vec<Link> = self.store.rows(segment.files.get(Link::TABLE)).await?;
-        let groups: HashSet<u64> =
-            links.iter().filter(|link| roots.contains(&link.root_session_id)).map(|link| link.cluster).collect();
-        let related: HashSet<String> =
-            links.into_iter().filter(|link| groups.contains(&link.cluster)).map(|link| link.root_session_id).collect();
+        let related = whole_groups(links, |link| roots.contains(&link.root_session_id));
         if related.is_empty() {
             return Ok(vec![segment]);
         }

@@ -52,7 +52,7 @@ fn wrong(reason: &str) -> Error {
 }
 
 impl Naming {
-    pub fn of(manifest: &Manifest, settings: Option<&PseudonymSettings>) -> Result<Self> {
+    pub(crate) fn of(manifest: &Manifest, settings: Option<&PseudonymSettings>) -> Result<Self> {
         let key = settings.and_then(|settings| settings.key.clone());
         let kept: String = stored(manifest, SECTION)?;
         let fingerprint = key.as_ref().map_or_else(|| kept.clone(), Pseudonyms::fingerprint);
@@ -63,7 +63,7 @@ impl Naming {
     }
 
     /// None for a store of real names.
-    pub fn key(&self) -> Result<Option<&Pseudonyms>> {
+    pub(crate) fn key(&self) -> Result<Option<&Pseudonyms>> {
         if self.key.is_none() && !self.fingerprint.is_empty() {
             return Err(wrong("the store keeps pseudonyms, and this needs their key; give settings with `key_file`"));
         }
@@ -71,7 +71,7 @@ impl Naming {
     }
 
     /// Returns whether the store kept real names until now. It can have changed since it was opened.
-    pub fn write_to(&self, manifest: &mut Manifest) -> Result<bool> {
+    pub(crate) fn write_to(&self, manifest: &mut Manifest) -> Result<bool> {
         let kept: String = stored(manifest, SECTION)?;
         if !kept.is_empty() && kept != self.fingerprint {
             return Err(wrong("the store has taken up pseudonyms since this began; start again with their key"));
@@ -97,7 +97,7 @@ impl Naming {
         self.key.as_ref().map_or_else(|| text.to_owned(), |key| key.in_text(text).into_owned())
     }
 
-    pub fn apply(&self, logs: &mut Logs) -> Result<()> {
+    pub(crate) fn apply(&self, logs: &mut Logs) -> Result<()> {
         Ok(self.key()?.map_or(io::Result::Ok(()), |key| logs.pseudonymise(key))?)
     }
 }

@@ -22,6 +22,12 @@ pub(crate) fn whole_span(spans: impl Iterator<Item = Option<(Time, Time)>>) -> O
     spans.flatten().reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
 }
 
+/// The root sessions of each session group that has a chosen link.
+pub(crate) fn whole_groups(links: Vec<Link>, is_chosen: impl Fn(&Link) -> bool) -> HashSet<String> {
+    let groups: HashSet<u64> = links.iter().filter(|link| is_chosen(link)).map(|link| link.cluster).collect();
+    links.into_iter().filter(|link| groups.contains(&link.cluster)).map(|link| link.root_session_id).collect()
+}
+
 impl Marks {
     pub(crate) fn of(logs: &Logs) -> Self {
         Self { links: logs.links().collect(), fingerprints: logs.fingerprints().collect(), span: logs.span() }
@@ -74,9 +80,7 @@ impl Marks {
     pub(crate) async fn roots_in(&self, store: &Store, segment: &Segment) -> Result<HashSet<String>> {
         let links: Vec<Link> = store.rows(segment.files.get(Link::TABLE)).await?;
         let with_copies = self.roots_with_copies(store, segment).await?;
-        let is_touched = |link: &&Link| self.links.contains(&link.link) || with_copies.contains(&link.root_session_id);
-        let groups: HashSet<u64> = links.iter().filter(is_touched).map(|link| link.cluster).collect();
-        Ok(links.into_iter().filter(|link| groups.contains(&link.cluster)).map(|link| link.root_session_id).collect())
+        Ok(whole_groups(links, |link| self.links.contains(&link.link) || with_copies.contains(&link.root_session_id)))
     }
 
     async fn roots_with_copies(&self, store: &Store, segment: &Segment) -> Result<HashSet<String>> {

@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use arrow::array::{Array, AsArray, BooleanArray, RecordBatch};
 use arrow::compute::nullif;
 use arrow::datatypes::TimestampMillisecondType;
-use chrono::Utc;
 use tokio::task::block_in_place;
 use tracewheel_store::tables::Evidence;
 use tracewheel_store::{DataFile, Encoded, Encoder, Manifest, Row, Time, decode, table_of};
@@ -35,7 +34,7 @@ impl Writer {
 
     pub async fn prune(&self, before: Time) -> Result<Pruned> {
         // A date in the future must not take the text of sessions that are yet to come.
-        self.keep_no_text_before(before.min(Time(Utc::now().timestamp_millis()))).await?;
+        self.keep_no_text_before(before.min(Time::now())).await?;
 
         // What is written from now on is pruned already, but a merge can move old text into a new file.
         let (mut total, mut done) = (Pruned::default(), HashSet::new());

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 
 use arrow::array::Array;
-use chrono::Utc;
 use tokio::task::block_in_place;
 use tracewheel_ingest::{TextMode, derive};
 use tracewheel_store::tables::{Evidence, Turn};
@@ -51,7 +50,7 @@ impl Writer {
 
     /// Leaves the store as if it had never kept text, a segment a commit. Returns how many texts that drops.
     pub async fn drop_all_text(&self) -> Result<usize> {
-        self.keep_no_text_before(Time(Utc::now().timestamp_millis())).await?;
+        self.keep_no_text_before(Time::now()).await?;
         self.amend(|manifest| blank_quotes(manifest, |_| true)).await?;
         let (mut attempts, mut done, mut total) = (Attempts::new(&self.store), HashSet::new(), 0);
         // A busy server keeps adding segments, and this has to end.

@@ -34,7 +34,7 @@ impl Engine {
         };
         let verdict = Outcome {
             source: RUN_SOURCE.to_owned(),
-            recorded_at: Some(Time(chrono::Utc::now().timestamp_millis())),
+            recorded_at: Some(Time::now()),
             passed: finished.passed(),
             duration_ms: Some(finished.agent.duration.as_millis() as i64),
             agent_stamp: Some(plan.options.agent_stamp()),

@@ -1,11 +1,12 @@
 mod likeness;
 
 use std::collections::BTreeMap;
+use std::fs;
 use std::path::PathBuf;
-use std::sync::atomic::{AtomicU32, Ordering};
-use std::{env, fs, process};
 
 use chrono::{Datelike, Days, NaiveDate};
+use tempfile::TempDir;
+use walkdir::WalkDir;
 
 use crate::roster::HARD_PROJECTS;
 use crate::{AFFECTED_MODEL, SETTINGS, Story, Team, Written};
@@ -17,21 +18,13 @@ fn team(story: Story, sessions_per_week: u32) -> Team {
 
 /// Writes the team to a scratch folder and returns its files by relative path.
 fn generate(team: &Team) -> (Written, BTreeMap<PathBuf, String>) {
-    static RUNS: AtomicU32 = AtomicU32::new(0);
-    let run = RUNS.fetch_add(1, Ordering::Relaxed);
-    let root = env::temp_dir().join(format!("tracewheel-samples-{}-{run}", process::id()));
-    let written = team.write(&root).unwrap();
+    let root = TempDir::new().unwrap();
+    let written = team.write(root.path()).unwrap();
     let mut files = BTreeMap::new();
-    let mut pending = vec![root.clone()];
-    while let Some(path) = pending.pop() {
-        if path.is_dir() {
-            pending.extend(fs::read_dir(&path).unwrap().map(|entry| entry.unwrap().path()));
-        } else {
-            let text = fs::read_to_string(&path).unwrap();
-            files.insert(path.strip_prefix(&root).unwrap().to_owned(), text);
-        }
+    for file in WalkDir::new(root.path()).into_iter().map(Result::unwrap).filter(|entry| entry.file_type().is_file()) {
+        let text = fs::read_to_string(file.path()).unwrap();
+        files.insert(file.path().strip_prefix(root.path()).unwrap().to_owned(), text);
     }
-    fs::remove_dir_all(&root).unwrap();
     (written, files)
 }
 
