@@ -4,22 +4,17 @@
 use std::collections::HashSet;
 
 use itertools::Itertools;
-use serde_json::Value;
 use tokio::task::block_in_place;
 use tracewheel_ingest::{Tombstones, derive};
 use tracewheel_store::tables::{Evidence, Judgement, Link, Outcome, Session, Tombstone, TurnKept};
 use tracewheel_store::{Encoded, Manifest, Row, Segment, decode};
 
-use crate::advice_log::blank_quotes;
 use crate::attempts::until_committed;
+use crate::blanking::{blank_out, blank_quotes};
 use crate::overlap::whole_groups;
 use crate::sources::replace;
 use crate::{Accounts, Writer, segments};
 use crate::{Error, Result, sections};
-
-/// The fields of the alerts' ledger that are free text, or lists of it.
-const PROSE: [&str; 7] = ["change", "proposal", "sentence", "note", "where", "title", "lines"];
-const BLANK: &str = "[forgotten]";
 
 /// What to forget, by its id in the store.
 #[derive(Clone, Debug)]
@@ -88,13 +83,12 @@ impl Writer {
         self.retain(&mut manifest, |row: &TurnKept| !roots.contains(&row.root_session_id)).await?;
         self.retain(&mut manifest, |row: &Judgement| !roots.contains(&row.root_session_id)).await?;
         let files = Accounts::forget(&self.store, &mut manifest, &tombstones).await?;
+        let (Subject::User(name) | Subject::Session(name)) = subject;
         if let Some(ledger) = manifest.settings.get_mut(sections::ALERTS) {
-            let (Subject::User(name) | Subject::Session(name)) = subject;
             blank_out(ledger, &sessions.iter().map(|session| &*session.session_id).chain([&**name]).collect_vec());
         }
         blank_quotes(&mut manifest, |session| roots.contains(session))?;
         if let Some(log) = manifest.settings.get_mut(tracewheel_analytics::ADVICE_LOG) {
-            let (Subject::User(name) | Subject::Session(name)) = subject;
             blank_out(log, &[name.as_str()]);
         }
         let rows = tombstones.rows();
@@ -164,57 +158,5 @@ impl Writer {
         let stored: Vec<R> = self.store.rows(manifest.tables.get(R::TABLE)).await?;
         let kept = stored.iter().filter(|row| stays(row)).cloned().collect_vec();
         replace(&self.store, manifest, "", &stored, &kept).await
-    }
-}
-
-fn blank_out(value: &mut Value, names: &[&str]) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| blank_out(item, names)),
-        Value::Object(fields) => {
-            for (field, value) in fields {
-                if PROSE.contains(&field.as_str()) { blank_prose(value, names) } else { blank_out(value, names) }
-            }
-        }
-        _ => {}
-    }
-}
-
-fn blank_prose(value: &mut Value, names: &[&str]) {
-    match value {
-        Value::String(text) => names.iter().for_each(|name| *text = without_word(text, name)),
-        Value::Array(items) => items.iter_mut().for_each(|item| blank_prose(item, names)),
-        _ => {}
-    }
-}
-
-/// Leaves the longer words that it is part of.
-fn without_word(text: &str, word: &str) -> String {
-    let (mut kept, mut end) = (String::new(), 0);
-    for (start, _) in text.match_indices(word) {
-        let (before, after) = (&text[..start], &text[start + word.len()..]);
-        if !before.ends_with(char::is_alphanumeric) && !after.starts_with(char::is_alphanumeric) {
-            kept.extend([&text[end..start], BLANK]);
-            end = start + word.len();
-        }
-    }
-    kept + &text[end..]
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::*;
-
-    #[test]
-    fn only_whole_words_of_the_ledgers_prose_are_blanked() {
-        let ledger = |name: &str| {
-            let sentence = format!("Most are from {name}, none from diana.");
-            let finding = json!({"model": "ana", "sentence": sentence, "where": [format!("user={name}")]});
-            json!({"open": {"a": {"finding": finding, "note": format!("{name} knows")}}, "outbox": [finding]})
-        };
-        let mut found = ledger("ana");
-        blank_out(&mut found, &["ana"]);
-        assert_eq!(found, ledger(BLANK));
     }
 }

@@ -12,8 +12,8 @@
 //!
 //! This crate knows nothing of where evidence comes from, or of questions.
 
-mod advice_log;
 mod attempts;
+mod blanking;
 mod change;
 mod compact;
 mod derivation;

@@ -9,8 +9,8 @@ use tracewheel_store::tables::{Evidence, Turn};
 use tracewheel_store::{Manifest, Row, Time, decode};
 
 use crate::Result;
-use crate::advice_log::blank_quotes;
 use crate::attempts::Attempts;
+use crate::blanking::blank_quotes;
 use crate::change::{TEXT_MODE, pruned_before};
 use crate::sections::keep;
 use crate::{Writer, prune};
