@@ -21,7 +21,7 @@ use crate::advice_block::with_advice_block;
 use crate::eval_set::ByRules;
 use crate::{Engine, Error, QueryError, Result};
 
-/// The log is part of every commit.
+/// A change or a note must be short, since the log of advice is part of every commit.
 const LONGEST_TEXT_BYTES: usize = 2_000;
 
 #[derive(Clone, Debug, Default)]
@@ -36,7 +36,7 @@ pub struct AdviceRequest {
 #[derive(Clone, Debug, Default)]
 pub struct AdviceDecision {
     pub ids: Vec<String>,
-    /// Otherwise they are dismissed.
+    /// Advice that is not adopted is dismissed.
     pub is_adopted: bool,
     /// A day, a week or a time. Without one, now.
     pub at: Option<String>,
@@ -149,7 +149,7 @@ impl Engine {
     }
 }
 
-/// By project. Only the versions that some session had are kept, each for the span of those sessions' starts.
+/// The versions of each project's instructions that some session had, each for the span of those sessions' starts.
 fn versions(history: &History, sessions: &[Session]) -> BTreeMap<String, Vec<InstructionVersion>> {
     let mut spans: BTreeMap<(&str, &str, &str), (i64, i64)> = BTreeMap::new();
     let mut found: BTreeMap<String, Vec<InstructionVersion>> = BTreeMap::new();

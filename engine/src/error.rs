@@ -56,7 +56,7 @@ impl From<tracewheel_evals::Error> for Error {
     }
 }
 
-/// So does any fault that callers tell apart.
+/// A writer's fault keeps its class where callers tell that class apart.
 impl From<tracewheel_writer::Error> for Error {
     fn from(error: tracewheel_writer::Error) -> Self {
         match error {

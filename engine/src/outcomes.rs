@@ -33,7 +33,7 @@ impl Engine {
         Ok(with_changes(answer, changes))
     }
 
-    /// With the manifest that they were read from.
+    /// The stored sessions, and the manifest that they were read from.
     async fn sessions(&self) -> Result<(Sessions, Manifest)> {
         self.derive_journal().await?;
         let manifest = self.store.snapshot().await?.manifest;

@@ -72,7 +72,7 @@ struct Waiting {
 pub struct Receiver {
     engine: Arc<Engine>,
     reader: Reader,
-    /// Senders of batches read their logs by them too.
+    /// The store's rules, by which senders of batches read their logs too.
     rules: Rules,
     inbox: Mutex<Vec<Waiting>>,
     room: Arc<Semaphore>,

@@ -44,7 +44,7 @@ pub struct Settings {
     pub(crate) pseudonyms: Option<PseudonymSettings>,
     pub(crate) rules: Option<Rules>,
     pub(crate) thresholds: Option<Thresholds>,
-    /// They come from a file other than the store's own.
+    /// Whether the settings come from a file other than the store's own.
     #[serde(skip)]
     pub(crate) is_foreign: bool,
     #[serde(skip)]
@@ -115,7 +115,7 @@ impl Settings {
         Ok(settings)
     }
 
-    /// As they are now, so that a running server sees a new one.
+    /// Reads the user's own metrics as they are now, so that a running server sees a new one.
     pub(crate) fn query_files(&self) -> Result<Vec<QueryFile>> {
         let Some(folder) = self.queries.as_ref().filter(|folder| folder.is_dir()) else { return Ok(Vec::new()) };
         let paths: Vec<PathBuf> = folder.read_dir()?.map_ok(|entry| entry.path()).try_collect()?;
@@ -136,7 +136,7 @@ impl Settings {
         Self { timezone: zone.map(Zone).or(self.timezone), ..self }
     }
 
-    /// Questions then run there. Writing never does.
+    /// Makes questions run on a cluster. Writing never does.
     pub fn on_cluster(self, cluster: Option<Cluster>) -> Self {
         Self { cluster, ..self }
     }
@@ -158,7 +158,7 @@ impl Settings {
         self.cluster.is_some()
     }
 
-    /// With a folder, what only saves time is kept there.
+    /// Names the folder for what is kept only to save time.
     pub fn caching_in(self, cache: Option<PathBuf>) -> Self {
         Self { cache, ..self }
     }

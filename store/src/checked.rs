@@ -27,9 +27,9 @@ const SNAPSHOTS_HELD: usize = 4;
 #[derive(Debug)]
 pub(crate) struct Checked {
     objects: Arc<dyn ObjectStore>,
-    /// Those of the snapshots that are still in use.
+    /// The files of the snapshots that are still in use.
     known: Mutex<Vec<Weak<Files>>>,
-    /// Those of the last snapshots that were taken here, the latest last.
+    /// It keeps alive the files of the last snapshots that were taken here, the latest last.
     held: Mutex<VecDeque<Arc<Files>>>,
 }
 

@@ -70,7 +70,7 @@ impl Store {
 }
 
 impl Manifest {
-    /// Those of the entries that its tables lack.
+    /// The entries that its tables lack.
     pub fn pending(&self, entries: &[Entry]) -> Vec<Entry> {
         entries.iter().filter(|entry| !self.derived_entries.contains(&entry.path)).cloned().collect()
     }

@@ -31,6 +31,7 @@ pub(crate) fn manifest_number(path: &Path) -> Option<u64> {
     path.filename()?.strip_suffix(".json")?.parse().ok().filter(|number| manifest(*number) == *path)
 }
 
+/// The file that holds the number of a recent commit.
 pub(crate) fn mark() -> Path {
     Path::from(format!("{LATEST}/commit"))
 }

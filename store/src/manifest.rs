@@ -31,7 +31,7 @@ pub struct Manifest {
 /// each named `evidence/number`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Segment {
-    /// The hash of the rules, SQL and settings that the rows were derived with.
+    /// The hash of the rules, SQL and settings that the rows were derived with. Format 1 gave it its stored name.
     #[serde(rename = "recipe")]
     pub rules_hash: String,
     /// The times of the first and last record or row.

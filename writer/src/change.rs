@@ -15,7 +15,7 @@ use crate::sources::Accounts;
 
 /// The section of a store's settings that says whether it keeps text.
 pub(crate) const TEXT_MODE: &str = "text";
-/// The section with the time before which it keeps none.
+/// The section with the time before which a store keeps no text.
 pub(crate) const PRUNED_BEFORE: &str = "pruned_before";
 
 pub fn text_mode(manifest: &Manifest) -> Result<TextMode> {

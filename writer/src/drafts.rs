@@ -17,12 +17,12 @@ use crate::attempts::until_committed;
 use crate::change::{Change, Limits};
 use crate::derivation::Derivation;
 use crate::held_parts::HeldParts;
-use crate::overlap::{Marks, whole_span};
+use crate::overlap::{MatchKeys, whole_span};
 use crate::{Accounts, Writer, parts, segments};
 
 /// The rows that some files have if no other file or stored session belongs with them.
 pub struct Draft {
-    marks: Marks,
+    keys: MatchKeys,
     evidence: HeldParts,
     /// The base tables of a short draft, which shares a segment and one run of the facts with the others.
     base: Vec<TableRows>,
@@ -39,9 +39,9 @@ impl Draft {
     /// It blocks, and may run on a thread that is not the runtime's.
     pub fn new(change: Change, derivation: &Derivation, runtime: &Handle) -> Result<Self> {
         let Change { mut logs, accounts, erased, limits } = change;
-        let mut marks = Marks::of(&logs);
+        let mut keys = MatchKeys::of(&logs);
         let derived = derive(&mut logs, &derivation.rules);
-        marks.span = whole_span([marks.span, derived.span()].into_iter());
+        keys.span = whole_span([keys.span, derived.span()].into_iter());
         let (base, copies) = (segments::base_tables(&derived)?, derived.copies);
         let derived = derived.without_rows();
         let evidence = HeldParts::of(parts::encode(&derived, &logs))?;
@@ -52,7 +52,7 @@ impl Draft {
         } else {
             (base, Vec::new())
         };
-        Ok(Self { marks, evidence, base, encoded, limits, accounts, erased, copies })
+        Ok(Self { keys, evidence, base, encoded, limits, accounts, erased, copies })
     }
 }
 
@@ -84,16 +84,16 @@ impl Writer {
     }
 
     async fn which_stand_alone(&self, segments: &[Segment], drafts: &[Draft]) -> Result<Vec<bool>> {
-        let marks = drafts.iter().map(|draft| &draft.marks).collect_vec();
-        let (all, mut is_alone) = block_in_place(|| Marks::together(&marks));
+        let keys = drafts.iter().map(|draft| &draft.keys).collect_vec();
+        let (all, mut is_alone) = block_in_place(|| MatchKeys::together(&keys));
         let mut index = self.index.lock().await;
         index.keep_only(segments);
         for segment in segments {
             if all.roots_if_any(&self.store, segment, &mut index).await?.is_empty() {
                 continue;
             }
-            for (marks, is_alone) in marks.iter().zip(&mut is_alone) {
-                *is_alone = *is_alone && marks.roots_if_any(&self.store, segment, &mut index).await?.is_empty();
+            for (keys, is_alone) in keys.iter().zip(&mut is_alone) {
+                *is_alone = *is_alone && keys.roots_if_any(&self.store, segment, &mut index).await?.is_empty();
             }
         }
         Ok(is_alone)
@@ -104,7 +104,7 @@ impl Writer {
         for &draft in drafts {
             if draft.evidence.is_long() {
                 let files = block_in_place(|| parts::put(&self.store, &Handle::current(), draft.evidence.read(), &[]))?;
-                added.push(self.put_segment(draft.encoded.clone(), files, draft.marks.span).await?);
+                added.push(self.put_segment(draft.encoded.clone(), files, draft.keys.span).await?);
             } else if !draft.evidence.is_empty() {
                 short.push(draft);
             }
@@ -128,6 +128,6 @@ impl Writer {
         // This copy comes last, so that it is not in memory beside the facts.
         let held: Vec<Encoded> = drafts.iter().flat_map(|draft| draft.evidence.read()).try_collect()?;
         tables.push(block_in_place(|| Encoded::joined::<Evidence>(&held))?);
-        self.put_segment(tables, segments::Files::new(), whole_span(drafts.iter().map(|draft| draft.marks.span))).await
+        self.put_segment(tables, segments::Files::new(), whole_span(drafts.iter().map(|draft| draft.keys.span))).await
     }
 }

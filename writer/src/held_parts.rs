@@ -11,7 +11,7 @@ use tracewheel_store::{Encoded, Row};
 
 use crate::Result;
 
-/// It is about what a whole batch of ordinary logs compresses to.
+/// What stays in memory is about what a whole batch of ordinary logs compresses to.
 const MEMORY_BYTES: usize = 8 << 20;
 
 /// The first parts are in memory, and the others in a nameless temporary file.

@@ -12,7 +12,7 @@ use crate::Result;
 
 pub(crate) const FINGERPRINT: &str = "fingerprint";
 const LINK: &str = "link";
-/// 16 MiB. Only segments from the times of the new records are searched, and those are few.
+/// This many take 16 MiB. Only segments from the times of the new records are searched, and those are few.
 const MOST_FINGERPRINTS: usize = 2 << 20;
 
 pub(crate) type Hashes = foldhash::HashSet<u64>;
@@ -70,9 +70,9 @@ async fn hashes(store: &Store, file: &DataFile, column: &str) -> Result<Vec<u64>
 }
 
 /// Goes through the smaller of the two.
-fn share(sorted: &[u64], marks: &Hashes) -> bool {
-    if sorted.len() < marks.len() {
-        return sorted.iter().any(|hash| marks.contains(hash));
+fn share(sorted: &[u64], keys: &Hashes) -> bool {
+    if sorted.len() < keys.len() {
+        return sorted.iter().any(|hash| keys.contains(hash));
     }
-    marks.iter().any(|mark| sorted.binary_search(mark).is_ok())
+    keys.iter().any(|key| sorted.binary_search(key).is_ok())
 }

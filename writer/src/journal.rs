@@ -19,7 +19,7 @@ use crate::writer::Writer;
 /// Past this, a write waits until the journal is derived.
 const MOST_BYTES: u64 = 8 * BATCH_BYTES;
 
-/// It needs no turn among the writers, so it does not wait for a commit.
+/// Adding to the journal needs no turn among the writers, so it does not wait for a commit.
 pub struct Journal {
     store: Store,
     derivation: Derivation,
@@ -56,7 +56,7 @@ impl Journal {
         }
     }
 
-    /// Those of the latest commit. It fails if this process may no longer write to the store.
+    /// The limits of the latest commit. It fails if this process may no longer write to the store.
     pub async fn limits(&self) -> Result<Limits> {
         let number = self.store.latest().await?;
         let mut latest = self.latest.lock().await;

@@ -11,8 +11,9 @@ use tracewheel_store::{DataFile, Row, Segment, Store, Time, decode};
 use crate::Result;
 use crate::index::{FINGERPRINT, Hashes, Index};
 
+/// The hashes by which some logs are matched with stored sessions, and the times that they cover.
 #[derive(Default)]
-pub(crate) struct Marks {
+pub(crate) struct MatchKeys {
     links: Hashes,
     fingerprints: Hashes,
     pub(crate) span: Option<(Time, Time)>,
@@ -28,26 +29,26 @@ pub(crate) fn whole_groups(links: Vec<Link>, is_chosen: impl Fn(&Link) -> bool) 
     links.into_iter().filter(|link| groups.contains(&link.cluster)).map(|link| link.root_session_id).collect()
 }
 
-impl Marks {
+impl MatchKeys {
     pub(crate) fn of(logs: &Logs) -> Self {
         Self { links: logs.links().collect(), fingerprints: logs.fingerprints().collect(), span: logs.span() }
     }
 
-    /// All their marks, and for each whether it shares none with another.
+    /// All their keys, and for each whether it shares none with another.
     pub(crate) fn together(parts: &[&Self]) -> (Self, Vec<bool>) {
         let mut all = Self { span: whole_span(parts.iter().map(|part| part.span)), ..Self::default() };
         all.fingerprints.reserve(parts.iter().map(|part| part.fingerprints.len()).sum());
         let mut shared = Self::default();
         for part in parts {
             shared.links.extend(part.links.iter().filter(|link| !all.links.insert(**link)));
-            shared.fingerprints.extend(part.fingerprints.iter().filter(|mark| !all.fingerprints.insert(**mark)));
+            shared.fingerprints.extend(part.fingerprints.iter().filter(|key| !all.fingerprints.insert(**key)));
         }
         let is_apart =
             |part: &&Self| part.links.is_disjoint(&shared.links) && part.fingerprints.is_disjoint(&shared.fingerprints);
         (all, parts.iter().map(is_apart).collect())
     }
 
-    /// As [`Self::roots_in`], but a segment that has none of the marks is seldom read twice.
+    /// As [`Self::roots_in`], but a segment that has none of the keys is seldom read twice.
     pub(crate) async fn roots_if_any(
         &self,
         store: &Store,
@@ -76,7 +77,7 @@ impl Marks {
         segment.files.get(Fingerprint::TABLE).filter(|_| can_share && !self.fingerprints.is_empty())
     }
 
-    /// The root sessions of each session group in the segment that has one of the marks.
+    /// The root sessions of each session group in the segment that has one of the keys.
     pub(crate) async fn roots_in(&self, store: &Store, segment: &Segment) -> Result<HashSet<String>> {
         let links: Vec<Link> = store.rows(segment.files.get(Link::TABLE)).await?;
         let with_copies = self.roots_with_copies(store, segment).await?;

@@ -9,10 +9,10 @@ use tracewheel_ingest::Logs;
 use tracewheel_store::tables::Session;
 use tracewheel_store::{Row, Segment, Store};
 
-use crate::overlap::Marks;
+use crate::overlap::MatchKeys;
 use crate::{Error, Result};
 
-/// The projects that evidence may be of. With none, all.
+/// The projects that evidence may be of. An empty set allows every project.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Projects(pub BTreeSet<String>);
 
@@ -39,9 +39,9 @@ impl Projects {
         if !self.is_limited() {
             return Ok(());
         }
-        let marks = block_in_place(|| Marks::of(logs));
+        let keys = block_in_place(|| MatchKeys::of(logs));
         for segment in segments {
-            let roots = marks.roots_in(store, segment).await?;
+            let roots = keys.roots_in(store, segment).await?;
             if !roots.is_empty() {
                 let sessions: Vec<Session> = store.rows(segment.files.get(Session::TABLE)).await?;
                 self.check(sessions.iter().filter(|session| roots.contains(&session.root_session_id)))?;

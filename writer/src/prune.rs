@@ -49,7 +49,7 @@ impl Writer {
         }
     }
 
-    /// Prunes the first segment that has old text, and returns how many texts that drops. `done` are
+    /// Prunes the first file that has old text, and returns how many texts that drops. `done` are
     /// the files that are known to have none.
     async fn pruned(
         &self,

@@ -19,6 +19,7 @@ const PUSHED: &str = "push:";
 pub(crate) const HIDDEN: &str = "forgotten:";
 const PUSHED_PARTS: u64 = 16;
 
+/// An account is what became of one file or sender: its row of `sources`, and its rows of `skips`.
 #[derive(Clone, Debug, Default)]
 pub struct Accounts {
     pub sources: Vec<Source>,
@@ -31,7 +32,7 @@ impl Accounts {
         Ok(Self { sources, skips: store.rows(manifest.files_of(Skip::TABLE)).await? })
     }
 
-    /// Those of one machine's files, with those of the few others that share their part.
+    /// The accounts of one machine's files, with those of the few others that share their part.
     pub async fn pushed_by(store: &Store, machine: &str, naming: &Naming) -> Result<Self> {
         let part = part_of(&naming.path(&Self::pushed_path(machine, "")));
         Self::of_part(store, &store.snapshot().await?.manifest, &part).await
@@ -60,7 +61,7 @@ impl Accounts {
         self.extend(later.sources, later.skips);
     }
 
-    /// The same with pseudonyms, where the store keeps those.
+    /// A copy with pseudonyms for names, if the store keeps pseudonyms.
     pub(crate) fn named(&self, naming: &Naming) -> Self {
         let mut named = self.clone();
         named.sources.iter_mut().for_each(|source| source.path = naming.path(&source.path));

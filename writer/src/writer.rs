@@ -140,12 +140,12 @@ impl Writer {
     /// Moves the stored sessions that belong with `logs` out of the segments and into them. Returns the
     /// segments that had any, as they were.
     async fn take_related(&self, segments: &mut Vec<Segment>, logs: &mut Logs) -> Result<Vec<Segment>> {
-        let marks = block_in_place(|| overlap::Marks::of(logs));
+        let keys = block_in_place(|| overlap::MatchKeys::of(logs));
         let mut index = self.index.lock().await;
         index.keep_only(segments);
         let mut replaced = Vec::new();
         for segment in std::mem::take(segments) {
-            let roots = marks.roots_if_any(&self.store, &segment, &mut index).await?;
+            let roots = keys.roots_if_any(&self.store, &segment, &mut index).await?;
             if roots.is_empty() {
                 segments.push(segment);
                 continue;

@@ -25,7 +25,7 @@ pub enum Role {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Grant {
     pub role: Role,
-    /// With none, all.
+    /// An empty set allows every project.
     pub projects: BTreeSet<String>,
 }
 
@@ -38,7 +38,7 @@ pub(super) struct Token {
     pub(super) sha256: String,
 }
 
-/// By name.
+/// A store's tokens, by name.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Tokens(pub(super) BTreeMap<String, Token>);
 

@@ -23,7 +23,7 @@ pub use ownership::OwnerKey;
 use crate::present::Present;
 use crate::{Access, Engine, Result};
 
-/// Each holds a view and a few scans. One that is dropped only has to make them again.
+/// The engine of each scope holds a view and a few scans. One that is dropped only has to make them again.
 const SCOPES_KEPT: usize = 16;
 
 impl Engine {

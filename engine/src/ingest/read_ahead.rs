@@ -16,8 +16,8 @@ use crate::Result;
 
 /// The log bytes of one commit.
 pub(super) const BATCH_BYTES: u64 = 64 << 20;
-/// The same for drafts, which hold their text compressed. Much of a commit's cost does not depend on its size,
-/// but two batches and the facts of one are in memory at once.
+/// The log bytes of one commit of drafts, which hold their text compressed. Much of a commit's cost does not
+/// depend on its size, but two batches and the facts of one are in memory at once.
 pub(super) const DRAFTED_BYTES: u64 = 96 << 20;
 /// The log bytes that one thread takes at a time. What it makes of them still fits in the processor's cache.
 const GROUP_BYTES: u64 = 4 << 20;

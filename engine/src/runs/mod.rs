@@ -61,7 +61,7 @@ impl Engine {
         Ok(Traces::new(calls, outcomes, self.store.rows(tables.get(Judgement::TABLE)).await?))
     }
 
-    /// With no `runs`, of all.
+    /// With no `runs`, the grid has every run.
     pub async fn run_grid(&self, runs: &[String], set: &EvalSet, with_blind: bool) -> Result<Answer> {
         let view = self.view().await?;
         let mut named = Vec::new();
