@@ -4,9 +4,10 @@ use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
-use tracewheel_engine::{Answer, Engine, Ingested, Progress, Request};
+use tracewheel_engine::{Answer, Engine, Ingested, Progress, Request, glance};
 
-use crate::flags::Global;
+use crate::flags::{Format, Global};
+use crate::next;
 use crate::print::{Printer, ingest_summary, note};
 
 /// The bar clears itself when the last of its copies is dropped.
@@ -29,11 +30,22 @@ pub(crate) fn verdict(ingested: Ingested, is_strict: bool) -> Result<()> {
     Ok(())
 }
 
-pub(crate) async fn run(engine: &Engine, printer: Printer, request: &Request, is_strict: bool) -> Result<()> {
+pub(crate) async fn run(
+    global: &Global,
+    engine: &Engine,
+    printer: Printer,
+    request: &Request,
+    is_strict: bool,
+) -> Result<()> {
     engine.refuse_demo().await?;
+    // The other formats are for programs and documents, which need no welcome and should not wait for one.
+    let is_first = printer.format == Format::Table
+        && glance(&global.store_folder()?).await.is_ok_and(|found| found.is_none_or(|store| store.is_empty));
     let ingested = with_progress(engine, request).await?;
     printer.ingested(&ingested.answer)?;
-    verdict(ingested, is_strict)
+    let has_sessions = ingested.answer.summary.get("sessions").is_some_and(|sessions| *sessions != 0);
+    verdict(ingested, is_strict)?;
+    if is_first && has_sessions { next::after_first_ingest(global, engine).await } else { Ok(()) }
 }
 
 pub(crate) async fn dry_run(global: &Global, printer: Printer, request: &Request, is_strict: bool) -> Result<()> {
