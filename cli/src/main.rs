@@ -11,6 +11,8 @@ mod help;
 mod ingest;
 mod link;
 mod log;
+mod mcp;
+mod next;
 mod open;
 mod outcomes;
 mod print;
@@ -19,6 +21,9 @@ mod report;
 mod runs;
 mod scratch;
 mod serve;
+mod setup;
+mod shell;
+mod timer;
 mod tokens;
 mod upkeep;
 mod verify;
@@ -65,7 +70,8 @@ fn in_words(error: &anyhow::Error) -> String {
 }
 
 #[tokio::main]
-async fn run(global: &Global, command: Command) -> Result<()> {
+async fn run(global: &Global, command: Option<Command>) -> Result<()> {
+    let Some(command) = command else { return next::run(global).await };
     let printer = Printer { format: global.format };
     let engine = async || global.open_existing().await;
     let view = async || anyhow::Ok(engine().await?.view().await?);
@@ -81,8 +87,11 @@ async fn run(global: &Global, command: Command) -> Result<()> {
             ingest::watch(global.open_for_logs(reading.text()).await?, printer, &reading.into()).await
         }
         Command::Ingest { reading, strict, .. } => {
-            ingest::run(&global.open_for_logs(reading.text()).await?, printer, &reading.into(), strict).await
+            let engine = global.open_for_logs(reading.text()).await?;
+            ingest::run(global, &engine, printer, &reading.into(), strict).await
         }
+        Command::Setup(flags) => setup::run(global, flags).await,
+        Command::Mcp(flags) => mcp::run(engine().await?, flags).await,
         Command::Serve { reading, listen, set, serving } => {
             log::start(serving.log_format)?;
             let engine = global.open_for_logs(reading.text()).await?;
