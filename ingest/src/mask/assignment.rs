@@ -20,6 +20,8 @@ const MIN_TOKEN_BYTES: usize = 8;
 /// The least for a value that only its randomness gives away.
 const MIN_RANDOM_BYTES: usize = 12;
 const MIN_KEY_BYTES: usize = 16;
+/// Outside a setting, a shorter number is as likely a year or a version as a one-time code.
+const MIN_CODE_DIGITS: usize = 6;
 
 /// What stands between a name and its value.
 #[derive(Clone, Copy, PartialEq)]
@@ -104,7 +106,10 @@ pub(super) fn secret(text: &str, at: usize) -> Option<Range<usize>> {
     };
     let is_assigned = is_setting || link == Link::Sign;
     let is_generated = |bytes: usize| sample.len() >= bytes && !sample.contains(' ') && is_random(sample);
+    let is_number = || sample.bytes().all(|byte| byte.is_ascii_digit());
     let is_secret = match holds {
+        _ if name.takes_code() && is_number() => is_setting || sample.len() >= MIN_CODE_DIGITS,
+        Holds::Code => is_setting && name.takes_code() && is_generated(MIN_KEY_BYTES),
         Holds::Password if !is_assigned => {
             // The argument in `password = text.encode("latin1")` is no password.
             let is_converted = sign.len() > 1 && sign.ends_with('(');

@@ -24,6 +24,8 @@ pub(super) enum Holds {
     Authorization,
     /// Pairs, to the end of the line.
     Cookie,
+    /// A one-time code, or the recovery code that takes its place.
+    Code,
 }
 
 /// The first that fits decides.
@@ -46,6 +48,8 @@ const STEMS: &[(&str, Holds)] = &[
     ("signature", Holds::MaybeSecret),
     ("sig", Holds::MaybeSecret),
     ("pat", Holds::MaybeSecret),
+    ("otp", Holds::Code),
+    ("mfa", Holds::Code),
 ];
 
 /// Words that make a credential of the `key` after them.
@@ -58,6 +62,8 @@ static PASSWORD_OWNERS: Words = Words::new(
     "db database smtp mail email admin root user mysql pg postgres redis ftp ssh ldap proxy \
     store key require master default",
 );
+/// Words that may follow the stem in the name of a one-time code.
+static CODE_ENDINGS: Words = Words::new("code token");
 /// Words that make the stem after them no secret.
 static HARMLESS_BEFORE: Words = Words::new(
     "public pub publishable page next continuation cache primary foreign idempotency sort \
@@ -117,12 +123,23 @@ impl<'a> Name<'a> {
         self.stem.end < self.text.len()
     }
 
+    /// Whether digits under this name are a one-time code, as with `--otp`, `MFA_CODE` and `--token-code`.
+    pub(super) fn takes_code(&self) -> bool {
+        let suffix = self.text[self.stem.end..].trim_start_matches(['_', '-']);
+        match self.holds {
+            Holds::Code => suffix.is_empty() || CODE_ENDINGS.has(suffix),
+            Holds::Token => suffix.eq_ignore_ascii_case("code"),
+            _ => false,
+        }
+    }
+
     /// What the whole name holds, if that can be a secret. `before` is the text up to the name.
     pub(super) fn holds(&self, before: &str) -> Option<Holds> {
         let prefix = self.text[..self.stem.start].trim_matches(['_', '-']);
         // `api.key` and `API key` are one name.
         let owner = last_word(if prefix.is_empty() { before.strip_suffix(['.', ' ']).unwrap_or("") } else { prefix });
-        let is_harmless = !prefix.is_empty() && self.holds != Holds::Password && HARMLESS_BEFORE.has(owner);
+        let is_harmless =
+            !prefix.is_empty() && !matches!(self.holds, Holds::Password | Holds::Code) && HARMLESS_BEFORE.has(owner);
         if is_harmless || (self.has_suffix() && DESCRIBING.has(last_word(self.text))) {
             return None;
         }

@@ -38,7 +38,7 @@ const fn flag(program: &'static str, lead: &'static str) -> Rule {
 
 /// A vectorised search takes at most 64 literals, and slows down if one has under three bytes. So a
 /// command is found by its flag, which many programs share. No literal may be the start of another.
-pub(super) static RULES: [(&[&str], Rule); 28] = [
+pub(super) static RULES: [(&[&str], Rule); 29] = [
     (
         &[
             "pass",
@@ -68,6 +68,11 @@ pub(super) static RULES: [(&[&str], Rule); 28] = [
             "sig=",
             "ignature=",
             "_PAT",
+            "otp",
+            "Otp",
+            "OTP",
+            "mfa",
+            "MFA",
         ],
         Rule::Name,
     ),
@@ -101,6 +106,8 @@ pub(super) static RULES: [(&[&str], Rule); 28] = [
             r#"^auth ?= ?(?:[\w.]{0,24}(?:Basic|Digest)Auth)?\(‹quote›[\w.@-]+‹quote›, *‹quote›([^\s\\"'`]{6,128})‹quote›\)"#,
         ),
     ),
+    // The PIN of a smart card or a hardware key. Package managers give the same flag a version.
+    (&["-pin"], part(r#"^-pin[ =]‹quote›?(\d{4,8})(?:$|[\s\\"'])"#)),
     (&["SYS__COM"], lead(r"^SYS__COM(?:=|: )")),
     (&["IDENTIFIED "], lead(r"^IDENTIFIED (?:WITH \w+ )?BY (?:PASSWORD )?")),
     (&[" -p"], flag(r"(?:mysql|mariadb|7z)[a-z-]*‹arguments›$", r"^ -p")),
