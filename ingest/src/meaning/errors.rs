@@ -9,7 +9,7 @@ use strum::VariantNames;
 use tracewheel_store::ErrorClass::{self, *};
 
 use self::Fault::{Cancelled, Denied, Failed};
-use super::more_errors::{CANCELLATIONS, DENIALS, FAILURES};
+use super::agent_words::{CANCELLATIONS, DENIALS, FAILURES};
 use super::shell::output::pattern;
 
 /// Why a call did not succeed.
@@ -48,148 +48,8 @@ impl TryFrom<String> for Fault {
     }
 }
 
-type Fragments = &'static [(Fault, &'static [&'static str])];
-
-/// Words of the agents themselves, which mean the same from any tool.
-const AGENT_WORDS: Fragments = &[
-    (
-        Denied,
-        &[
-            "doesn't want to proceed",
-            "doesn't want to take this action",
-            "requires approval",
-            "require approval",
-            "requested permissions to",
-            "has been denied",
-            "was blocked. For security",
-            "denied by the Claude Code",
-            "Permission for this action",
-            "Permission for this tool use",
-            "Permission denied by",
-            "Blocked by hook",
-            "PreToolUse:",
-            "Hook PreToolUse",
-            "operation blocked by hook",
-            "User rejected",
-            "rejected by user",
-            "patch rejected",
-            "Rejected(",
-            "policy forbids",
-            "approval policy is",
-            "denied by policy",
-            "User denied execution",
-            "User did not allow",
-            "[Operation Cancelled] Reason: User denied",
-            "[Operation Cancelled] Reason: User did not allow",
-            "specified a rule which prevents you",
-            "rejected permission to use",
-            "user dismissed",
-        ],
-    ),
-    (
-        Cancelled,
-        &[
-            "Sibling tool call errored",
-            "Cancelled: parallel tool call",
-            "[Request interrupted by user",
-            "Interrupted by user",
-            "aborted by user",
-            "Tool execution aborted",
-            "[Operation Cancelled]",
-            "[Tool call interrupted",
-        ],
-    ),
-    (
-        Failed(BadArguments),
-        &[
-            "InputValidationError",
-            "failed to parse function arguments",
-            "invalid patch",
-            "invalid hunk",
-            "handler received",
-            "params must",
-            "params/",
-            "called with invalid arguments",
-            "Path must be absolute",
-            "File path must be absolute",
-        ],
-    ),
-    (
-        Failed(UnknownTool),
-        &[
-            "No such tool available",
-            "Unknown skill",
-            "unsupported call",
-            "unsupported custom tool call",
-            "TypeError: tools.",
-            " is unavailable in ",
-            "not found in registry",
-            "\" not found. Did you mean",
-            "\" not found. Available skills",
-            // Gemini CLI lists the skills in its tool's schema.
-            "params/name must be equal to one of the allowed values",
-            "call unavailable tool",
-            "' not found. Available agents",
-            "Unknown agent type",
-            "is not a prompt-based skill",
-            "cannot be used with Skill tool",
-        ],
-    ),
-    (
-        Failed(EditMismatch),
-        &[
-            "String to replace not found",
-            "matches of the string to replace",
-            "No changes to make",
-            "Failed to find expected lines",
-            "Failed to find context",
-            "Could not find an exact match",
-            "0 occurrences found",
-            "occurrence but found",
-            "occurrences but found",
-            "No changes to apply",
-            "Could not find oldString",
-            "oldString not found",
-            "Found multiple matches for oldString",
-            "No replacement was performed",
-            "String not found in file",
-            "file already exists",
-        ],
-    ),
-    (Failed(NotRead), &["has not been read yet", "You must read"]),
-    (
-        Failed(StaleFile),
-        &[
-            "modified since read",
-            "modified since it was last read",
-            "unexpectedly modified",
-            "modified externally since",
-        ],
-    ),
-    (
-        Failed(NotFound),
-        &[
-            "File does not exist",
-            "Path does not exist",
-            "Directory does not exist",
-            "Failed to read file to",
-            "execution error: No such file",
-        ],
-    ),
-    (Failed(TooLarge), &["exceeds maximum allowed"]),
-    (Failed(Timeout), &["Command timed out", "The last command <command>"]),
-    (
-        Failed(ServiceError),
-        &[
-            "Tool permission request failed",
-            "Tool permission stream closed",
-            "Tool result missing due to internal error",
-        ],
-    ),
-];
-
 /// Common words, which are only trusted from a tool that is not a shell: a command may print anything.
-const COMMON_WORDS: Fragments = &[
+const COMMON_WORDS: &[(Fault, &[&str])] = &[
     (
         Failed(BadArguments),
         &[
@@ -312,8 +172,7 @@ impl Matcher {
 
 pub(super) fn by_agent_words(text: &str) -> Option<Fault> {
     static MATCHER: LazyLock<Matcher> = LazyLock::new(|| {
-        let mut table = AGENT_WORDS.to_vec();
-        table.extend([(Denied, DENIALS), (Cancelled, CANCELLATIONS)]);
+        let mut table = vec![(Denied, DENIALS), (Cancelled, CANCELLATIONS)];
         table.extend(FAILURES.iter().map(|(class, fragments)| (Failed(*class), *fragments)));
         Matcher::new(&table, false)
     });

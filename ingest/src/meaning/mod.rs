@@ -3,6 +3,7 @@
 //! A call's arguments give its [`Intent`] and its output gives [`Signals`]. Neither needs the other,
 //! and [`judge`] needs no text, so a call and its result can arrive apart and the text need not be kept.
 
+mod agent_words;
 mod arguments;
 mod checkouts;
 mod contents;
@@ -13,7 +14,6 @@ mod expectations;
 mod instructions;
 mod intent;
 mod listing;
-mod more_errors;
 mod names;
 mod paths;
 mod people;
@@ -32,22 +32,19 @@ mod wording;
 
 use std::io;
 
+pub(crate) use agent_words::names_missing_tool;
 pub use arguments::check_command;
 pub use contents::{changed_text, shown_text};
 pub(crate) use edits::{Change, Edit};
 pub(crate) use errors::Fault;
 pub use instructions::{SHARED_INSTRUCTIONS, instructions_file, instructions_hash};
 pub(crate) use intent::{Intent, Shown};
-pub(crate) use more_errors::names_missing_tool;
 pub(crate) use names::{home_user, model_name, names_no_model};
 pub(crate) use paths::{is_windows, relative, resolve};
 pub(crate) use people::{asks_for_approval, asks_person, submits_plan};
 pub(crate) use projects::{Whereabouts, project_name};
-pub(crate) use prompt::Parts;
-pub use prompt::typed_words;
-pub(crate) use prompt::{Context, Scores};
-pub use prompt::{blame, own_words, refusal_reason};
-pub use prompt::{is_correction, task_type};
+pub(crate) use prompt::{Context, Parts, Scores};
+pub use prompt::{blame, is_correction, own_words, refusal_reason, task_type, typed_words};
 pub use shell::command_outline;
 pub(crate) use signals::Signals;
 pub(crate) use tools::mcp_server;

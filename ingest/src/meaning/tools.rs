@@ -6,126 +6,49 @@ use tracewheel_store::Kind;
 use crate::{HashMap, Rules};
 
 /// Names in lower case, without `_` and `-`, so that `ReadFile` and `read_file` are one entry.
-const KINDS: &[(Kind, &[&str])] = &[
-    (Kind::Read, &["read", "readfile", "readmanyfiles", "notebookread", "viewimage", "view", "viewfile", "openfile"]),
-    (
-        Kind::Search,
-        &[
-            "grep",
-            "glob",
-            "grepsearch",
-            "grepfiles",
-            "searchfilecontent",
-            "searchfiles",
-            "filesearch",
-            "codebasesearch",
-            "searchcode",
-            "findfiles",
-        ],
-    ),
-    (Kind::List, &["ls", "list", "listdir", "listdirectory", "listfiles"]),
-    (
-        Kind::Edit,
-        &[
-            "edit",
-            "multiedit",
-            "notebookedit",
-            "applypatch",
-            "patch",
-            "replace",
-            "editfile",
-            "strreplace",
-            "strreplaceeditor",
-            "strreplacebasededittool",
-            "replaceinfile",
-        ],
-    ),
-    (Kind::Write, &["write", "writefile", "createfile", "writetofile"]),
-    (
-        Kind::Shell,
-        &[
-            "bash",
-            "powershell",
-            "shell",
-            "localshell",
-            "shellcommand",
-            "execcommand",
-            "writestdin",
-            "container.exec",
-            "runshellcommand",
-            "runcommand",
-            "executebash",
-            "executecommand",
-            "bashcommand",
-            "runterminalcmd",
-            "terminal",
-            "runtests",
-        ],
-    ),
-    (Kind::Web, &["webfetch", "websearch", "webrun", "googlewebsearch", "codesearch", "fetch"]),
-    (
-        Kind::Mcp,
-        &[
-            "mcptool",
-            "listmcpresources",
-            "listmcpresourcetemplates",
-            "readmcpresource",
-            "listmcpresourcestool",
-            "readmcpresourcetool",
-        ],
-    ),
-    (Kind::Skill, &["skill", "activateskill"]),
-    (
-        Kind::Subagent,
-        &["task", "agent", "subagent", "spawnagent", "invokeagent", "delegatetoagent", "codebaseinvestigator"],
-    ),
-    (
-        Kind::Plan,
-        &[
-            "todowrite",
-            "todoread",
-            "writetodos",
-            "updateplan",
-            "enterplanmode",
-            "exitplanmode",
-            "taskcreate",
-            "taskupdate",
-            "tasklist",
-            "taskget",
-            "planenter",
-            "planexit",
-        ],
-    ),
-];
-
-/// The same for the agents in editors, the other command-line agents and the benchmark harnesses.
 #[rustfmt::skip]
-const MORE_KINDS: &[(Kind, &[&str])] = &[
-    (Kind::Read, &["readfiles", "readfilev2", "readimage", "readmediafile"]),
+const KINDS: &[(Kind, &[&str])] = &[
+    (Kind::Read, &[
+        "read", "readfile", "readmanyfiles", "notebookread", "viewimage", "view", "viewfile", "openfile", "readfiles",
+        "readfilev2", "readimage", "readmediafile",
+    ]),
     (Kind::Search, &[
-        "rg", "ripgrep", "ripgreprawsearch", "greptool", "globfilesearch", "findfile", "searchfile", "searchdir",
-        "searchcodebase", "semanticsearch", "semanticsearchfull", "semsearch",
+        "grep", "glob", "grepsearch", "grepfiles", "searchfilecontent", "searchfiles", "filesearch", "codebasesearch",
+        "searchcode", "findfiles", "rg", "ripgrep", "ripgreprawsearch", "greptool", "globfilesearch", "findfile",
+        "searchfile", "searchdir", "searchcodebase", "semanticsearch", "semanticsearchfull", "semsearch",
     ]),
-    (Kind::List, &["listdirv2"]),
+    (Kind::List, &["ls", "list", "listdir", "listdirectory", "listfiles", "listdirv2"]),
     (Kind::Edit, &[
-        "replacestringinfile", "multireplacestringinfile", "inserteditintofile", "editnotebook", "editnotebookfile",
-        "editfilev2", "applydiff", "searchreplace", "searchandreplace", "insertcontent", "strreplacefile", "fileeditor",
-        "developeredit", "fasteditfile",
-        "texteditor", "developertexteditor", "undoedit", "deletefile",
+        "edit", "multiedit", "notebookedit", "applypatch", "patch", "replace", "editfile", "strreplace",
+        "strreplaceeditor", "strreplacebasededittool", "replaceinfile", "replacestringinfile",
+        "multireplacestringinfile", "inserteditintofile", "editnotebook", "editnotebookfile", "editfilev2", "applydiff",
+        "searchreplace", "searchandreplace", "insertcontent", "strreplacefile", "fileeditor", "developeredit",
+        "fasteditfile", "texteditor", "developertexteditor", "undoedit", "deletefile",
     ]),
-    (Kind::Write, &["developerwrite"]),
-    (Kind::Shell, &["runinterminal", "runcommands", "runterminalcommandv2", "developershell"]),
-    (Kind::Web, &["fetchurl", "fetchwebpage", "fetchwebcontent", "readwebpage", "searchweb", "webbrowsergo"]),
-    (Kind::Mcp, &["usemcptool", "callmcptool", "accessmcpresource", "fetchmcpresource"]),
-    (Kind::Skill, &["skills", "useskill", "loadskill"]),
+    (Kind::Write, &["write", "writefile", "createfile", "writetofile", "developerwrite"]),
+    (Kind::Shell, &[
+        "bash", "powershell", "shell", "localshell", "shellcommand", "execcommand", "writestdin", "container.exec",
+        "runshellcommand", "runcommand", "executebash", "executecommand", "bashcommand", "runterminalcmd", "terminal",
+        "runtests", "runinterminal", "runcommands", "runterminalcommandv2", "developershell",
+    ]),
+    (Kind::Web, &[
+        "webfetch", "websearch", "webrun", "googlewebsearch", "codesearch", "fetch", "fetchurl", "fetchwebpage",
+        "fetchwebcontent", "readwebpage", "searchweb", "webbrowsergo",
+    ]),
+    (Kind::Mcp, &[
+        "mcptool", "listmcpresources", "listmcpresourcetemplates", "readmcpresource", "listmcpresourcestool",
+        "readmcpresourcetool", "usemcptool", "callmcptool", "accessmcpresource", "fetchmcpresource",
+    ]),
+    (Kind::Skill, &["skill", "activateskill", "skills", "useskill", "loadskill"]),
     (Kind::Subagent, &[
-        "oracle", "librarian", "finder", "codebasesearchagent",
-        "newtask", "taskv2", "runsubagent", "executionsubagent", "searchsubagent", "usesubagents", "sessionsspawn",
-        "agentswarm",
+        "task", "agent", "subagent", "spawnagent", "invokeagent", "delegatetoagent", "codebaseinvestigator", "oracle",
+        "librarian", "finder", "codebasesearchagent", "newtask", "taskv2", "runsubagent", "executionsubagent",
+        "searchsubagent", "usesubagents", "sessionsspawn", "agentswarm",
     ]),
     (Kind::Plan, &[
-        "todolist", "managetodolist", "settodolist", "updatetodolist", "updatetodo", "updatetodos", "todotodowrite",
-        "tasktracker", "createplan", "planmoderespond",
+        "todowrite", "todoread", "writetodos", "updateplan", "enterplanmode", "exitplanmode", "taskcreate",
+        "taskupdate", "tasklist", "taskget", "planenter", "planexit", "todolist", "managetodolist", "settodolist",
+        "updatetodolist", "updatetodo", "updatetodos", "todotodowrite", "tasktracker", "createplan", "planmoderespond",
     ]),
 ];
 
@@ -164,7 +87,7 @@ pub(super) fn kind(tool: &str, arguments: Option<&str>, rules: &Rules) -> Kind {
         return Kind::Mcp;
     }
     let name = plain_name(tool);
-    let named = KINDS.iter().chain(MORE_KINDS).find(|(_, names)| names.contains(&&*name)).map(|(kind, _)| *kind);
+    let named = KINDS.iter().find(|(_, names)| names.contains(&&*name)).map(|(kind, _)| *kind);
     named.or_else(|| kind_by_argument(&name, arguments?)).unwrap_or(Kind::Other)
 }
 

@@ -8,74 +8,26 @@ use crate::meaning::edits::{self, Change, Edit};
 use crate::meaning::{Shown, resolve};
 
 /// Programs that only set the scene or label the output.
+#[rustfmt::skip]
 const SCENERY: &[&str] = &[
-    "cd",
-    "pushd",
-    "popd",
-    "Set-Location",
-    "echo",
-    "printf",
-    "true",
-    ":",
-    "set",
-    "source",
-    ".",
-    "sleep",
-    "pwd",
-    "exit",
-    "read",
-    "clear",
-    "Write-Host",
-    "Write-Output",
+    "cd", "pushd", "popd", "Set-Location", "echo", "printf", "true", ":", "set", "source", ".", "sleep", "pwd", "exit",
+    "read", "clear", "Write-Host", "Write-Output",
 ];
 /// Programs that only reshape what is piped into them.
+#[rustfmt::skip]
 const FILTERS: &[&str] = &[
-    "cat",
-    "head",
-    "tail",
-    "nl",
-    "sed",
-    "awk",
-    "sort",
-    "uniq",
-    "wc",
-    "cut",
-    "tr",
-    "jq",
-    "tee",
-    "column",
-    "less",
-    "more",
-    "tac",
-    "Select-Object",
-    "Out-String",
-    "Sort-Object",
-    "Where-Object",
-    "Measure-Object",
-    "Format-Table",
+    "cat", "head", "tail", "nl", "sed", "awk", "sort", "uniq", "wc", "cut", "tr", "jq", "tee", "column", "less", "more",
+    "tac", "Select-Object", "Out-String", "Sort-Object", "Where-Object", "Measure-Object", "Format-Table",
     "Format-List",
 ];
 const READERS: &[&str] = &["cat", "head", "tail", "nl", "less", "more", "bat", "Get-Content"];
+const READ_VALUE_OPTIONS: &[&str] =
+    &["-n", "-c", "-TotalCount", "-Tail", "-Head", "-First", "-Last", "-Encoding", "-ErrorAction"];
 const SEARCHERS: &[&str] = &["grep", "egrep", "fgrep", "rg", "ag", "ack", "Select-String", "findstr"];
+#[rustfmt::skip]
 const SEARCH_VALUE_OPTIONS: &[&str] = &[
-    "-A",
-    "-B",
-    "-C",
-    "-m",
-    "-g",
-    "-t",
-    "-T",
-    "-f",
-    "--glob",
-    "--iglob",
-    "--type",
-    "--max-count",
-    "--context",
-    "--include",
-    "--exclude",
-    "--exclude-dir",
-    "--max-depth",
-    "-Path",
+    "-A", "-B", "-C", "-m", "-g", "-t", "-T", "-f", "--glob", "--iglob", "--type", "--max-count", "--context",
+    "--include", "--exclude", "--exclude-dir", "--max-depth", "-Path",
 ];
 const LISTERS: &[&str] = &["ls", "tree", "dir", "Get-ChildItem", "wc", "stat", "du", "file"];
 
@@ -154,20 +106,7 @@ fn read<'a>(call: &Invocation<'a>) -> Option<(Vec<&'a str>, Shown)> {
         }
         program if READERS.contains(&program) => {
             let is_from_start = matches!(program, "cat" | "head") && !call.has(&["-c"]);
-            (
-                call.operands(&[
-                    "-n",
-                    "-c",
-                    "-TotalCount",
-                    "-Tail",
-                    "-Head",
-                    "-First",
-                    "-Last",
-                    "-Encoding",
-                    "-ErrorAction",
-                ]),
-                if is_from_start { Shown::From(1) } else { Shown::Unknown },
-            )
+            (call.operands(READ_VALUE_OPTIONS), if is_from_start { Shown::From(1) } else { Shown::Unknown })
         }
         _ => return None,
     };
