@@ -41,12 +41,14 @@ pub fn discover(paths: &[PathBuf]) -> io::Result<Found> {
             match entry.and_then(|entry| Ok((entry.metadata()?, entry))) {
                 Ok((metadata, _)) if metadata.is_dir() => {}
                 // Opening a pipe would wait for ever.
-                Ok((metadata, entry)) if !metadata.is_file() => found.skip(entry.path(), "it is not a regular file"),
+                Ok((metadata, entry)) if !metadata.is_file() => {
+                    found.skip(Reason::Unreadable, entry.path(), "it is not a regular file")
+                }
                 Ok((_, entry)) if entry.path().strip_prefix(&root).is_ok_and(formats::is_companion) => {
                     found.companions += 1
                 }
                 Ok((_, entry)) if formats::is_unfinished_trial(entry.path()) => {
-                    found.skip_as(Reason::HalfWritten, entry.path(), UNFINISHED_TRIAL);
+                    found.skip(Reason::HalfWritten, entry.path(), UNFINISHED_TRIAL);
                 }
                 Ok((_, entry)) if formats::is_side_file(entry.path(), &root) => found.companions += 1,
                 Ok((metadata, entry)) => found.files.push(LogFile::new(entry.into_path(), &metadata)),
@@ -54,7 +56,7 @@ pub fn discover(paths: &[PathBuf]) -> io::Result<Found> {
                     let cause = error
                         .io_error()
                         .map_or("the link leads back to a folder above it".into(), io::Error::to_string);
-                    found.skip(error.path().unwrap_or(&root), &cause);
+                    found.skip(Reason::Unreadable, error.path().unwrap_or(&root), &cause);
                 }
             }
         }
@@ -75,11 +77,7 @@ impl Found {
         self.companions += (all - self.files.len()) as u64;
     }
 
-    fn skip(&mut self, path: &Path, detail: &str) {
-        self.skip_as(Reason::Unreadable, path, detail);
-    }
-
-    fn skip_as(&mut self, reason: Reason, path: &Path, detail: &str) {
+    fn skip(&mut self, reason: Reason, path: &Path, detail: &str) {
         let reason = <&str>::from(reason).to_owned();
         self.skips.push(Skip {
             path: path.display().to_string(),

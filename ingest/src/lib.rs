@@ -34,10 +34,10 @@ pub use formats::{format_names, local_agent_folders, source_tables};
 pub use journal::EntryLabel;
 pub use log_file::LogFile;
 pub use mask::mask;
-pub use meaning::command_outline;
-pub use meaning::{SHARED_INSTRUCTIONS, command_line, hook_message, instructions_file, instructions_hash, typed_words};
-pub use meaning::{blame, changed_text, own_words, refusal_reason, shown_text};
-pub use meaning::{check_command, is_correction, task_type};
+pub use meaning::{
+    SHARED_INSTRUCTIONS, blame, changed_text, check_command, command_line, command_outline, hook_message,
+    instructions_file, instructions_hash, is_correction, own_words, refusal_reason, shown_text, task_type, typed_words,
+};
 pub use pseudonyms::Pseudonyms;
 pub use read::{Encoding, FileRead, Reader, Signal, Tails, TextMode, read_text};
 pub use rules::{RULES_VERSION, Rules};

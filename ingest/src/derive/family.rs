@@ -57,7 +57,7 @@ pub(super) fn add_rows(members: &mut [Member], rules: &Rules, rows: &mut Derived
                 (spot.call, spot.turn) =
                     calls.answered_by(entry).map_or((None, entry.turn), |(call, turn)| (Some(call), turn))
             }
-            Body::Response(_) => rows.model_calls.extend(model_call(entry, &family)),
+            Body::Response(response) => rows.model_calls.push(model_call(entry, response, &family)),
             Body::Event(event) => rows.events.push(family.event(entry, event.kind, event.detail.clone(), event.bytes)),
             Body::Prompt(prompt)
                 if prompt.kind == PromptKind::MidTurn

@@ -10,12 +10,11 @@ use super::instructions::hash_by_read;
 use super::spot::Id;
 use super::timeline::{Entry, Family};
 use super::turns::Start;
-use crate::evidence::{Author, Body, Head, Record};
+use crate::evidence::{Author, Body, Head, Record, Response};
 
-pub(super) fn model_call(entry: &Entry, family: &Family) -> Option<ModelCall> {
-    let Body::Response(response) = &entry.record.body else { return None };
+pub(super) fn model_call(entry: &Entry, response: &Response, family: &Family) -> ModelCall {
     let usage = response.usage;
-    Some(ModelCall {
+    ModelCall {
         model_call_id: Id::of(entry.head, "response", &entry.record.key).text(),
         native_model_call_id: entry.record.native_id().map(str::to_owned),
         session_id: entry.head.id.clone(),
@@ -38,7 +37,7 @@ pub(super) fn model_call(entry: &Entry, family: &Family) -> Option<ModelCall> {
         is_fast: response.is_fast,
         is_total: response.covers.is_some(),
         is_in_total: false,
-    })
+    }
 }
 
 /// Who gave most of the responses, or failing those, who made most of the calls.

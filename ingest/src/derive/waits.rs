@@ -151,7 +151,7 @@ fn silences(timeline: &[Entry], family: &Family) -> Vec<Gap> {
         match &record.body {
             _ if head.id != family.root => {}
             Body::Message(MessageRole::Assistant) => is_done = true,
-            Body::Event(event) if event.kind == EventKind::Interrupt => (gap.is_idle, is_done) = (false, true),
+            Body::Event(event) if event.kind == EventKind::Interrupt => is_done = true,
             Body::Call(_) | Body::Reply(_) | Body::Message(MessageRole::Reasoning) => is_done = false,
             Body::Response(_) => {}
             _ => gap.is_idle = is_done,

@@ -235,13 +235,7 @@ impl Body {
     /// The paths, commands and details that were taken from the log's text.
     pub(crate) fn names_mut(&mut self) -> Vec<&mut String> {
         match self {
-            Self::Call(call) => {
-                let Intent { targets, edits, skill, command, search, .. } = &mut call.intent;
-                let programs = command.iter_mut().flat_map(|command| &mut command.programs);
-                let paths = edits.iter_mut().map(|edit| &mut edit.path);
-                let place = search.iter_mut().flat_map(|search| &mut search.place);
-                targets.iter_mut().chain(paths).chain(programs).chain(place).chain(skill).chain(&mut call.cwd).collect()
-            }
+            Self::Call(call) => call.intent.names_mut().chain(&mut call.cwd).collect(),
             Self::Reply(reply) => {
                 let signals = reply.signals.iter_mut();
                 signals.flat_map(|signals| [&mut signals.remote, &mut signals.pull_request]).flatten().collect()

@@ -1,5 +1,7 @@
 //! Reads a call's intent from its tool and arguments.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 use serde_json::Value;
 use tracewheel_store::Kind;
@@ -21,14 +23,9 @@ pub(super) const PATH: &[&str] = &[
     "file_path", "filePath", "notebook_path", "absolute_path", "path", "file", "filename", "target_file",
     "absolutePath", "targetFile", "target_notebook", "relativeWorkspacePath",
 ];
+#[rustfmt::skip]
 const FOLDER: &[&str] = &[
-    "path",
-    "dir_path",
-    "directory",
-    "dir",
-    "target_directory",
-    "targetDirectory",
-    "relative_workspace_path",
+    "path", "dir_path", "directory", "dir", "target_directory", "targetDirectory", "relative_workspace_path",
     "directory_path",
 ];
 const WORKING_FOLDER: &[&str] = &["workdir", "working_directory", "cwd", "dir_path", "directory", "workingDirectory"];
@@ -56,18 +53,32 @@ fn listed<'a>(arguments: &'a Value, name: &str) -> impl Iterator<Item = &'a str>
     arguments[name].as_array().into_iter().flatten().filter_map(|item| item.as_str().or_else(|| text(item, PATH)))
 }
 
-/// Cline's CLI takes several commands in one call.
-fn joined_commands(arguments: &Value) -> Option<Value> {
-    arguments.get("commands")?.is_array().then(|| listed(arguments, "commands").join("\n").into())
+/// Arguments that are free text, such as a patch, become one string.
+pub(super) fn parse_arguments(logged: &str) -> Value {
+    serde_json::from_str(logged).unwrap_or_else(|_| logged.into())
+}
+
+/// A shell call's command, which is a script or a list of words.
+pub(super) fn command_of(arguments: &Value) -> Cow<'_, Value> {
+    match COMMAND.iter().find_map(|name| arguments.get(name)) {
+        Some(command) => Cow::Borrowed(command),
+        // Cline's CLI takes several commands in one call.
+        None if arguments["commands"].is_array() => Cow::Owned(Value::String(listed(arguments, "commands").join("\n"))),
+        None => Cow::Borrowed(arguments),
+    }
+}
+
+/// The replacements that a call makes in one file: those that it lists, or else the call itself.
+pub(super) fn replacements(arguments: &Value) -> &[Value] {
+    arguments["edits"].as_array().map_or(std::slice::from_ref(arguments), Vec::as_slice)
 }
 
 impl Intent {
     pub(crate) fn of(tool: &str, logged: Option<&str>, cwd: Option<&str>, rules: &Rules) -> Self {
         let kind = tools::kind(tool, logged, rules);
-        // Only a plain tool's arguments go unread: they can be large, and their hash is enough.
+        // The arguments of these kinds can be large, and their hash is enough.
         let is_read = !matches!(kind, Kind::Plan | Kind::Mcp | Kind::Other | Kind::Subagent);
-        let parsed =
-            logged.filter(|_| is_read).map(|text| serde_json::from_str(text).unwrap_or_else(|_| Value::from(text)));
+        let parsed = logged.filter(|_| is_read).map(parse_arguments);
         let mut intent = Self { kind, ..Self::default() };
         match &parsed {
             Some(arguments) => intent.read(tool, arguments, cwd, rules),
@@ -85,10 +96,7 @@ impl Intent {
             intent.skill = folder.map(|folder| super::paths::file_name(folder).to_owned());
         }
         intent.targets.truncate(MOST_TARGETS);
-        let programs = intent.command.iter_mut().flat_map(|command| &mut command.programs);
-        let paths = intent.edits.iter_mut().map(|edit| &mut edit.path);
-        let place = intent.search.iter_mut().flat_map(|search| &mut search.place);
-        for name in intent.targets.iter_mut().chain(paths).chain(programs).chain(place).chain(&mut intent.skill) {
+        for name in intent.names_mut() {
             mask_in_place([&mut *name]);
             name.truncate(name.floor_char_boundary(TARGET_BYTES));
         }
@@ -137,13 +145,11 @@ impl Intent {
             }
             Kind::Shell => {
                 let folder = text(arguments, WORKING_FOLDER).map(|folder| resolve(cwd, folder));
-                let joined = joined_commands(arguments);
-                let command =
-                    COMMAND.iter().find_map(|name| arguments.get(name)).or(joined.as_ref()).unwrap_or(arguments);
+                let command = command_of(arguments);
                 // On Windows, Claude Code's `Bash` is Git Bash, and the other agents' shell is PowerShell.
                 let is_powershell =
                     tool == "PowerShell" || (!tool.eq_ignore_ascii_case("bash") && cwd.is_some_and(is_windows));
-                let steps = match command {
+                let steps = match &*command {
                     Value::Array(words) => {
                         shell::parse_words(words.iter().filter_map(Value::as_str).map(str::to_owned).collect())
                     }
@@ -168,9 +174,8 @@ impl Intent {
 
 /// The test, build or lint in a shell call's arguments, as a command whose exit code is the result.
 pub fn check_command(logged: &str, rules: &Rules) -> Option<String> {
-    let arguments: Value = serde_json::from_str(logged).unwrap_or_else(|_| logged.into());
-    let joined = joined_commands(&arguments);
-    let script = match COMMAND.iter().find_map(|name| arguments.get(name)).or(joined.as_ref()).unwrap_or(&arguments) {
+    let arguments = parse_arguments(logged);
+    let script = match &*command_of(&arguments) {
         Value::Array(words) => shlex::try_join(words.iter().filter_map(Value::as_str)).ok()?,
         script => script.as_str()?.to_owned(),
     };
@@ -192,7 +197,7 @@ fn reshaped_edits(tool: &str, arguments: &Value, cwd: Option<&str>, kind: Kind) 
 }
 
 fn file_edit(path: String, arguments: &Value, kind: Kind) -> Edit {
-    let parts = arguments["edits"].as_array().map_or(std::slice::from_ref(arguments), Vec::as_slice);
+    let parts = replacements(arguments);
     let side = |names| parts.iter().filter_map(|part| text(part, names)).flat_map(str::lines).collect::<Vec<_>>();
     let (old, new) = (side(OLD_TEXT), side(NEW_TEXT));
     match text(arguments, CONTENT) {

@@ -3,7 +3,7 @@
 use serde_json::Value;
 use tracewheel_store::FileText;
 
-use super::arguments::{COMMAND, CONTENT, NEW_TEXT, OLD_TEXT, PATCH, PATH, text};
+use super::arguments::{COMMAND, CONTENT, NEW_TEXT, OLD_TEXT, PATCH, PATH, parse_arguments, replacements, text};
 
 const BEGIN_PATCH: &str = "*** Begin Patch\n";
 const EVERYWHERE: [&str; 3] = ["replace_all", "replaceAll", "allow_multiple"];
@@ -31,7 +31,7 @@ pub fn shown_text(arguments: &str, result: &str) -> Option<FileText> {
         lines.push(line.to_owned());
         rest.next();
     }
-    let arguments: Value = serde_json::from_str(arguments).unwrap_or_default();
+    let arguments = parse_arguments(arguments);
     let names_only_a_file =
         arguments.as_object().is_some_and(|fields| fields.len() == 1) && text(&arguments, PATH).is_some();
     let note = rest.find(|line| !line.is_empty());
@@ -55,9 +55,9 @@ fn numbered(line: &str) -> Option<(usize, &str)> {
 
 /// Each change of an edit, with the path as the call spells it. A file whose changes are not all shown has none.
 pub fn changed_text(arguments: &str) -> Vec<(String, FileText)> {
-    let arguments: Value = serde_json::from_str(arguments).unwrap_or_else(|_| arguments.into());
+    let arguments = parse_arguments(arguments);
     if let Some(path) = text(&arguments, PATH) {
-        let parts = arguments["edits"].as_array().map_or(std::slice::from_ref(&arguments), Vec::as_slice);
+        let parts = replacements(&arguments);
         let changes: Option<Vec<_>> = parts.iter().map(|part| Some((path.to_owned(), change(part)?))).collect();
         return changes.unwrap_or_default();
     }
@@ -77,7 +77,7 @@ fn change(part: &Value) -> Option<FileText> {
     }
 }
 
-/// Codex's form. None for a patch that was cut, moves a file, or adds lines without showing where.
+/// The changes of a patch in Codex's form. None for a patch that was cut, moves a file, or adds lines without showing where.
 fn of_patch(patch: &str) -> Option<Vec<(String, FileText)>> {
     let hunk = || FileText::Replace { old: String::new(), new: String::new(), is_everywhere: false };
     let mut changes: Vec<(String, FileText)> = Vec::new();

@@ -44,6 +44,15 @@ pub(crate) enum Shown {
 }
 
 impl Intent {
+    /// The paths, commands and names that were taken from the call's arguments.
+    pub(crate) fn names_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let Self { targets, edits, skill, command, search, .. } = self;
+        let paths = edits.iter_mut().map(|edit| &mut edit.path);
+        let programs = command.iter_mut().flat_map(|command| &mut command.programs);
+        let place = search.iter_mut().flat_map(|search| &mut search.place);
+        targets.iter_mut().chain(paths).chain(programs).chain(place).chain(skill)
+    }
+
     /// Whether its output may hold a test summary, or what git says of a commit or a remote.
     pub(crate) fn may_check(&self) -> bool {
         self.command

@@ -1,4 +1,4 @@
-//! What an output with line numbers shows of a file, besides its first and last line.
+//! What an output with line numbers shows of a file.
 
 use serde::{Deserialize, Serialize};
 
@@ -7,7 +7,7 @@ use crate::evidence::is_default;
 const MOST_EXCERPTS: usize = 32;
 /// A match by itself does not show the code around it.
 const EXCERPT_LINES: u32 = 3;
-/// Lines that an agent may put after a listing.
+/// Lines that an agent may put around a listing.
 const NOTE_LINES: usize = 12;
 const PAST_END: &str = "<system-reminder>Warning: the file exists but is shorter than the provided offset";
 
@@ -41,6 +41,21 @@ impl Listing {
     pub(crate) fn excerpts(&self) -> impl Iterator<Item = (i64, i64)> {
         self.excerpts.iter().take(MOST_EXCERPTS).map(|&(first, last)| (i64::from(first), i64::from(last)))
     }
+}
+
+/// The first and last number of a listing with no gaps. `lines` is how many the text has.
+pub(super) fn numbered(text: &str, lines: i64) -> Option<(i64, i64)> {
+    let number = |line: &str| {
+        let (number, rest) = split(line.trim_start_matches(' '))?;
+        let is_set_off = rest.is_empty() || rest.starts_with(" |") || rest.starts_with(['\t', '→', '|', ':']);
+        is_set_off.then_some(i64::from(number))
+    };
+    let find = |lines: &mut dyn Iterator<Item = &str>| {
+        lines.take(NOTE_LINES).enumerate().find_map(|(notes, line)| Some((notes as i64, number(line)?)))
+    };
+    let (before, first) = find(&mut text.lines())?;
+    let (after, last) = find(&mut text.lines().rev())?;
+    (last - first + 1 == lines - before - after).then_some((first, last))
 }
 
 /// A line's number, and what follows it.

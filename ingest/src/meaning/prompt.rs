@@ -18,7 +18,6 @@ mod words;
 use tracewheel_store::TaskType;
 
 pub use blame::blame;
-pub(super) use denial::gives_reason;
 pub use denial::refusal_reason;
 pub use frame::{own_words, typed_words};
 pub(crate) use model::{Context, Scores};

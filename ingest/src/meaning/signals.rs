@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use tracewheel_store::{CheckResult, Operation};
 
 use super::errors::{self, Fault};
-use super::listing::Listing;
+use super::listing::{Listing, numbered};
 use super::shell::output::{self, Complaint};
 use super::shell::{remote, summary};
 use super::{pull_requests, unflagged};
@@ -17,8 +17,6 @@ use crate::mask::mask_in_place;
 const ERROR_BYTES: usize = 600;
 /// How much of each end of a command's output is searched.
 const END_BYTES: usize = 4 << 10;
-/// Lines that an agent may put around a numbered listing.
-const NOTE_LINES: usize = 12;
 
 const NOTHING_FOUND: [&str; 4] = ["No matches found", "No files found", "No matches.", "Found 0 "];
 const UNCHANGED: [&str; 2] = ["File unchanged since last read", "Wasted call"];
@@ -103,7 +101,7 @@ impl Signals {
             is_cut: text.len() > END_BYTES
                 && CUT.iter().any(|words| memmem::find(text.as_bytes(), words.as_bytes()).is_some()),
             is_unchanged: UNCHANGED.iter().any(|words| text.starts_with(words)),
-            is_refused_with_reason: super::prompt::gives_reason(text),
+            is_refused_with_reason: super::refusal_reason(text).is_some(),
             numbered: numbered(text, lines),
             listing: Listing::of(text),
             wrote: WROTE.iter().find(|(words, _)| text.starts_with(words)).map(|(_, operation)| *operation),
@@ -142,21 +140,4 @@ impl Signals {
         }
         signals
     }
-}
-
-fn numbered(text: &str, lines: i64) -> Option<(i64, i64)> {
-    let number = |line: &str| {
-        let line = line.trim_start_matches(' ');
-        let (digits, rest) = line.split_at(line.bytes().take(9).take_while(u8::is_ascii_digit).count());
-        digits
-            .parse::<i64>()
-            .ok()
-            .filter(|_| rest.is_empty() || rest.starts_with(" |") || rest.starts_with(['\t', '→', '|', ':']))
-    };
-    let find = |lines: &mut dyn Iterator<Item = &str>| {
-        lines.take(NOTE_LINES).enumerate().find_map(|(notes, line)| Some((notes as i64, number(line)?)))
-    };
-    let (before, first) = find(&mut text.lines())?;
-    let (after, last) = find(&mut text.lines().rev())?;
-    (last - first + 1 == lines - before - after).then_some((first, last))
 }

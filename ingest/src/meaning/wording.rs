@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::arguments::COMMAND;
+use super::arguments::{command_of, parse_arguments};
 use super::errors::is_refusal;
 
 /// How an agent opens the result of a call that a hook stopped, and what it writes just before the hook's words.
@@ -21,8 +21,9 @@ pub fn hook_message(result: &str) -> Option<&str> {
 
 /// The command line in a shell call's arguments.
 pub fn command_line(logged: &str) -> Option<String> {
-    let arguments: Value = serde_json::from_str(logged).unwrap_or_else(|_| logged.into());
-    match COMMAND.iter().find_map(|name| arguments.get(name)).unwrap_or(&arguments) {
+    let arguments = parse_arguments(logged);
+    let command = command_of(&arguments);
+    match &*command {
         Value::Array(words) => match words.iter().filter_map(Value::as_str).collect::<Vec<_>>()[..] {
             [_, "-c" | "-lc", script] => Some(script.to_owned()),
             ref words => shlex::try_join(words.iter().copied()).ok(),
@@ -43,7 +44,12 @@ mod tests {
 
     #[test]
     fn a_command_is_found_in_each_form() {
-        for logged in [r#"{"command":"ls -l"}"#, r#"{"command":["bash","-lc","ls -l"]}"#, r#"{"cmd":["ls","-l"]}"#] {
+        for logged in [
+            r#"{"command":"ls -l"}"#,
+            r#"{"command":["bash","-lc","ls -l"]}"#,
+            r#"{"cmd":["ls","-l"]}"#,
+            r#"{"commands":["ls -l"]}"#,
+        ] {
             assert_eq!(command_line(logged).as_deref(), Some("ls -l"), "{logged}");
         }
     }

@@ -9,7 +9,7 @@ use tracewheel_store::tables::Source;
 use tracewheel_store::{Channel, EventKind, MessageRole, Time};
 
 use super::reader::{FileRead, READER_VERSION, Reader, TextMode};
-use super::skips::{Reason, Skips, describe};
+use super::skips::{Reason, Skips, explain};
 use crate::evidence::{
     Author, Body, Call, Covers, Event, Head, Log, Mark, NAME_BYTES, PossibleTimes, PromptKind, Record, Reply, Response,
     Spool, Usage, revision,
@@ -229,26 +229,6 @@ impl Collector<'_> {
             TextMode::None => record.drop_text(),
         }
         self.so_far.logs[thread.0].records.push(record);
-    }
-}
-
-fn explain(unreadable: &Unreadable) -> (Reason, String) {
-    match unreadable {
-        Unreadable::Json(error) if error.is_data() => (Reason::BadRecord, describe(error)),
-        Unreadable::Json(error) => (Reason::Broken, format!("not valid JSON: {}", describe(error))),
-        Unreadable::Bad(cause) => (Reason::BadRecord, cause.clone()),
-        Unreadable::UnknownType(name) => (Reason::UnknownRecord, format!("unknown record type `{name:.60}`")),
-        Unreadable::Newer(version, known) => (
-            Reason::NewerFormat,
-            format!("its format has version {version}, and Tracewheel knows those up to {known}; upgrade Tracewheel"),
-        ),
-        Unreadable::Within(name, inner) => {
-            let (reason, detail) = explain(inner);
-            match &**inner {
-                Unreadable::Json(error) => (reason, format!("in `{name:.120}`, line {}: {detail}", error.line())),
-                _ => (reason, format!("in `{name:.120}`: {detail}")),
-            }
-        }
     }
 }
 

@@ -2,6 +2,7 @@
 
 use tracewheel_store::tables::Skip;
 
+use crate::formats::Unreadable;
 use crate::mask::mask;
 
 const LINES_NAMED: usize = 20;
@@ -49,6 +50,27 @@ impl Skips {
 
     pub(super) fn of_file(self, path: &str) -> Vec<Skip> {
         self.0.into_iter().map(|skip| Skip { path: path.to_owned(), ..skip }).collect()
+    }
+}
+
+/// The reason and the detail under which an adapter's error is reported.
+pub(super) fn explain(unreadable: &Unreadable) -> (Reason, String) {
+    match unreadable {
+        Unreadable::Json(error) if error.is_data() => (Reason::BadRecord, describe(error)),
+        Unreadable::Json(error) => (Reason::Broken, format!("not valid JSON: {}", describe(error))),
+        Unreadable::Bad(cause) => (Reason::BadRecord, cause.clone()),
+        Unreadable::UnknownType(name) => (Reason::UnknownRecord, format!("unknown record type `{name:.60}`")),
+        Unreadable::Newer(version, known) => (
+            Reason::NewerFormat,
+            format!("its format has version {version}, and Tracewheel knows those up to {known}; upgrade Tracewheel"),
+        ),
+        Unreadable::Within(name, inner) => {
+            let (reason, detail) = explain(inner);
+            match &**inner {
+                Unreadable::Json(error) => (reason, format!("in `{name:.120}`, line {}: {detail}", error.line())),
+                _ => (reason, format!("in `{name:.120}`: {detail}")),
+            }
+        }
     }
 }
 

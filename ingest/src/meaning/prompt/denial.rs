@@ -22,11 +22,6 @@ const REFUSALS: [(&str, &str); 6] = [
 /// Claude Code writes this in the person's name when they would rather talk about its questions.
 const NOT_THE_PERSON: &str = "The user wants to clarify";
 
-/// `output` is a call's result.
-pub(crate) fn gives_reason(output: &str) -> bool {
-    refusal_reason(output).is_some()
-}
-
 /// What the person said, in the result of a call that they refused.
 pub fn refusal_reason(output: &str) -> Option<&str> {
     let text = output.trim_start_matches("<tool_use_error>").trim_start_matches("Error: ");

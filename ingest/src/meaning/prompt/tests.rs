@@ -1,7 +1,7 @@
 use tracewheel_store::Pushback::{self, Correction, FailureReport, Rejection};
 use tracewheel_store::TaskType::{self, Docs, Explore, Feature, Fix, Operate, Other, Refactor, Review, Test};
 
-use super::{Context, Scores, gives_reason, is_correction, task_type};
+use super::{Context, Scores, is_correction, refusal_reason, task_type};
 
 const TYPED: &[(TaskType, &[&str])] = &[
     (
@@ -219,6 +219,6 @@ fn a_refusal_has_a_reason_only_in_the_persons_words() {
         ("notes.txt:3: the user said: hello".to_owned(), false),
     ];
     for (output, expected) in outputs {
-        assert_eq!(gives_reason(&output), expected, "{output}");
+        assert_eq!(refusal_reason(&output).is_some(), expected, "{output}");
     }
 }
