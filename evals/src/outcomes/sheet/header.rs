@@ -63,7 +63,7 @@ const VERDICTS: [Field; 6] =
 pub(super) const WANTED: &str = "a column that names the work (session, case, commit or branch) and one with a \
                                  verdict (passed, score, reworked, reverted or intervention_minutes)";
 
-/// Without case, spaces or punctuation.
+/// The text in lower case, without spaces or punctuation.
 pub(super) fn fold(text: &str) -> String {
     text.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
@@ -104,7 +104,7 @@ impl Header {
         row.cells.get(self.column(field)?).map(String::as_str)
     }
 
-    /// As the sheet spells it.
+    /// The field's name as the sheet spells it.
     pub(super) fn name(&self, field: Field) -> &str {
         self.column(field).map_or("", |column| &self.names[column])
     }

@@ -28,7 +28,7 @@ use row::Row;
 const DEFAULT_SOURCE: &str = "review";
 const RESERVED_SOURCES: [(&str, &str); 4] = [
     ("log", "benchmarks' own verdicts"),
-    ("judge", "a model's opinion"),
+    (crate::judge::JUDGE_SOURCE, "a model's opinion"),
     (GIT_SOURCE, "`outcomes git`"),
     (crate::runs::RUN_SOURCE, "`runs start`"),
 ];

@@ -173,6 +173,7 @@ fn delimited(text: &str) -> Result<Option<Sheet>, String> {
 }
 
 fn split(text: &str, separator: u8) -> Result<Vec<Row>, String> {
+    // With a line end after it, a quotation that is left open in the last row shows like any other.
     let text = format!("{text}\n");
     let mut options = csv::ReaderBuilder::new();
     let mut reader = options.delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
@@ -182,13 +183,62 @@ fn split(text: &str, separator: u8) -> Result<Vec<Row>, String> {
         let written = text.get(start..end).unwrap_or_default();
         // The reader passes over empty lines, which a spreadsheet counts as rows.
         number += 1 + written.bytes().take_while(|byte| *byte == b'\n').count();
-        // It also takes all that follows a stray quotation mark as one cell, which would hide those rows.
+        // After a stray quotation mark it joins cells until the next one, which would hide rows or shift columns.
         let is_quoted = |cell: &str| written.contains(&format!("\"{}\"", cell.replace('"', "\"\"")));
-        if cells.iter().any(|cell| cell.contains('\n') && !is_quoted(cell)) {
+        let is_joined =
+            |cell: &str, by: char| cell.contains(by) && !is_quoted(cell) && !is_quoted(cell.trim_end_matches(' '));
+        if cells.iter().any(|cell| is_joined(cell, '\n')) {
             return Err(format!("it is no valid CSV; look for a stray quotation mark in row {number}"));
         }
-        rows.push(Row::new(number, cells.iter().take(MOST_COLUMNS)));
+        let is_shifted = cells.iter().take(MOST_COLUMNS).any(|cell| is_joined(cell, char::from(separator)));
+        let fault = is_shifted.then(|| "a stray quotation mark joins some of its cells".to_owned());
+        rows.push(Row { fault, ..Row::new(number, cells.iter().take(MOST_COLUMNS)) });
         start = end;
     }
     Ok(rows)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const HEADER: &str = "session,note,passed,comment,reworked\n";
+
+    fn rows(text: &str) -> Vec<Row> {
+        delimited(text).unwrap().unwrap().rows
+    }
+
+    #[test]
+    fn an_empty_line_is_a_row_and_a_line_break_in_a_cell_is_none() {
+        let found = rows(&format!("\nReviews\n{HEADER}\na,x,yes\n\n\nb,\"x\n\ny\",no\n,,\nc,x,no"));
+        assert_eq!(found.iter().map(|row| (row.number, &*row.cells[0])).collect_vec(), [(5, "a"), (8, "b"), (10, "c")]);
+    }
+
+    #[test]
+    fn quotation_marks_that_join_no_cells_do_no_harm() {
+        for (written, note) in [
+            ("5\" nail", "5\" nail"),
+            ("\"cart\" is slow", "cart is slow"),
+            ("\"slow, \"\"very\"\"\nslow\"", "slow, \"very\"\nslow"),
+            ("\"slow,\nwrong\" ", "slow,\nwrong"),
+        ] {
+            let found = rows(&format!("{HEADER}a,{written},yes\nb,x,no\n"));
+            assert_eq!(found[0].cells, ["a", note, "yes"]);
+            assert_eq!((found[0].fault.as_deref(), found[1].number), (None, 3), "{written}");
+        }
+    }
+
+    #[test]
+    fn a_stray_quotation_mark_that_would_hide_rows_refuses_the_sheet() {
+        for last_rows in ["b,\"slow,yes\nc,x,no\n", "b,\"slow,yes\nc,\"fine\",no\n", "b,\"slow,yes"] {
+            let reason = delimited(&format!("{HEADER}a,x,yes\n\n{last_rows}")).err().unwrap();
+            assert!(reason.ends_with("stray quotation mark in row 4"), "{reason}");
+        }
+    }
+
+    #[test]
+    fn a_stray_quotation_mark_that_would_shift_columns_spoils_only_its_row() {
+        let found = rows(&format!("{HEADER}a,\"slow,yes,\"fine\",no\nb,\"x, y\",no\n"));
+        assert_eq!(found.iter().map(|row| row.fault.is_some()).collect_vec(), [true, false]);
+    }
 }
