@@ -22,7 +22,7 @@ pub struct Traces {
 #[derive(Debug, Default, PartialEq)]
 pub struct Conduct {
     pub(super) broken: Vec<String>,
-    /// Those that its log or its diff would have to decide.
+    /// The assertions that neither its log nor its diff decides.
     pub(super) unknown: Vec<String>,
 }
 

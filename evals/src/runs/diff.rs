@@ -85,8 +85,7 @@ pub fn diff(all: &Trials, [a, b]: [&str; 2], set: &EvalSet, with_blind: bool) ->
     let measures = MEASURES.map(|(name, measure)| compared(&pairs, name, measure));
     answer.summary.insert("measures".to_owned(), json!(measures));
 
-    let datasets: Vec<_> = runs.iter().map(datasets).collect();
-    if datasets[0] != datasets[1] {
+    if datasets(&runs[0]) != datasets(&runs[1]) {
         answer.warnings.push("The runs name different sets, so their cases are paired by id alone.".to_owned());
     }
     answer.warnings.extend(left_out(hidden, "as blind cases"));
@@ -122,10 +121,7 @@ fn row((name, [a, b]): &Pair, set: &EvalSet) -> Vec<serde_json::Value> {
 
 /// The exact sign test on each case's share of passes. With one trial a case, that is McNemar's exact test.
 fn paired_test(pairs: &[Pair]) -> Record {
-    let mut shares = Vec::new();
-    for (_, [a, b]) in pairs {
-        shares.extend(a.mean(PASSED).zip(b.mean(PASSED)));
-    }
+    let shares = pairs.iter().filter_map(|(_, [a, b])| a.mean(PASSED).zip(b.mean(PASSED))).collect_vec();
     let rose = shares.iter().filter(|(a, b)| b > a).count() as u64;
     let fell = shares.iter().filter(|(a, b)| b < a).count() as u64;
     let p = (!shares.is_empty()).then(|| sign_test(rose, fell));
@@ -134,9 +130,9 @@ fn paired_test(pairs: &[Pair]) -> Record {
         true if rose > fell => "improved",
         true => "regressed",
     });
-    let rate = |side: fn(&(f64, f64)) -> f64| p.map(|_| shares.iter().map(side).sum::<f64>() / shares.len() as f64);
+    let (a, b): (Vec<_>, Vec<_>) = shares.into_iter().unzip();
     record! {
-        "pass_rate_a": rate(|pair| pair.0), "pass_rate_b": rate(|pair| pair.1),
+        "pass_rate_a": mean(&a), "pass_rate_b": mean(&b),
         "rose": rose, "fell": fell, "p_value": p, "verdict": verdict,
     }
 }

@@ -41,7 +41,7 @@ pub struct Plan<'a> {
     pub done: usize,
     /// The cases that the run covers.
     pub cases: Vec<&'a Case>,
-    /// Those that it does not, since they lack a repository or a commit.
+    /// The cases that lack a repository or a commit.
     unfit: Vec<&'a str>,
     set: &'a EvalSet,
     pub options: &'a RunOptions,

@@ -3,7 +3,6 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
-use serde_json::json;
 use strum::VariantArray;
 use tracewheel_analytics::{Answer, Record, rate_interval, record};
 
@@ -21,9 +20,7 @@ pub fn score(all: &Trials, run: &str, set: &EvalSet, traces: &Traces) -> Answer 
     // A session without a case is a task of its own.
     let loose = own.iter().filter(|trial| trial.case_id.is_none()).filter_map(|trial| trial.passed);
     let mut passes: Vec<(&str, (u32, u32))> = loose.map(|passed| ("", (passed.into(), 1))).collect();
-    for (id, _, trials) in &cases {
-        passes.push((id, trials.passes()));
-    }
+    passes.extend(cases.iter().map(|(id, _, trials)| (*id, trials.passes())));
     passes.retain(|(_, (_, judged))| *judged > 0);
     let among =
         |keep: &dyn Fn(&str) -> bool| passes.iter().filter(|case| keep(case.0)).map(|case| case.1).collect_vec();
@@ -39,8 +36,7 @@ pub fn score(all: &Trials, run: &str, set: &EvalSet, traces: &Traces) -> Answer 
     }
     groups.push(("verified".to_owned(), among(&|id| set.get(id).is_some_and(Case::is_verified))));
 
-    let trials = own.iter().collect_vec();
-    let in_set = trials.iter().filter_map(|trial| Some((set.get(trial.case_id.as_ref()?)?, *trial))).collect_vec();
+    let in_set = own.iter().filter_map(|trial| Some((set.get(trial.case_id.as_ref()?)?, trial))).collect_vec();
     let asserted = in_set.iter().filter(|(case, _)| !case.assertions.is_empty());
     let conducts = asserted.map(|&(case, trial)| (case, trial, traces.conduct(trial, case))).collect_vec();
     let (kept, undecided) = by_case(conducts.iter().map(|(case, _, conduct)| (&case.id, conduct.passed())));
@@ -117,10 +113,11 @@ fn broken(conducts: &[(&Case, &Trial, Conduct)]) -> Vec<Record> {
 fn success(group: &str, cases: &[(u32, u32)]) -> Record {
     let (passed, trials) = cases.iter().fold((0, 0), |sum, case| (sum.0 + case.0, sum.1 + case.1));
     let (low, high) = rate_interval(cases).unzip();
-    let mut row = record! {"group": group, "cases": cases.len(), "trials": trials, "passed": passed};
-    row.insert("pass_rate".to_owned(), json!((trials > 0).then(|| f64::from(passed) / f64::from(trials))));
-    row.extend(record! {"low": low, "high": high});
-    row
+    let rate = (trials > 0).then(|| f64::from(passed) / f64::from(trials));
+    record! {
+        "group": group, "cases": cases.len(), "trials": trials, "passed": passed,
+        "pass_rate": rate, "low": low, "high": high,
+    }
 }
 
 /// The chance that `k` trials of a case all pass, as a mean over cases. Every case needs `k` trials.

@@ -23,13 +23,13 @@ pub(super) struct Attempt {
 pub struct Finished {
     pub started_at: DateTime<Utc>,
     pub agent: Ending,
-    /// None for a case that has none.
+    /// None for a case that has no check.
     pub(super) check: Option<Ending>,
     /// Whether the check lacked a program that no agent could have supplied.
     pub(super) is_unequipped: bool,
     /// The stamps of what the case's assertions look for and the agent's diff has.
     pub diff_has: Vec<String>,
-    /// And of what it lacks.
+    /// The stamps of what they look for and the diff lacks.
     pub diff_lacks: Vec<String>,
     desk: Desk,
 }

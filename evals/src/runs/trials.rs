@@ -32,7 +32,6 @@ pub(super) const TOKENS: Measure = |trial| trial.total_tokens;
 pub(super) const COST: Measure = |trial| trial.cost_usd;
 pub(super) const DURATION: Measure = |trial| trial.duration_ms;
 
-#[derive(Clone)]
 pub struct Trials<'a>(Vec<&'a Trial>);
 
 impl<'a> Trials<'a> {
@@ -69,7 +68,7 @@ impl<'a> Trials<'a> {
         named.sorted_by_key(|(id, first, _)| (*id, &first.dataset)).collect()
     }
 
-    /// Of the trials that show it.
+    /// The measure's value for each trial that shows it.
     pub(super) fn numbers(&self, measure: Measure) -> Vec<f64> {
         self.iter().filter_map(measure).collect()
     }
@@ -78,7 +77,7 @@ impl<'a> Trials<'a> {
         mean(&self.numbers(measure))
     }
 
-    /// It lies between the two nearest values, in proportion.
+    /// A quantile that falls between two values is interpolated linearly.
     pub(super) fn quantile(&self, measure: Measure, share: f64) -> Option<f64> {
         let sorted = self.iter().filter_map(measure).sorted_by(f64::total_cmp).collect_vec();
         let place = share * sorted.len().checked_sub(1)? as f64;
@@ -101,4 +100,41 @@ impl<'a> Trials<'a> {
 
 pub(super) fn mean(numbers: &[f64]) -> Option<f64> {
     (!numbers.is_empty()).then(|| numbers.iter().sum::<f64>() / numbers.len() as f64)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn trial(dataset: &str, case: Option<&str>, passed: Option<bool>) -> Trial {
+        Trial { dataset: Some(dataset.to_owned()), case_id: case.map(str::to_owned), passed, ..Trial::default() }
+    }
+
+    #[test]
+    fn a_quantile_is_interpolated_among_the_trials_that_show_the_measure() {
+        let all = [Some(40.0), None, Some(10.0), Some(80.0), Some(20.0)]
+            .map(|duration_ms| Trial { duration_ms, ..Trial::default() });
+        // The four values have the places 0 to 3, so 0.95 is at place 2.85.
+        for (share, expected) in [(0.0, 10.0), (0.5, 30.0), (0.95, 40.0 + 0.85 * 40.0), (1.0, 80.0)] {
+            assert!((Trials::new(&all).quantile(DURATION, share).unwrap() - expected).abs() < 1e-9, "{share}");
+        }
+        assert_eq!(Trials::new(&all).mean(DURATION), Some(37.5));
+        assert_eq!(Trials::new(&all[..2]).quantile(DURATION, 0.95), Some(40.0));
+        let unknown = Trials::new(&all[1..2]);
+        assert_eq!((unknown.quantile(DURATION, 0.5), unknown.mean(DURATION)), (None, None));
+    }
+
+    #[test]
+    fn a_case_is_known_by_its_set_and_its_id() {
+        let all = [
+            trial("web", Some("tax"), Some(true)),
+            trial("web", Some("cart"), Some(false)),
+            trial("web", None, Some(true)),
+            trial("api", Some("tax"), None),
+            trial("web", Some("tax"), Some(false)),
+        ];
+        let cases = Trials::new(&all).cases();
+        let found = cases.iter().map(|(id, _, trials)| (*id, trials.len(), trials.passes())).collect_vec();
+        assert_eq!(found, [("cart", 1, (0, 1)), ("tax", 1, (0, 0)), ("tax", 2, (1, 2))]);
+    }
 }
