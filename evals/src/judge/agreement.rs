@@ -4,7 +4,7 @@ use serde::Deserialize;
 use tracewheel_analytics::{Record, rate_interval, record};
 use tracewheel_store::tables::{Judgement, Outcome};
 
-pub const JUDGE_SOURCE: &str = "judge";
+pub(crate) const JUDGE_SOURCE: &str = "judge";
 
 /// A root session that could be judged.
 #[derive(Debug, Deserialize)]

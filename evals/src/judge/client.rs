@@ -10,9 +10,10 @@ use serde_json::{Value, json};
 
 use super::reply::{Reply, Said, true_status};
 use super::settings::JudgeSettings;
-use super::verdict::schema;
 use crate::{Error, Result};
 
+/// Prose has about four bytes a token, so this errs on the side of the budget.
+pub(super) const BYTES_PER_TOKEN: u64 = 3;
 const ATTEMPTS: u32 = 5;
 const LONGEST_WAIT_SECONDS: u64 = 60;
 const COMPLAINT_CHARACTERS: usize = 300;
@@ -45,17 +46,7 @@ impl<'a> Client<'a> {
     }
 
     /// An error is the server's, and would meet the next session too.
-    pub(super) async fn ask(&self, instructions: &str, transcript: &str) -> Result<Reply, String> {
-        self.ask_in_form(instructions, transcript, schema()).await
-    }
-
-    /// The same, for an answer with another JSON schema than a verdict's.
-    pub(super) async fn ask_in_form(
-        &self,
-        instructions: &str,
-        transcript: &str,
-        schema: Value,
-    ) -> Result<Reply, String> {
+    pub(super) async fn ask(&self, instructions: &str, transcript: &str, schema: Value) -> Result<Reply, String> {
         let JudgeSettings { model, answer_tokens, .. } = self.settings;
         let messages = json!([{"role": "system", "content": instructions}, {"role": "user", "content": transcript}]);
         let form = json!({"type": "json_schema", "json_schema": {"name": "verdict", "strict": true, "schema": schema}});

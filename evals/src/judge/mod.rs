@@ -9,7 +9,8 @@ mod transcript;
 mod verdict;
 mod wording;
 
-pub use agreement::{JUDGE_SOURCE, outcome};
+pub(crate) use agreement::JUDGE_SOURCE;
+pub use agreement::outcome;
 pub use sessions::{Judge, JudgeOptions};
 pub use settings::JudgeSettings;
 pub use wording::word_advice;

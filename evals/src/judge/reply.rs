@@ -2,6 +2,7 @@
 
 use itertools::Itertools;
 use reqwest::StatusCode;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 /// Ollama cuts a prompt to its context or to half of it, and then counts up to so many tokens more.
@@ -61,6 +62,14 @@ impl Reply {
         };
         Self { said, tokens: reply["usage"]["total_tokens"].as_u64() }
     }
+}
+
+/// The JSON object in a model's text. Models think aloud first, or put words or a code fence around it.
+pub(super) fn object_in<T: DeserializeOwned>(answer: &str) -> Result<T, String> {
+    let answer = answer.rsplit("</think>").next().unwrap_or(answer);
+    let start = answer.find('{').ok_or("the answer holds no JSON object")?;
+    T::deserialize(&mut serde_json::Deserializer::from_str(&answer[start..]))
+        .map_err(|error| format!("the answer is not in the form that was asked for: {error}"))
 }
 
 /// A small cut leaves a count that is possible, and shows only by landing on the size of a context.

@@ -10,17 +10,14 @@ use tracewheel_store::tables::Judgement;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::agreement::{Candidate, agreement};
-use super::client::Client;
+use super::client::{BYTES_PER_TOKEN, Client};
 use super::reply::Said;
 use super::settings::JudgeSettings;
 use super::transcript::{Transcript, instructions};
-use super::verdict::read_verdict;
+use super::verdict::{read_verdict, schema};
 use crate::Error;
 use crate::cases::Reading;
 use crate::set::Case;
-
-/// Prose has about four, so this errs on the side of the budget.
-const BYTES_PER_TOKEN: u64 = 3;
 
 #[derive(Clone, Debug, Default)]
 pub struct JudgeOptions {
@@ -41,7 +38,7 @@ pub struct Judge<'a> {
     /// The case of each session that is a trial.
     pub cases: HashMap<String, &'a Case>,
     /// It masks what is sent.
-    pub reading: &'a (dyn Reading + Sync),
+    pub reading: &'a dyn Reading,
 }
 
 impl Judge<'_> {
@@ -91,7 +88,7 @@ impl Judge<'_> {
             if is_spent {
                 continue;
             }
-            let reply = client.ask(&asked, &transcript.text).await;
+            let reply = client.ask(&asked, &transcript.text, schema()).await;
             let Ok(reply) = reply.map_err(|cause| error = Some(cause)) else { continue };
             (sent, spent) = (sent + 1, spent.saturating_add(reply.tokens.unwrap_or(most)));
             let is_refused = matches!(reply.said, Said::Refused(_));

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use strum::VariantNames;
 use tracewheel_store::tables::Judgement;
 
+use super::reply::object_in;
 use super::transcript::Transcript;
 use crate::set::Cause;
 
@@ -43,12 +44,7 @@ pub(super) fn schema() -> Value {
 
 /// The fields of a judgement that come from the answer, or why it is unusable.
 pub(super) fn read_verdict(answer: &str, transcript: &Transcript) -> Result<Judgement, String> {
-    // Models think aloud first, or put a code fence around the object.
-    let answer = answer.rsplit("</think>").next().unwrap_or(answer);
-    let start = answer.find('{').ok_or("the answer holds no JSON object")?;
-    let verdict = Verdict::deserialize(&mut serde_json::Deserializer::from_str(&answer[start..]))
-        .map_err(|error| format!("the answer is not in the form that was asked for: {error}"))?;
-
+    let verdict: Verdict = object_in(answer)?;
     let score = |grade: f64| match (1.0..=5.0).contains(&grade) {
         true => Ok(Some((grade - 1.0) / 4.0)),
         false => Err(format!("the grade {grade} is not from 1 to 5")),

@@ -5,8 +5,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tracewheel_analytics::{Record, Wording};
 
-use super::client::Client;
-use super::reply::Said;
+use super::client::{BYTES_PER_TOKEN, Client};
+use super::reply::{Said, object_in};
 use super::settings::JudgeSettings;
 use crate::Result;
 use crate::cases::{Reading, Redactor};
@@ -20,7 +20,6 @@ Answer with JSON only: {\"rules\": [{\"ids\": [\"...\"], \"line\": \"...\"}]}. A
 that names the rule, path or command. Use no fact that the input lacks. Give several ids only where they have the same \
 project and kind and ask for the same thing. Leave out a draft that you cannot improve.";
 const LONGEST_LINE: usize = 200;
-const BYTES_A_TOKEN: u64 = 3;
 
 #[derive(Deserialize)]
 struct Rules {
@@ -43,7 +42,7 @@ fn schema() -> Value {
 fn question(settings: &JudgeSettings, rows: &[Record], reading: &dyn Reading) -> String {
     let redactor = Redactor::new(reading, None);
     let clean = |value: &Value| redactor.text(value.as_str().unwrap_or_default());
-    let budget = settings.budget_tokens.saturating_sub(settings.answer_tokens).saturating_mul(BYTES_A_TOKEN);
+    let budget = settings.budget_tokens.saturating_sub(settings.answer_tokens).saturating_mul(BYTES_PER_TOKEN);
     let most_bytes = settings.transcript_characters.min(budget.saturating_sub(INSTRUCTIONS.len() as u64));
     let mut question = String::new();
     for row in rows.iter().filter(|row| row["target"] == "instructions" && row["status"] != "broken") {
@@ -72,16 +71,16 @@ pub async fn word_advice(
     if question.is_empty() {
         return Ok(Ok(Vec::new()));
     }
-    Ok(client.ask_in_form(INSTRUCTIONS, &question, schema()).await.and_then(|reply| match reply.said {
+    Ok(client.ask(INSTRUCTIONS, &question, schema()).await.and_then(|reply| match reply.said {
         Said::Text(text) => wordings(&text, &question, reading)
             .ok_or_else(|| "its answer is not the JSON that was asked for".to_owned()),
         Said::Unusable(reason) | Said::Refused(reason) => Err(reason),
     }))
 }
 
-/// A model can put words or a fence around its JSON, and can make ids up.
+/// A model can make ids up, so a rule counts only if it was asked about all of its own.
 fn wordings(text: &str, question: &str, reading: &dyn Reading) -> Option<Vec<Wording>> {
-    let Rules { rules } = serde_json::from_str::<Rules>(text.get(text.find('{')?..=text.rfind('}')?)?).ok()?;
+    let Rules { rules } = object_in::<Rules>(text).ok()?;
     let was_asked = |id: &String| question.contains(&format!("{{\"id\":{},", json!(id)));
     let usable = rules.into_iter().filter(|rule| {
         (1..=LONGEST_LINE).contains(&rule.line.trim().chars().count()) && rule.ids.iter().all(was_asked)
