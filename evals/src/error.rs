@@ -29,3 +29,8 @@ pub enum Error {
     #[error(transparent)]
     Query(#[from] tracewheel_analytics::Error),
 }
+
+/// A request that makes no sense as it stands.
+pub(crate) fn usage(reason: impl ToString) -> Error {
+    tracewheel_analytics::Error::Usage(reason.to_string()).into()
+}

@@ -7,7 +7,7 @@ use std::time::UNIX_EPOCH;
 use itertools::Itertools;
 use tracewheel_analytics::InstructionLine;
 
-use crate::outcomes::Repository;
+use crate::outcomes::{Repository, name_in};
 use crate::{Error, Result};
 
 const FILES: [&str; 4] = ["AGENTS.md", "CLAUDE.md", "GEMINI.md", ".claude/CLAUDE.md"];
@@ -15,10 +15,8 @@ const LARGEST_BYTES: u64 = 1 << 20;
 
 /// The name that a clone's project has by default: its remote's, or else its folder's.
 pub fn repository_name(folder: &Path) -> Option<String> {
-    let remote = Repository(folder).run(&["config", "--get", "remote.origin.url"], "").ok();
-    let address = remote.or_else(|| Some(folder.canonicalize().ok()?.to_str()?.to_owned()))?;
-    let name = address.trim().trim_end_matches('/').rsplit(['/', '\\', ':']).next()?;
-    Some(name.trim_end_matches(".git").to_lowercase())
+    let address = Repository(folder).origin().or_else(|| Some(folder.canonicalize().ok()?.to_str()?.to_owned()))?;
+    Some(name_in(&address).to_lowercase())
 }
 
 /// The lines of the instructions files in a folder, which need not be a clone.
@@ -62,7 +60,7 @@ fn committed_ms(folder: &Path, file: &str) -> Vec<i64> {
 /// The commits of the main branch that changed an instructions file.
 pub struct History<'a> {
     git: Repository<'a>,
-    /// Each with its time. They are in order, and so are the times.
+    /// Each commit's time and hash. The times never fall.
     changes: Vec<(i64, String)>,
 }
 

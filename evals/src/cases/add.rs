@@ -6,7 +6,7 @@ use chrono::Utc;
 use itertools::Itertools;
 use serde_json::json;
 use tokio::task::block_in_place;
-use tracewheel_analytics::{Answer, Error as QueryError, Slice, record};
+use tracewheel_analytics::{Answer, Slice, record};
 
 use super::candidate::Candidate;
 use super::flags::{APPROXIMATE_START, START};
@@ -16,6 +16,7 @@ use super::secrets::without_secrets;
 use super::start::Starts;
 use super::{CaseLabels, Clones, Finder};
 use crate::Result;
+use crate::error::usage;
 use crate::set::{Admission, Case, EvalSet};
 
 const NO_TEXT: &str = "the store does not hold its prompt";
@@ -35,8 +36,7 @@ impl Finder<'_> {
     pub async fn add(&self, path: &Path, choice: Choice, labels: &CaseLabels, clones: &Clones) -> Result<Answer> {
         let (set, labels) = (EvalSet::read(path)?, labels.without_secrets(self.reading)?);
         if labels.split.is_some() {
-            let reason = "a new case's side follows from its words; move it afterwards with `cases label`";
-            return Err(QueryError::Usage(reason.to_owned()).into());
+            return Err(usage("a new case's side follows from its words; move it afterwards with `cases label`"));
         }
         let mut replays = Vec::new();
         let candidates = match choice {
@@ -51,7 +51,7 @@ impl Finder<'_> {
                 candidates
             }
             Choice::Ids(ids) if ids.is_empty() || ids.iter().any(|id| id.trim().is_empty()) => {
-                return Err(QueryError::Usage("name the turns to add by their ids".to_owned()).into());
+                return Err(usage("name the turns to add by their ids"));
             }
             Choice::Ids(ids) => {
                 for id in ids {

@@ -209,7 +209,7 @@ fn cause(turn: &Record, signals: &[Signal]) -> Cause {
     ];
     let least = TELLING_MISTAKES.0.max(TELLING_MISTAKES.1 * count("calls"));
     let commonest = mistakes.into_iter().filter(|(_, count)| *count >= least).max_by(|a, b| a.1.total_cmp(&b.1));
-    let gave_up = turn.get("ends_failing").is_some_and(|ends| *ends == true) && !has(signals, &["interrupted"]);
+    let gave_up = holds(turn, "ends_failing") && !has(signals, &["interrupted"]);
     match commonest {
         _ if has(signals, &BROKEN_RULES) => Cause::MissingConstraint,
         Some((cause, _)) => cause,

@@ -12,8 +12,9 @@ use super::Reading;
 use super::flags::{APPROXIMATE_START, EDITED_PROMPT, INFERRED_START, START};
 use super::secrets::{mask_call, refuse_secret};
 use super::status::table_of;
+use crate::Result;
+use crate::error::usage;
 use crate::set::{Assertion, Case, Cause, Difficulty, EvalSet, ExpectedCall, Split};
-use crate::{Error, Result};
 
 #[rustfmt::skip]
 const CLEARABLE: [&str; 20] = [
@@ -52,10 +53,6 @@ pub struct CaseLabels {
     pub flags: Option<Vec<String>>,
     /// The fields to empty first.
     pub clear: Option<Vec<String>>,
-}
-
-pub(super) fn usage(reason: impl ToString) -> Error {
-    QueryError::Usage(reason.to_string()).into()
 }
 
 impl CaseLabels {

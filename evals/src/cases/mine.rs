@@ -64,10 +64,9 @@ pub fn mine(path: &Path, mining: &Mining, reading: &dyn Reading) -> Result<Answe
     let set = EvalSet::read(path)?;
     let (git, redactor) = (Repository(mining.repository), Redactor::new(reading, None));
     let (branch, tip) = git.main_branch(mining.branch)?;
-    let origin = git.run(&["config", "--get", "remote.origin.url"], "");
     // A run finds a folder by `~/` too.
     let folder = || Some(redactor.text(mining.repository.canonicalize().ok()?.to_str()?));
-    let repository = origin.ok().and_then(|address| redactor.intact(address.trim())).or_else(folder);
+    let repository = git.origin().and_then(|address| redactor.intact(&address)).or_else(folder);
     let history = git.run(&["rev-list", "--first-parent", "--parents", MOST_SEARCHED, &tip], "")?;
     let miner = Miner { git, reading, redactor, mining };
 

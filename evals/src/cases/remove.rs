@@ -4,9 +4,10 @@ use std::path::Path;
 
 use tracewheel_analytics::{Answer, record};
 
-use super::label::{named, usage};
+use super::label::named;
 use super::status::table_of;
 use crate::Result;
+use crate::error::usage;
 use crate::set::{EvalSet, RemovedLine};
 
 /// An id that names no case keeps all in. The summary's `lines` are what [`restore`] takes, in their order.

@@ -1,19 +1,18 @@
 //! The last step before text enters a case or an export, whether it came from a log, a commit or a person.
 
 use serde_json::Value;
-use tracewheel_analytics::Error as QueryError;
 
 use super::Reading;
 use crate::Result;
+use crate::error::usage;
 use crate::set::{Case, ExpectedCall, SECRET_MARK};
 
 /// A command, an address or a patch would not work once masked, so a typed one with a secret is refused.
 pub(super) fn refuse_secret(field: &str, typed: Option<&str>, reading: &dyn Reading) -> Result<()> {
     if typed.is_some_and(|text| reading.mask_secrets(text) != text) {
-        return Err(QueryError::Usage(format!(
+        return Err(usage(format!(
             "the {field} holds a secret, and an eval set is shared; leave it out, or have it read from the environment"
-        ))
-        .into());
+        )));
     }
     Ok(())
 }

@@ -10,7 +10,7 @@ use tracewheel_analytics::Answer;
 use tracewheel_store::tables::Outcome;
 
 pub use git::from_git;
-pub(crate) use git::{OTHER_REPOSITORY, Repository};
+pub(crate) use git::{OTHER_REPOSITORY, Repository, name_in};
 pub use sessions::Sessions;
 pub use sheet::{DateOrder, SheetOptions, from_sheet};
 

@@ -21,9 +21,9 @@ pub(super) struct Made {
 
 pub(super) struct Root {
     pub(super) session: Session,
-    /// Its sub-agents' too, in order.
+    /// Its commits and its sub-agents', in order.
     pub(super) commits: Vec<Made>,
-    /// Likewise.
+    /// Its edits and its sub-agents', in order.
     pub(super) edits: Vec<LineHashes>,
 }
 
@@ -188,7 +188,7 @@ fn starting_with(index: &Index, prefix: &str) -> Option<Candidates> {
     Some(names.flat_map(|(_, roots)| roots).copied().collect()).filter(|found: &Candidates| !found.is_empty())
 }
 
-fn is_hash(text: &str) -> bool {
+pub(super) fn is_hash(text: &str) -> bool {
     (SHORTEST_HASH..=64).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 

@@ -35,7 +35,7 @@ fn owner(path: &Path) -> io::Result<String> {
 
 impl Container {
     /// The first way to start the image that leaves files which this user owns. It also pulls the image,
-    /// which so takes no trial's time.
+    /// so that the pull takes no trial's time.
     pub(super) fn find(image: &str, variables: &[String]) -> Result<Self> {
         let desk = Desk::new(Folder::new("tracewheel-probe-", None)?, "probe")?;
         fs::create_dir(&desk.checkout)?;
@@ -63,7 +63,7 @@ impl Container {
         Err(Error::Refused(format!("cannot start a container of {image}: {}", reason.trim_end())))
     }
 
-    /// With the container's name. Folders keep their paths, so that an agent's log names the checkout as it is here.
+    /// The command and its container's name. Folders keep their paths, so an agent's log names the checkout as here.
     pub(super) fn command(&self, script: &str, desk: &Desk, variables: &[(&str, String)]) -> (Command, String) {
         let name = format!("tracewheel-{}", Uuid::new_v4());
         let mut command = Command::new(self.engine);

@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::{fs, io};
 
+use crate::outcomes::name_in;
+
 /// It is removed when dropped, unless it was made to be kept.
 pub(crate) struct Folder {
     pub(super) path: PathBuf,
@@ -37,16 +39,16 @@ impl Drop for Folder {
 pub(crate) struct Desk {
     folder: Folder,
     pub(crate) checkout: PathBuf,
-    /// Where the setup ran. What it installed may name that path, which so must lead to this checkout.
+    /// Where the setup ran. What it installed may name that path, so it must lead to this checkout.
     pub(super) alias: Option<PathBuf>,
 }
 
 impl Desk {
     /// The checkout itself is not made yet.
     pub(super) fn new(folder: Folder, repository: &str) -> io::Result<Self> {
-        // A session's project is named for its folder, which so has the repository's name.
-        let name = repository.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':']).next();
-        let name = name.filter(|name| name.starts_with(char::is_alphanumeric)).unwrap_or("repository");
+        // A session's project is named for its folder, so the folder has the repository's name.
+        let name = Some(name_in(repository)).filter(|name| name.starts_with(char::is_alphanumeric));
+        let name = name.unwrap_or("repository");
         for below in ["work", "logs", "home"] {
             fs::create_dir(folder.path.join(below))?;
         }

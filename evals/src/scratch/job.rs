@@ -9,11 +9,11 @@ use crate::{Error, Result};
 
 #[derive(Clone, Debug)]
 pub struct WorkOptions {
-    /// With none, all.
+    /// The ids of the cases to run. With none, all are run.
     pub cases: Vec<String>,
-    /// For each command.
+    /// The time that each command may take.
     pub limit: Duration,
-    /// In place of each case's own.
+    /// The clone to use in place of each case's own repository.
     pub repository: Option<PathBuf>,
     /// How many jobs may run at once.
     pub jobs: usize,

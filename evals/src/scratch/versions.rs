@@ -1,6 +1,6 @@
 //! A case's start and its reference, as trees in a repository that no agent is shown.
 //!
-//! Files get into a checkout from here. Its own `.git` so never holds the reference, and git never obeys the hooks or
+//! Files get into a checkout from here. So its own `.git` never holds the reference, and git never obeys the hooks or
 //! settings that an agent left there.
 
 use std::fs;

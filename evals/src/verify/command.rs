@@ -25,9 +25,9 @@ pub(super) struct Tree<'a> {
 pub(super) struct Check {
     before: Vec<String>,
     after: Vec<String>,
-    /// That step, for each hidden test file that it runs.
+    /// The step that runs tests, written again for each hidden test file that it runs.
     pub(super) files: Vec<Part>,
-    /// And as it is. A script that hands over to other packages' scripts has none.
+    /// The same step for all its tests. A script that hands over to other packages' scripts has none.
     pub(super) whole: Option<Part>,
 }
 
@@ -134,7 +134,7 @@ impl Part {
         Some(Self { opening: Some(format!("cd {below} && {TOOLS}{earlier}")), ..part })
     }
 
-    /// With no names, for all its tests.
+    /// The command for the named tests, or for all with no names.
     pub(super) fn command(&self, names: &[String]) -> String {
         // The names of pytest hold their files.
         let is_by_path = self.runner == Runner::Pytest && !names.is_empty();

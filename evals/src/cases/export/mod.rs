@@ -12,6 +12,7 @@ use tracewheel_analytics::{Answer, Error as QueryError, record};
 
 use super::Reading;
 use super::secrets::without_secrets;
+use crate::error::usage;
 use crate::set::{Case, EvalSet};
 use crate::{Error, Result};
 
@@ -104,10 +105,9 @@ impl Export {
     pub fn text(&self) -> Result<&str> {
         match &self.content {
             Content::File(text) => Ok(text),
-            Content::Folder(_) => Err(QueryError::Usage(
-                "Harbor's tasks are folders; write them with `cases export --to harbor --out DIR`".to_owned(),
-            )
-            .into()),
+            Content::Folder(_) => {
+                Err(usage("Harbor's tasks are folders; write them with `cases export --to harbor --out DIR`"))
+            }
         }
     }
 

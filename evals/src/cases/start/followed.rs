@@ -10,6 +10,7 @@ use super::mirror::{Mirror, Tree};
 use super::touches::{Touch, moves_tree};
 use crate::cases::fields::{is, texts};
 use crate::cases::replay::{Episode, is_edit};
+use crate::outcomes::Repository;
 
 /// Of the files that were only read, the latest are compared.
 const MOST_READ_FILES: usize = 100;
@@ -78,7 +79,9 @@ pub(super) fn follow<'t>(
 
     let by_path = touches.iter().filter_map(|touch| Some((below(root, &touch.path)?, touch))).into_group_map();
     let paths = by_path.keys().copied().filter(|path| tree.can_hold(path)).collect_vec();
-    let ignored = mirror.ignored(&paths.iter().copied().filter(|path| !tree.has(path)).collect_vec());
+    let untracked = paths.iter().copied().filter(|path| !tree.has(path)).collect_vec();
+    // Ignored files are where secrets are kept.
+    let ignored = Repository(&mirror.folder).ignored(&untracked);
     let files = paths.into_iter().filter(|path| !ignored.contains(*path)).map(|path| {
         let (earlier, later): (Vec<&Touch>, Vec<&Touch>) = by_path[path].iter().partition(|it| it.step < own.start);
         let sight = later.first().copied().filter(|touch| touch.step < moved).and_then(|touch| {

@@ -12,7 +12,6 @@ const LIST: [&str; 9] = [
     "rev-list", "--topo-order", "--reverse", "--no-commit-header", "--format=%H%x00%P%x00%ct%x00%B%x00", "--branches",
     "--remotes", "--tags", "--stdin",
 ];
-const HASH_DIGITS: std::ops::RangeInclusive<usize> = 7..=64;
 
 /// A commit's position. Parents come before their children.
 pub(super) type Id = usize;
@@ -42,12 +41,7 @@ pub(super) struct Graph {
 impl Graph {
     /// `logged` may name commits that no branch has any more. None if the main branch has no commit.
     pub(super) fn read(git: &Repository, main: &str, logged: &[&str]) -> Result<Option<Self>> {
-        let is_hash = |name: &&str| HASH_DIGITS.contains(&name.len()) && name.bytes().all(|it| it.is_ascii_hexdigit());
-        let short = logged.iter().copied().filter(is_hash).unique().collect_vec();
-        let resolved = short.iter().zip(git.resolve(short.iter().copied())?);
-        let whole = resolved.filter_map(|(short, whole)| Some((*short, whole.filter(|it| it.starts_with(short))?)));
-        let whole = whole.collect_vec();
-
+        let whole = git.resolve_logged(logged.iter().copied())?;
         let input = whole.iter().map(|(_, hash)| hash.as_str()).chain([main]).join("\n") + "\n";
         let listed = git.run(&LIST, &input)?;
         let (mut commits, mut ids) = (Vec::new(), HashMap::<&str, Id>::new());

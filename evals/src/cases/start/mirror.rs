@@ -2,7 +2,7 @@
 //!
 //! Paths from logs reach git on its standard input only, and no file is ever written under such a name.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
@@ -41,7 +41,6 @@ impl Mirror {
         let clone = Repository(folder);
         let source = clone.run(&["rev-parse", "--path-format=absolute", "--git-common-dir"], "")?;
         let top = clone.run(&["rev-parse", "--show-toplevel"], "").unwrap_or_else(|_| source.clone());
-        let origin = clone.run(&["config", "--get", "remote.origin.url"], "").ok();
         let main = match clone.main_branch(None) {
             Ok((_, tip)) => tip,
             Err(_) => clone.run(&["rev-parse", "--verify", "HEAD"], "")?.trim().to_owned(),
@@ -51,8 +50,7 @@ impl Mirror {
         git.run(&["clone", "--quiet", "--mirror", "--shared", "--template=", "--", source.trim_end(), "."], "")?;
         let empty = || Error::Git { place: folder.display().to_string(), reason: "it has no commits".to_owned() };
         let graph = Graph::read(&git, &main, logged)?.ok_or_else(empty)?;
-        let origin = origin.map(|address| address.trim().to_owned());
-        Ok(Self { folder: top.trim_end().into(), origin, graph, scratch })
+        Ok(Self { folder: top.trim_end().into(), origin: clone.origin(), graph, scratch })
     }
 
     pub(super) fn git(&self) -> Repository<'_> {
@@ -72,19 +70,6 @@ impl Mirror {
         Ok(Tree(entries.collect()))
     }
 
-    /// Those of the paths that the clone is set to ignore, such as files of secrets.
-    pub(super) fn ignored(&self, paths: &[&str]) -> HashSet<String> {
-        let arguments = ["-c", "core.fsmonitor=false", "check-ignore", "--no-index", "-z", "--stdin"];
-        // One path behind a link would make git refuse them all.
-        let is_linked =
-            |path: &&str| path.match_indices('/').any(|(end, _)| self.folder.join(&path[..end]).is_symlink());
-        let (linked, plain): (Vec<&str>, Vec<&str>) = paths.iter().copied().partition(is_linked);
-        let input = plain.iter().map(|path| format!("./{path}\0")).join("");
-        // Git reports that it found nothing as a failure.
-        let found = Repository(&self.folder).run(&arguments, &input).unwrap_or_default();
-        found.split('\0').filter_map(|path| path.strip_prefix("./")).chain(linked).map(str::to_owned).collect()
-    }
-
     /// The paths must be such that a tree can hold them.
     pub(super) fn versions(&self, commits: &[Id], paths: &[&str]) -> Result<Versions> {
         let names = commits.iter().cartesian_product(paths).map(|(id, path)| format!("{}:{path}\n", self.hash(*id)));
@@ -93,20 +78,14 @@ impl Mirror {
         let blobs = found.lines().map(|line| line.strip_prefix("blob ")?.split_once(' ')).collect_vec();
         let is_small = |size: &str| size.parse().is_ok_and(|size: usize| size <= LARGEST_FILE_BYTES);
         let wanted = blobs.iter().flatten().filter(|(size, _)| is_small(size)).map(|(_, hash)| *hash);
-        let wanted = wanted.unique().collect_vec();
-
-        // Bytes that are not UTF-8 change a text's length, so a mark parts the files.
-        let mark = uuid::Uuid::new_v4().to_string();
-        let input = wanted.iter().map(|hash| format!("{hash}\n")).join("");
-        let output = self.git().run(&["cat-file", &format!("--batch={mark}")], &input)?;
-        let mark = mark + "\n";
-        let texts = output.split(&mark).skip(1).map(|text| text.strip_suffix('\n').unwrap_or(text));
-        let texts = wanted.iter().zip(texts).filter(|(_, text)| !text.contains(['\0', '\u{fffd}']));
-        Ok(Versions {
-            hashes: blobs.iter().map(|blob| blob.map(|(_, hash)| hash.to_owned())).collect(),
-            files: paths.len(),
-            texts: texts.map(|(hash, text)| ((*hash).to_owned(), text.to_owned())).collect(),
-        })
+        let mut texts = HashMap::new();
+        self.git().read_blobs(&wanted.unique().collect_vec(), |hash, text| {
+            if !text.contains(['\0', '\u{fffd}']) {
+                texts.insert(hash.to_owned(), text.strip_suffix('\n').unwrap_or(text).to_owned());
+            }
+        })?;
+        let hashes = blobs.iter().map(|blob| blob.map(|(_, hash)| hash.to_owned())).collect();
+        Ok(Versions { hashes, files: paths.len(), texts })
     }
 
     /// The hash of a new commit that is `base` with these files written, or removed where they have no text.

@@ -23,6 +23,7 @@ use super::Reading;
 use super::candidate::Candidate;
 use super::replay::{Episode, Replay};
 use crate::Result;
+use crate::outcomes::name_in;
 use crate::set::Case;
 use mirror::Mirror;
 
@@ -97,7 +98,6 @@ fn working_folder(replay: &Replay) -> Option<&Path> {
 }
 
 fn is_named(mirror: &Mirror, project: &str) -> bool {
-    let places = mirror.origin.as_deref().into_iter().chain(mirror.folder.to_str());
-    let mut names = places.filter_map(|place| place.trim_end_matches(".git").rsplit(['/', '\\', ':']).next());
-    names.any(|name| name.eq_ignore_ascii_case(project))
+    let mut places = mirror.origin.as_deref().into_iter().chain(mirror.folder.to_str());
+    places.any(|place| name_in(place).eq_ignore_ascii_case(project))
 }

@@ -15,7 +15,7 @@ pub(super) struct Signs<'a> {
     pub(super) is_witness: bool,
     /// Whether the files that it changed are this repository's.
     pub(super) fits: bool,
-    /// By a hash or a trailer.
+    /// Whether a hash or a trailer ties it to a commit.
     pub(super) is_tied: bool,
     /// Its lines, and those of them that commits here hold.
     pub(super) written: usize,

@@ -31,7 +31,7 @@ pub(super) struct Commit {
     pub(super) entry: Option<Id>,
     /// Its latest ancestor on the main branch.
     base: Option<Id>,
-    /// Of a recent commit that is no merge.
+    /// The files that it changed, if it is recent and no merge.
     pub(super) files: BTreeSet<String>,
     pub(super) patch: Option<String>,
     /// On the main branch: the patch that this one undoes.
@@ -116,7 +116,7 @@ impl History {
         (times.first().copied().unwrap_or(0), times.into_iter().filter(|&at| at <= now).max().unwrap_or(0))
     }
 
-    /// For the commits that share a file with one of `made`.
+    /// Reads the patches of the commits that share a file with one of `made`.
     pub(super) fn read_patches(&mut self, git: &Repository, made: &[Id]) -> Result<()> {
         let files: HashSet<&String> = made.iter().flat_map(|&id| &self.commits[id].files).collect();
         let related = self.commits.iter().positions(|commit| commit.files.iter().any(|file| files.contains(file)));

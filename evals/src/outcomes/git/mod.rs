@@ -1,6 +1,6 @@
 //! Traces sessions' work to a repository's main branch, by printed hashes, trailers and the lines themselves.
 
-mod account;
+mod answer;
 mod belonging;
 mod fate;
 mod files;
@@ -28,11 +28,11 @@ use tracewheel_store::tables::TurnKept;
 use super::sessions::{Root, last_part};
 use super::{Found, Sessions};
 use crate::Result;
-use account::{Entry, Terms, account};
+use answer::{Basis, Entry, answer};
 use fate::Fates;
 use files::Files;
 use history::{CLOCK_SLACK, History};
-pub(crate) use repository::{OTHER_REPOSITORY, Repository};
+pub(crate) use repository::{OTHER_REPOSITORY, Repository, name_in};
 use search::{Lead, Search};
 use verdict::{DAY, Trace, Verdicts};
 use versions::Versions;
@@ -50,7 +50,8 @@ pub fn from_git(
     let (branch, tip) = given.main_branch(branch)?;
     let top = given.top();
     let git = Repository(&top);
-    let hashes = ties::resolve(&git, sessions)?;
+    let logged = sessions.roots.iter().flat_map(|root| &root.commits).map(|made| made.hash.as_str());
+    let hashes: HashMap<&str, String> = git.resolve_logged(logged)?.into_iter().collect();
     let mut history = History::read(&git, &tip, hashes.values().map(String::as_str).sorted())?;
 
     // Other branches do not count: their going on while the main one is stale says nothing of what has landed.
@@ -86,7 +87,7 @@ pub fn from_git(
         let traced_by = work[at].traced_by.or((!landed.is_empty()).then_some("content"));
         Entry { session, commits: made.len(), traced_by, verdict: verdicts.of(&trace) }
     });
-    let (mut found, turns) = account(entries.collect(), &history, &Terms { branch, horizon, wait_days });
+    let (mut found, turns) = answer(entries.collect(), &history, &Basis { branch, horizon, wait_days });
 
     let warnings = &mut found.answer.warnings;
     if is_shallow {

@@ -46,7 +46,7 @@ pub(super) fn place<'a>(
     let known = Known::new(files.paths());
     let located = sessions.iter().map(|&(session, edits)| known.locate(session, edits)).collect_vec();
     let unknown = located.iter().flatten().filter(|placed| !placed.is_known);
-    let ignored = git.ignored(unknown.clone().map(|placed| placed.path).unique());
+    let ignored = git.ignored(&unknown.clone().map(|placed| placed.path).unique().collect_vec());
     let creations = unknown.map(|placed| placed.edit).filter(|edit| edit.operation == Operation::Create);
     let created: HashSet<&'a str> = creations.map(|edit| edit.path.as_str()).collect();
 

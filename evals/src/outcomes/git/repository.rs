@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::thread;
 
+use itertools::Itertools;
+
+use crate::outcomes::sessions::is_hash;
 use crate::{Error, Result};
 
 const USUAL_BRANCHES: [&str; 3] = ["main", "master", "trunk"];
@@ -64,6 +67,11 @@ impl Repository<'_> {
         if top.is_dir() { top.to_owned() } else { self.0.canonicalize().unwrap_or_else(|_| self.0.to_owned()) }
     }
 
+    /// The address of the remote `origin`.
+    pub(crate) fn origin(&self) -> Option<String> {
+        Some(self.run(&["config", "--get", "remote.origin.url"], "").ok()?.trim().to_owned())
+    }
+
     /// Its folder, and the addresses of its remotes.
     pub(super) fn addresses(&self) -> Vec<String> {
         // Git fails where it has none.
@@ -72,16 +80,21 @@ impl Repository<'_> {
         remotes.chain([self.0.display().to_string()]).collect()
     }
 
-    /// Those of some paths that the working tree's rules ignore.
-    pub(super) fn ignored<'a>(&self, paths: impl Iterator<Item = &'a str>) -> HashSet<String> {
-        let input: String = paths.flat_map(|path| [path, "\0"]).collect();
+    /// The paths that cannot be committed, since the working tree's rules ignore them or they lie behind a link.
+    pub(crate) fn ignored(&self, paths: &[&str]) -> HashSet<String> {
+        let arguments = ["-c", "core.fsmonitor=false", "check-ignore", "--no-index", "-z", "--stdin"];
+        // One path behind a link would make git refuse them all.
+        let is_linked = |path: &&str| path.match_indices('/').any(|(end, _)| self.0.join(&path[..end]).is_symlink());
+        let (linked, plain): (Vec<&str>, Vec<&str>) = paths.iter().copied().partition(is_linked);
+        let input = plain.iter().map(|path| format!("./{path}\0")).join("");
         // Git fails where it ignores none of them, and in a bare clone.
-        let output = self.run(&["check-ignore", "--no-index", "--stdin", "-z"], &input).unwrap_or_default();
-        output.split_terminator('\0').map(str::to_owned).collect()
+        let found = self.run(&arguments, &input).unwrap_or_default();
+        found.split('\0').filter_map(|path| path.strip_prefix("./")).chain(linked).map(str::to_owned).collect()
     }
 
     /// Hands over the name and text of each blob as it arrives, unless the clone lacks it or it is too large.
-    pub(super) fn read_blobs(&self, names: &[&str], take: impl FnMut(&str, &str)) -> Result<()> {
+    /// Git adds a line end to each text.
+    pub(crate) fn read_blobs(&self, names: &[&str], take: impl FnMut(&str, &str)) -> Result<()> {
         let input: String = names.iter().flat_map(|&name| [name, "\n"]).collect();
         let mut git = self.start(&["cat-file", "--batch", "--buffer"], Stdio::piped())?;
         let pipe = git.stdout.take().ok_or_else(|| self.failure(io::ErrorKind::BrokenPipe))?;
@@ -99,7 +112,14 @@ impl Repository<'_> {
         Ok(output.lines().map(|line| line.strip_suffix(" commit").map(str::to_owned)).collect())
     }
 
-    /// Its name and its tip. Of a local branch and its copy from `origin`, the local one counts
+    /// Each hash from a log that the clone has, with the whole hash. A ref of the same name does not count.
+    pub(crate) fn resolve_logged<'a>(&self, logged: impl Iterator<Item = &'a str>) -> Result<Vec<(&'a str, String)>> {
+        let logged = logged.filter(|hash| is_hash(hash)).unique().collect_vec();
+        let resolved = logged.iter().zip(self.resolve(logged.iter().copied())?);
+        Ok(resolved.filter_map(|(&short, whole)| Some((short, whole.filter(|it| it.starts_with(short))?))).collect())
+    }
+
+    /// The main branch's name and its tip. Of a local branch and its copy from `origin`, the local one counts
     /// only if it holds all of the other.
     pub(crate) fn main_branch(&self, given: Option<&str>) -> Result<(String, String)> {
         let default = self.run(&["symbolic-ref", "--quiet", "refs/remotes/origin/HEAD"], "").unwrap_or_default();
@@ -134,6 +154,11 @@ impl Repository<'_> {
         let pairs = output.lines().filter_map(|line| line.split_once(' '));
         Ok(pairs.map(|(id, commit)| (id.to_owned(), commit.to_owned())).collect())
     }
+}
+
+/// A repository's name, which is the end of its address or folder.
+pub(crate) fn name_in(address: &str) -> &str {
+    address.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', '\\', ':']).next().unwrap_or_default()
 }
 
 /// Reads what `git cat-file --batch` prints: a line with the name, type and size, then the content and a line end.

@@ -133,6 +133,18 @@ fn only_new_lines_that_a_turn_leaves_in_the_repository_count() {
     assert_eq!(lines, [("drafts/1", 6, Some(2)), ("drafts/2", 4, Some(4)), ("whole", 4, Some(4))]);
 }
 
+#[cfg(unix)]
+#[test]
+fn a_file_behind_a_link_makes_no_ignored_file_count() {
+    let mut shop = Shop::new();
+    shop.create("linked", "tax.py", &code("tax", 0..4));
+    shop.create("linked", "run.log", &code("ignored", 0..9));
+    shop.create("linked", "cache/rates.py", &code("cached", 0..9));
+    shop.commit("tax.py", &code("tax", 0..4), "Add the tax");
+    std::os::unix::fs::symlink(shop.path("elsewhere"), shop.path("shop/cache")).unwrap();
+    assert_eq!(shop.trace("shop").0, json!({"linked": ["landed", 4, 4]}));
+}
+
 #[test]
 fn lines_are_followed_through_a_formatter_and_a_move() {
     let mut shop = Shop::new();

@@ -6,21 +6,11 @@ use itertools::Itertools;
 
 use super::history::{CLOCK_SLACK, History, Id};
 use super::places::Placement;
-use super::repository::Repository;
 use super::trailers::Naming;
-use crate::Result;
-use crate::outcomes::Sessions;
 use crate::outcomes::sessions::Made;
 
 /// The chance, which is still accepted, that a short hash from another repository names a commit here.
 const COINCIDENCE: f64 = 1e-5;
-
-/// The whole hash of each printed one that the clone has.
-pub(super) fn resolve<'a>(git: &Repository, sessions: &'a Sessions) -> Result<HashMap<&'a str, String>> {
-    let logged = sessions.roots.iter().flat_map(|root| &root.commits).map(|made| &*made.hash).unique().collect_vec();
-    let resolved = logged.iter().zip(git.resolve(logged.iter().copied())?);
-    Ok(resolved.filter_map(|(&short, whole)| Some((short, whole.filter(|whole| whole.starts_with(short))?))).collect())
-}
 
 /// In a large repository seven digits can match by chance, so there the time must agree too.
 pub(super) fn printed(history: &History, hashes: &HashMap<&str, String>, commits: &[Made]) -> Vec<Id> {

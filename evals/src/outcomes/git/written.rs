@@ -19,7 +19,7 @@ pub(super) struct Piece<'a> {
     pub(super) at: i64,
     /// The new lines that the session left in the file.
     pub(super) standing: Lines,
-    /// Those that a later turn took out.
+    /// The new lines that a later turn took out.
     pub(super) replaced: Lines,
     /// The lines of others that it took out, and did not put back.
     pub(super) removed: Lines,

@@ -24,13 +24,13 @@ pub(super) struct Entry<'a> {
 }
 
 /// What the verdicts were held against.
-pub(super) struct Terms {
+pub(super) struct Basis {
     pub(super) branch: String,
     pub(super) horizon: i64,
     pub(super) wait_days: u32,
 }
 
-pub(super) fn account(entries: Vec<Entry>, history: &History, terms: &Terms) -> (Found, Vec<TurnKept>) {
+pub(super) fn answer(entries: Vec<Entry>, history: &History, basis: &Basis) -> (Found, Vec<TurnKept>) {
     let mut answer = Answer::table(COLUMNS, []);
     let (mut outcomes, mut turns, mut newer) = (Vec::<Outcome>::new(), Vec::<TurnKept>::new(), 0_usize);
     for Entry { session, commits, traced_by, verdict } in entries {
@@ -62,18 +62,18 @@ pub(super) fn account(entries: Vec<Entry>, history: &History, terms: &Terms) -> 
             "lines_written": written,
             "lines_landed": landed,
         });
-        newer += usize::from(is_traced && session.started_at.is_some_and(|at| at.0 / 1000 > terms.horizon));
+        newer += usize::from(is_traced && session.started_at.is_some_and(|at| at.0 / 1000 > basis.horizon));
         outcomes.extend(is_traced.then_some(outcome));
         turns.extend(verdict.turns);
     }
 
     let count = |is: fn(&Outcome) -> bool| outcomes.iter().filter(|outcome| is(outcome)).count();
     let lines = |of: fn(&TurnKept) -> Option<i64>| turns.iter().filter_map(of).sum::<i64>();
-    let horizon = DateTime::from_timestamp(terms.horizon, 0).map(|at| at.to_rfc3339_opts(SecondsFormat::Secs, true));
+    let horizon = DateTime::from_timestamp(basis.horizon, 0).map(|at| at.to_rfc3339_opts(SecondsFormat::Secs, true));
     answer.summary = record! {
-        "branch": terms.branch,
+        "branch": basis.branch,
         "counted_to": horizon,
-        "abandoned_after_days": terms.wait_days,
+        "abandoned_after_days": basis.wait_days,
         "sessions": answer.rows.len(),
         "landed": count(|outcome| outcome.passed == Some(true)),
         "reworked": count(|outcome| outcome.reworked == Some(true)),
@@ -89,7 +89,7 @@ pub(super) fn account(entries: Vec<Entry>, history: &History, terms: &Terms) -> 
         let advice = "run `git fetch` in the clone if it is behind";
         answer
             .warnings
-            .push(format!("Work is newer than the last commit of {}; {advice} (sessions: {newer}).", terms.branch));
+            .push(format!("Work is newer than the last commit of {}; {advice} (sessions: {newer}).", basis.branch));
     }
     (Found { outcomes, answer }, turns)
 }
