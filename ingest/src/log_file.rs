@@ -5,10 +5,10 @@ use std::path::PathBuf;
 #[derive(Clone, Debug)]
 pub struct LogFile {
     pub path: PathBuf,
-    /// With those of its partners.
+    /// The size of the file and its partners together.
     pub bytes: u64,
     /// The files that are read with it, and not by themselves.
     pub partners: Vec<PathBuf>,
-    /// Changes when the file or a partner does.
+    /// This changes when the file or a partner does.
     pub(crate) version: String,
 }

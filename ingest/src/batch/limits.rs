@@ -12,12 +12,12 @@ use super::FileAccount;
 use crate::evidence::{Body, Head, NAME_BYTES, Record, Usage};
 use crate::meaning::Shown;
 
-/// After decompression.
+/// The most that a batch may hold after decompression.
 pub const BATCH_LIMIT_BYTES: usize = 64 << 20;
 pub(super) const LINE_BYTES: usize = 8 << 20;
 /// The records of a batch, their edits, and the links of its heads.
 pub(super) const ROWS: usize = 200_000;
-/// Its heads, files and skips.
+/// The heads, files and skips of a batch.
 pub(super) const ENTRIES: usize = 5_000;
 
 const MACHINE_BYTES: usize = 64;

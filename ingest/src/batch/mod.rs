@@ -51,7 +51,7 @@ type Borrowed<'a> = Line<&'a Head, &'a Record, &'a str, &'a FileAccount>;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct FileAccount {
-    /// On the sender's machine.
+    /// The path on the sender's machine.
     pub path: String,
     size_bytes: i64,
     pub stamp: u64,

@@ -29,7 +29,7 @@ pub struct Derived {
 #[derive(Debug)]
 pub(super) struct Placed {
     pub(super) index: usize,
-    /// Where that is not the log's own id.
+    /// The session that a telemetry log is part of, which need not be the log's own.
     pub(super) session: Option<String>,
     pub(super) root: String,
     pub(super) spots: Vec<Option<Spot>>,

@@ -49,7 +49,7 @@ pub(crate) use plans::PLAN_HANDOVER_MS;
 use crate::evidence::Record;
 use crate::{Logs, Rules};
 
-/// Fewer are not worth another thread, whose cache does not have them.
+/// Fewer session groups are not worth another thread, whose cache does not have them.
 const GROUPS_A_THREAD: usize = 32;
 
 pub fn derive(logs: &mut Logs, rules: &Rules) -> Derived {

@@ -28,7 +28,7 @@ pub(crate) struct Head {
     #[serde(skip_serializing_if = "super::is_default")]
     pub(crate) omits_results: bool,
     pub(crate) parent: Option<String>,
-    /// Only needed where it is not the parent, and the parent's log may be absent.
+    /// The root session, where that is not the parent. The parent's log may be absent.
     pub(crate) root: Option<String>,
     /// The key of the parent's call that started this session.
     pub(crate) spawned_by: Option<String>,
@@ -65,10 +65,10 @@ pub(crate) struct Head {
     #[serde(skip_serializing_if = "super::is_default")]
     pub(crate) pull_requests: Vec<(Option<Time>, String)>,
     pub(crate) commit: Option<String>,
-    /// For responses that name no model.
+    /// The model of the responses that name none.
     pub(crate) model: Option<String>,
     pub(crate) agent_version: Option<String>,
-    /// For a session that has no timed record.
+    /// The start of a session that has no timed record.
     pub(crate) started_at: Option<Time>,
     pub(crate) instructions_hash: Option<u64>,
     pub(crate) mcp_servers: BTreeSet<String>,
@@ -105,7 +105,7 @@ pub struct Labels {
     pub dataset: Option<String>,
     pub case: Option<String>,
     pub trial: Option<String>,
-    /// For logs that name no model.
+    /// The model of the logs that name none.
     pub model: Option<String>,
     pub tags: BTreeMap<String, String>,
 }

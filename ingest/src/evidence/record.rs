@@ -58,7 +58,7 @@ pub(crate) struct Prompt {
     pub(crate) task_type: Option<TaskType>,
     /// None where the log has no text.
     pub(crate) is_correction: Option<bool>,
-    /// None where the log has no text, and in a record of an older version, which has only the two above.
+    /// None where the log has no text, and in evidence of format 1, which has only `task_type` and `is_correction`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub(crate) scores: Option<Scores>,
     /// None where the task is not in the prompt's text.
@@ -126,11 +126,11 @@ pub(crate) struct Response {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub(crate) enum Covers {
-    /// Its session's, in the turn where it stands.
+    /// The responses of its session in the turn where the total stands.
     Turn,
-    /// All of its session's, wherever it stands.
+    /// All responses of its session, wherever the total stands.
     Session,
-    /// Those from this time up to where it stands, with the sub-agents'.
+    /// The responses from this time up to where the total stands, with the sub-agents'.
     Since(Time),
 }
 
@@ -211,7 +211,7 @@ impl Reply {
 }
 
 impl Body {
-    /// Keys are unique within each of these.
+    /// The sort of record. Keys are unique within one sort.
     pub(crate) fn family(&self) -> &'static str {
         match self {
             Self::Prompt(_) => "prompt",

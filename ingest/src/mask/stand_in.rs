@@ -18,7 +18,7 @@ static DUMMIES: Words =
 static LABELS: Words = Words::new("password secret secrets token key required must here");
 /// Pieces that show a value to be left out, or filled in later.
 const CLEAR_GAPS: &[&str] = &["****", "xxxxxx", "XXXXXX", "${{", "{{.", "{{ "];
-/// As those, but a random password can hold one by chance.
+/// Weaker signs of a gap, which a random password can hold by chance.
 const GAPS: &[&str] = &["...", "…", "***", "xxxx", "XXXX", "${", "$(", "{{", "#{", "REDACTED"];
 
 /// The start of a variable, a template, a format or a collection; or a flag, ports, or a constant.
@@ -36,7 +36,7 @@ static PATH: Pattern =
 
 /// Whether `value` stands for a secret that is kept elsewhere, or was masked before.
 pub(super) fn is_placeholder(value: &str) -> bool {
-    // Older rules stopped at punctuation, and stored text still has the rest.
+    // A store of format 1 can hold the rest of a password, since its masks stopped at punctuation.
     if let Some(rest) = value.strip_prefix(MASK) {
         return rest.contains(' ') || rest.contains(MASK) || !is_random(rest);
     }

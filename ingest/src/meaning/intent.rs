@@ -24,7 +24,7 @@ pub(crate) struct Intent {
     pub(crate) skill: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) command: Option<shell::Command>,
-    /// Of a command.
+    /// Only a shell command has a gist.
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) gist: Gist,
     #[serde(skip_serializing_if = "is_default")]

@@ -9,7 +9,7 @@ use crate::Rules;
 const VENDORS: &[&str] = &[
     "anthropic", "openai", "amazon", "google", "meta", "mistral", "minimax", "moonshot", "moonshotai", "qwen", "zai",
 ];
-/// What other resellers put before it.
+/// What other resellers put before a model's name.
 const RESELLER_PREFIXES: [&str; 2] = ["anthropic--", "databricks-"];
 /// What an agent logs where it let a router choose, or where no model answered.
 const NO_MODELS: [&str; 5] = ["auto", "default", "unknown", "gateway-injected", "delivery-mirror"];
@@ -17,7 +17,7 @@ const CLAUDE_FAMILIES: [&str; 3] = ["opus", "sonnet", "haiku"];
 /// What Cursor adds to a model's name for a setting of it.
 const SETTINGS: [&str; 6] = ["thinking", "low", "medium", "high", "xhigh", "max"];
 
-/// Takes a name that [`model_name`] gave.
+/// Whether a name that [`model_name`] gave stands for no model.
 pub(crate) fn names_no_model(name: &str) -> bool {
     NO_MODELS.contains(&name)
 }

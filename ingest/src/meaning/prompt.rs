@@ -1,5 +1,5 @@
 //! What a person's prompt asks for and whether it pushes back, in English and Chinese, by a small linear
-//! classifier. `docs/prompts.md` has the method.
+//! classifier. `docs/reference/rules.md` has the method.
 //!
 //! `checks/prompts/` finds the same features in Python, to train the weights. Change both, then train again.
 

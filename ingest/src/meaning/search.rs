@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{resolve, tools};
 use crate::evidence::is_default;
 
-/// By their plain names. Tools that match the names of files follow other rules.
+/// The tools that search text, by their plain names. Tools that match the names of files follow other rules.
 const TEXT_SEARCHES: [&str; 4] = ["grep", "grepsearch", "grepfiles", "searchfilecontent"];
 const PLACE: [&str; 2] = ["path", "dir_path"];
 /// Arguments that say what to find or how to show it, and not where to look.

@@ -7,7 +7,7 @@ use tracewheel_store::ErrorClass;
 use super::errors::{self, Fault};
 use super::shell::output::failed_program;
 
-/// In lower case. Only a result's start counts, since a file or a log can mention any error.
+/// How errors open, in lower case. Only a result's start counts, since a file or a log can mention any error.
 const OPENINGS: [&str; 17] = [
     "api error:",
     "mcp error ",

@@ -9,9 +9,9 @@ use crate::evidence::{Ending, Reply};
 
 const EXIT_TIMED_OUT: i64 = 124;
 const EXIT_NOT_RUN: [i64; 2] = [126, 127];
-/// After Ctrl+C. Windows' code is logged with or without a sign.
+/// The exit codes after Ctrl+C. Windows' code is logged with or without a sign.
 const EXIT_INTERRUPTED: [i64; 3] = [130, 3_221_225_786, -1_073_741_510];
-/// The second is that of `gh pr checks` while some are pending.
+/// The exit codes that can be an answer. `gh pr checks` gives 8 while some checks are pending.
 const EXIT_ANSWERS: [i64; 2] = [1, 8];
 /// A check that could not start prints no more lines than this, with its runner's.
 const NOT_STARTED_LINES: i64 = 12;

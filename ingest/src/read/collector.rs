@@ -46,7 +46,7 @@ pub(super) struct Collected {
     format: Option<FormatLabel>,
     logs: Vec<Log>,
     threads: HashMap<String, Thread>,
-    /// The calls known to be no checks, whose output need not be searched for a test summary.
+    /// Whether each call is known to be no check, so that its output need not be searched for a test summary.
     plain_calls: HashMap<(Thread, u64), bool>,
     author: Arc<Author>,
     last: Mark,
@@ -74,7 +74,7 @@ impl Collector<'_> {
         &mut self.so_far.logs[thread.0].head
     }
 
-    /// Those of all the sessions so far, for a log that another agent's adapter has read.
+    /// The heads of all the sessions so far, for a log that another agent's adapter has read.
     pub(crate) fn heads(&mut self) -> impl Iterator<Item = &mut Head> {
         self.so_far.logs.iter_mut().map(|log| &mut log.head)
     }
@@ -242,7 +242,7 @@ impl<'a> Collector<'a> {
         Self { reader, possible_times: PossibleTimes::now(), spool: Spool::default(), so_far }
     }
 
-    /// Before the first record, it is told how much of the log is to come.
+    /// Says how much of the log is to come. Call it before the first record.
     pub(super) fn expecting(self, bytes: u64) -> Self {
         Self { spool: Spool::for_log(bytes), ..self }
     }

@@ -68,7 +68,7 @@ pub(super) struct Lines<R> {
     input: BufReader<R>,
     /// The length, with its break, of a line that lies whole at the start of the buffer and is read in place.
     buffered: usize,
-    /// Any other line.
+    /// A copy of a line that does not lie whole in the buffer.
     line: Vec<u8>,
     repaired: String,
     number: u64,

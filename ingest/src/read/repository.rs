@@ -22,7 +22,7 @@ pub(super) struct Repositories(Mutex<HashMap<String, Option<Checkout>>>);
 struct Checkout {
     repository: String,
     reflog_file: PathBuf,
-    /// With the size and time that its file had, since a watcher outlives many commits.
+    /// The reflog is kept with the size and time that its file had, since a watcher outlives many commits.
     reflog: Option<((u64, SystemTime), Reflog)>,
 }
 

@@ -17,7 +17,7 @@ pub(super) const MAGIC: &str = "SQLite format 3\0";
 /// The header's byte that is 2 where commits go to a write-ahead log.
 const JOURNAL_MODE_BYTE: usize = 18;
 const PAGE_SIZE_BYTE: usize = 16;
-/// As far as the counter of changes.
+/// The header is read as far as its counter of changes.
 const HEADER_BYTES: usize = 28;
 const TRIES: usize = 3;
 const PAUSE: Duration = Duration::from_millis(50);

@@ -35,7 +35,7 @@ struct Tail {
     lines: u64,
     adapter: Box<dyn LineAdapter>,
     collected: Collected,
-    /// That of the last reading. The store has all that was read just if it has this stamp.
+    /// The stamp of the last reading. Only a store with this stamp has all that was read.
     stamp: u64,
     text: TextMode,
     read_at: Instant,

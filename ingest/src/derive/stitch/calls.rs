@@ -22,9 +22,9 @@ pub(super) struct Calls {
     slots: Vec<Slot>,
     /// The latest slot with each id. Some models number the calls of every response from 0.
     by_id: HashMap<String, usize>,
-    /// By the span and the number of a piece.
+    /// The slot of each piece, by its span and its number.
     by_piece: HashMap<(String, u64), usize>,
-    /// By the span that ran the call.
+    /// The slot of each span that ran a call.
     by_runner: HashMap<String, usize>,
     has_requests: bool,
 }
@@ -36,7 +36,7 @@ struct Slot {
     /// How many responses had begun when it ran.
     ran_after: Option<usize>,
     result: Option<StandIn>,
-    /// With the span that heard it.
+    /// The result as a request gave it to the model, with that request's span.
     heard: Option<(String, StandIn)>,
     flaw: Option<Ending>,
 }

@@ -15,7 +15,7 @@ const DEPTH: usize = 8;
 #[derive(Default)]
 pub(super) struct Nesting {
     parents: HashMap<String, String>,
-    /// In order of time.
+    /// A span's children are in order of time.
     children: HashMap<String, Vec<String>>,
     /// A hash of the name of the instrumentation.
     scopes: HashMap<String, u64>,

@@ -99,7 +99,7 @@ struct Responses {
 }
 
 struct Known {
-    /// In the kept stand-ins.
+    /// The response's place in the kept stand-ins.
     place: usize,
     id: String,
     span: String,

@@ -59,7 +59,7 @@ pub(super) struct Seen {
 }
 
 impl Seen {
-    /// For a call that succeeded.
+    /// How a call that succeeded repeats what the session had been shown, if it does.
     pub(super) fn repeated_by(&self, step: Step, changes: &Changes) -> Option<Waste> {
         let call = step.call;
         let knows = |answer: Answer| {
@@ -127,7 +127,7 @@ impl Seen {
         self.too_large.entry(file_key(&call.target)).or_insert(Moment::of(call)).is_known_to(call, 0)
     }
 
-    /// For a call that succeeded.
+    /// Remembers what a call that succeeded has shown.
     pub(super) fn add(&mut self, Step { call, intent, signals, .. }: Step, changes: &Changes) {
         let at = Moment::of(call);
         if matches!(call.kind, Kind::Read | Kind::Search | Kind::List) {

@@ -13,7 +13,7 @@ const FAULTING: [&str; 13] = [
     "anger", "blame", "broken", "challenge", "dislike", "expected", "missing", "no", "not-working", "rebuke", "restate",
     "still", "undo",
 ];
-/// Those with which people bring a new idea.
+/// The groups with which people bring a new idea.
 const PROPOSING: [&str; 5] = ["musing", "opinion", "request", "second-thought", "suppose"];
 
 /// How surely a prompt's words hold the work before it to be at fault, from 0 to 1. It is for ranking, and no chance.

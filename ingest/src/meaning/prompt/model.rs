@@ -72,7 +72,7 @@ impl Scores {
         TASKS[first_largest(&chances)]
     }
 
-    /// By the words alone.
+    /// The chance of any pushback, by the words alone.
     pub(super) fn pushback_chance(&self) -> f64 {
         let all: f64 = self.pushback.into_iter().map(f64::from).map(odds).sum();
         1.0 - 1.0 / (1.0 + all)

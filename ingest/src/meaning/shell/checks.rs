@@ -24,7 +24,7 @@ const CHECKERS: &[&str] = &[
 ];
 /// Words that make a subcommand, task or script run tests.
 const TEST_WORDS: &[&str] = &["test", "tests", "runtests", "spec", "e2e", "nextest"];
-/// With those, the words that make it a check: `lint:go`, `check-types`, `run_tests.sh`.
+/// Other words that make a subcommand, task or script a check: `lint:go`, `check-types`, `run_tests.sh`.
 #[rustfmt::skip]
 const CHECK_WORDS: &[&str] = &[
     "lint", "check", "typecheck", "tsc", "build", "compile", "vet", "clippy", "verify", "validate", "credo", "dialyzer",
@@ -58,9 +58,9 @@ const FORMAT_CHECK_OPTIONS: &[&str] = &[
 const PACKAGE_MANAGERS: &[&str] = &["pnpm", "yarn", "bun"];
 /// Each of their operands can be a task, or name one: `make clean test`, `nx run-many -t lint`.
 const WITH_TASKS: &[&str] = &["make", "rake", "turbo", "nx", "lerna", "moon", "mvn", "mvnw"];
-/// The same, with tasks such as `testDebugUnitTest` and `ktlintCheck`.
+/// Programs whose tasks are spelled like `testDebugUnitTest` and `ktlintCheck`.
 const WITH_CAMEL_CASE_TASKS: &[&str] = &["gradle", "gradlew", "sbt", "mill"];
-/// Subcommands of those whose operands are no tasks.
+/// The subcommands of task runners whose operands are no tasks.
 const NO_TASKS: &[&str] = &["g", "generate", "add", "show", "graph", "ls", "help", "watch"];
 
 fn has_word(name: &str, words: &[&str]) -> bool {

@@ -1,6 +1,6 @@
 //! The names of PowerShell's cmdlets.
 
-/// Those that other tables name, each with its aliases that mean nothing else in Bash.
+/// The cmdlets that other tables name, each with its aliases that mean nothing else in Bash.
 const CMDLETS: &[(&str, &[&str])] = &[
     ("Get-Content", &["gc"]),
     ("Get-ChildItem", &["gci"]),

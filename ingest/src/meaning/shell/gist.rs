@@ -17,7 +17,7 @@ const WORD_CODES: u64 = 1024;
 // Each table is a list of words.
 const FILTERS: &str = "awk cat column cut egrep grep head jq less more nl rg sed sort tac tail tr uniq wc";
 const SCENERY: &str = ". : echo exit popd printf pwd set sleep source true";
-/// Programs besides those two sorts that change no file, unless they have one of [`CHANGING_OPTIONS`].
+/// Programs besides filters and scenery that change no file, unless they have one of [`CHANGING_OPTIONS`].
 const LOOKERS: &str = "date diff du fd file find ls lsof ps stat test tree which";
 const CHANGING_OPTIONS: [&str; 6] = ["-delete", "-exec", "-execdir", "--exec", "--in-place", "-u"];
 const GIT_QUERIES: &str = "blame cat-file diff grep log ls-files ls-tree merge-base rev-list rev-parse show status";

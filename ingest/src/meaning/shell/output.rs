@@ -98,9 +98,9 @@ const ERROR_LINES: &[&str] = &[
     // A hook can swap the program for one that does not know its options, so the name would tell nothing.
     r"error: (?:unexpected argument|unrecognized subcommand|invalid value) '",
 ];
-/// The same for git. A commit's subject or a log can start with `fatal:` too.
+/// The line by which git says that it could not do its work. A commit's subject or a log can start with `fatal:` too.
 const GIT_ERROR_LINE: &str = r"\A(?:fatal|error): (?:path '|pathspec '|ambiguous argument|not a git repository|bad (?:revision|object)|invalid object name|Not a valid object name|unrecognized argument|unknown (?:option|switch) `|no such path|couldn't find remote ref)";
-/// What may follow such a line.
+/// What may follow an error's line.
 const ADVICE: &str =
     r"\A(?:[Uu]sage|hint: |error: |Use '|Try '|For more information|'git |Shell cwd was reset|\s+[^\d\s]|\s*$)";
 const ONLY_ERROR_BYTES: usize = 1000;
