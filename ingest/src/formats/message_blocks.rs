@@ -150,8 +150,7 @@ impl Talk {
     }
 
     pub(super) fn response(&mut self, at: Option<Time>, key: &str, usage: Usage, out: &mut Collector) {
-        let (is_output_final, author) = (usage.output.is_some(), Arc::clone(&self.author));
-        let response = Response { usage, is_output_final, author, ..Response::default() };
+        let response = Response::new(usage, Arc::clone(&self.author));
         key.clone_into(&mut self.batch);
         let mark = out.mark(at);
         out.response(self.thread, mark, key.to_owned(), response);

@@ -32,5 +32,5 @@ pub(super) fn side_request(
         below(out.head(parent), "side-requests", SessionRole::Warmup)
     };
     let thread = out.thread(head);
-    out.response(thread, mark, key, Response { is_output_final: response.usage.output.is_some(), ..response });
+    out.response(thread, mark, key, response);
 }

@@ -21,13 +21,19 @@ pub(super) struct SplitUsage {
 
 impl SplitUsage {
     pub(super) fn usage(self) -> Usage {
-        let (cache_read, cache_write) = (self.cache_read.count(), self.cache_write.count());
-        let input = self.input.count().map(|plain| plain + cache_read.unwrap_or(0) + cache_write.unwrap_or(0));
-        // These agents write zeros where the provider gave no counts, and no request is empty.
-        if input == Some(0) {
-            return Usage { output: self.output.count().filter(|output| *output > 0), ..Usage::default() };
+        let usage = Usage {
+            input: self.input.count(),
+            output: self.output.count(),
+            cache_read: self.cache_read.count(),
+            cache_write: self.cache_write.count(),
+            cache_write_1h: None,
+            reasoning: self.reasoning.count().or(self.reasoning_tokens.count()),
         }
-        let reasoning = self.reasoning.count().or(self.reasoning_tokens.count());
-        Usage { input, output: self.output.count(), cache_read, cache_write, reasoning, ..Usage::default() }
+        .with_cache_in_input();
+        // These agents write zeros where the provider gave no counts, and no request is empty.
+        if usage.input == Some(0) {
+            return Usage { output: usage.output.filter(|output| *output > 0), ..Usage::default() };
+        }
+        usage
     }
 }

@@ -72,9 +72,13 @@ pub(super) struct Counts {
 
 impl Counts {
     pub(super) fn usage(&self) -> Usage {
-        let (cache_read, cache_write) =
-            (self.cache_read_input_tokens.count(), self.cache_creation_input_tokens.count());
-        let input = self.input_tokens.count().map(|plain| plain + cache_read.unwrap_or(0) + cache_write.unwrap_or(0));
-        Usage { input, output: self.output_tokens.count(), cache_read, cache_write, ..Usage::default() }
+        Usage {
+            input: self.input_tokens.count(),
+            output: self.output_tokens.count(),
+            cache_read: self.cache_read_input_tokens.count(),
+            cache_write: self.cache_creation_input_tokens.count(),
+            ..Usage::default()
+        }
+        .with_cache_in_input()
     }
 }

@@ -131,9 +131,7 @@ impl Conversation<'_> {
         let mark = out.mark(extra.get("timestamp").or_else(|| response.get("created")).and_then(time));
         let author = out.author(response.get::<Str>("model").as_deref(), None, self.info["mini_version"].as_str());
         let usage = response.get::<Shape>("usage").map(|logged| usage(&logged)).unwrap_or_default();
-        let stated =
-            Response { usage, is_output_final: usage.output.is_some(), author: author.clone(), ..Response::default() };
-        out.response(self.thread, mark, key.clone(), stated);
+        out.response(self.thread, mark, key.clone(), Response::new(usage, author.clone()));
         out.message(self.thread, mark, key.clone(), MessageRole::Assistant, text);
 
         self.pending.clear();

@@ -54,13 +54,7 @@ impl Exchange {
         let usage = message.usage;
         // A greeting before anyone has spoken is the harness's text, and cost no model call.
         if self.has_prompt || usage != Usage::default() || !message.calls.is_empty() {
-            let response = Response {
-                usage,
-                is_output_final: usage.output.is_some(),
-                author: author.clone(),
-                ..Response::default()
-            };
-            out.response(self.thread, mark, key.clone(), response);
+            out.response(self.thread, mark, key.clone(), Response::new(usage, author.clone()));
         }
         out.message(self.thread, mark, format!("{key}:reasoning"), MessageRole::Reasoning, &message.reasoning);
         let mark = out.mark(message.at);

@@ -108,19 +108,15 @@ pub(super) fn is_fast(logged: &wire::Usage) -> bool {
 }
 
 pub(super) fn usage(logged: &wire::Usage) -> Usage {
-    let (cache_read, cache_write) =
-        (logged.cache_read_input_tokens.count(), logged.cache_creation_input_tokens.count());
     Usage {
-        input: logged
-            .input_tokens
-            .count()
-            .map(|uncached| uncached + cache_read.unwrap_or(0) + cache_write.unwrap_or(0)),
-        cache_read,
-        cache_write,
+        input: logged.input_tokens.count(),
+        cache_read: logged.cache_read_input_tokens.count(),
+        cache_write: logged.cache_creation_input_tokens.count(),
         cache_write_1h: logged.cache_creation.as_ref().and_then(|detail| detail.ephemeral_1h_input_tokens.count()),
         output: logged.output_tokens.count(),
         reasoning: logged.output_tokens_details.as_ref().and_then(|detail| detail.thinking_tokens.count()),
     }
+    .with_cache_in_input()
 }
 
 /// An advisor has a context and a model of its own, so its requests for one response form a sub-agent.

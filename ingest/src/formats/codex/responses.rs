@@ -148,9 +148,7 @@ impl Responses {
         batch.takes_items = !batch.has_items;
         // Counts that come before any item may repeat those of the parent's last response, in a turn of the fork.
         let turn = self.turn.filter(|_| batch.has_items);
-        let is_output_final = usage.output.is_some();
-        let response =
-            Response { usage, is_output_final, author, batch: Some(batch.name()), turn, ..Response::default() };
+        let response = Response { batch: Some(batch.name()), turn, ..Response::new(usage, author) };
         out.response(thread, batch.mark, key, response);
     }
 }

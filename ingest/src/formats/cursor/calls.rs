@@ -1,7 +1,6 @@
 //! What Cursor's formats share: how they give a call's arguments, its output and an edit's lines.
 
 use serde_json::{Value, json};
-use tracewheel_store::SessionRole;
 
 use crate::evidence::{Head, session_id};
 use crate::formats::loose::filled;
@@ -23,8 +22,7 @@ const TEXTS: &[&str] = &[
 ];
 
 pub(super) fn head(id: &str, parent: Option<&str>) -> Head {
-    let role = if parent.is_some() { SessionRole::Subagent } else { SessionRole::Main };
-    Head { role, parent: parent.map(store_id), ..Head::new(AGENT, id) }
+    Head::new(AGENT, id).with_parent(parent.map(store_id))
 }
 
 pub(super) fn store_id(id: &str) -> String {

@@ -184,12 +184,11 @@ impl Run {
         if row["is_error"] == true {
             out.event(thread, mark, self.key.clone(), EventKind::ApiError, None);
         }
-        let [plain, output, cache_read, cache_write] =
+        let [input, output, cache_read, cache_write] =
             ["inputTokens", "outputTokens", "cacheReadTokens", "cacheWriteTokens"]
                 .map(|field| count(&row["usage"][field]));
-        let input = plain.map(|plain| plain + cache_read.unwrap_or(0) + cache_write.unwrap_or(0));
-        if input > Some(0) {
-            let usage = Usage { input, output, cache_read, cache_write, ..Usage::default() };
+        let usage = Usage { input, output, cache_read, cache_write, ..Usage::default() }.with_cache_in_input();
+        if usage.input > Some(0) {
             let author = out.author(self.model.as_deref(), None, None);
             out.total(thread, mark, format!("{}:total", self.key), Covers::Turn, usage, author);
         }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use tracewheel_store::{EventKind, SessionRole, Time};
+use tracewheel_store::{EventKind, Time};
 
 use super::wire::{Header, Message, Row, Settings};
 use crate::evidence::{Covers, Head, LOCAL_KEY, Mark, PromptKind, Reply, Usage, session_id};
@@ -94,9 +94,7 @@ impl Log {
             cwd: header.cwd.clone(),
             copies_from: header.parent.iter().map(|original| session_id(AGENT, original)).collect(),
             spawned_by: header.calling_tool_use_id.clone(),
-            role: if parent.is_some() { SessionRole::Subagent } else { SessionRole::Main },
-            parent,
-            ..Head::new(AGENT, &header.id)
+            ..Head::new(AGENT, &header.id).with_parent(parent)
         };
         self.talk.get_or_insert_with(|| Talk::new(head, out));
         let settings = read_partner(&self.settings_path, |text| Ok(serde_json::from_str::<Settings>(text)?))?;

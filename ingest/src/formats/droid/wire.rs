@@ -62,16 +62,14 @@ pub(super) struct Counts {
 impl Counts {
     /// The output includes the thinking. None until a request has been counted.
     pub(super) fn usage(&self) -> Option<Usage> {
-        let (cache_read, cache_write) = (self.cache_read_tokens.count(), self.cache_creation_tokens.count());
-        let input = self.input_tokens.count()? + cache_read.unwrap_or(0) + cache_write.unwrap_or(0);
-        let (output, reasoning) = (self.output_tokens.count(), self.thinking_tokens.count());
-        (input > 0).then(|| Usage {
-            input: Some(input),
-            output,
-            cache_read,
-            cache_write,
-            reasoning,
-            ..Usage::default()
-        })
+        let logged = Usage {
+            input: self.input_tokens.count(),
+            output: self.output_tokens.count(),
+            cache_read: self.cache_read_tokens.count(),
+            cache_write: self.cache_creation_tokens.count(),
+            cache_write_1h: None,
+            reasoning: self.thinking_tokens.count(),
+        };
+        Some(logged.with_cache_in_input()).filter(|usage| usage.input > Some(0))
     }
 }

@@ -146,8 +146,7 @@ impl Line {
             reasoning: count(self.reasoning_tokens),
             cache_write_1h: None,
         };
-        let cached = usage.cache_read.unwrap_or(0) + usage.cache_write.unwrap_or(0);
-        if usage.input.is_some_and(|input| input < cached) {
+        if usage.input.is_some_and(|input| input < usage.cached()) {
             let cause = "`input_tokens` must include `cache_read_tokens` and `cache_write_tokens`, but is less";
             return Err(Unreadable::Bad(cause.into()));
         }

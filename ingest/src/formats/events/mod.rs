@@ -100,13 +100,7 @@ fn model_call(line: &Line, session: &mut Session, mark: Mark, out: &mut Collecto
     if session.response.replace(key.clone()).as_ref() != Some(&key) {
         session.keys.stop_waiting();
     }
-    let usage = line.usage()?;
-    let response = Response {
-        usage,
-        is_output_final: usage.output.is_some(),
-        author: session.author.clone(),
-        ..Response::default()
-    };
+    let response = Response::new(line.usage()?, session.author.clone());
     out.response(session.thread, mark, key.clone(), response);
     out.message(session.thread, mark, key, MessageRole::Assistant, text(&line.text).unwrap_or_default());
     Ok(())

@@ -131,14 +131,8 @@ impl Conversation {
         let is_empty = message.tokens.is_none() && text.is_empty() && thoughts.is_empty();
         let batch = self.response.take().filter(|_| is_empty).unwrap_or_else(|| {
             let usage = message.tokens.as_ref().map(usage).unwrap_or_default();
-            let response = Response {
-                usage,
-                is_output_final: usage.output.is_some(),
-                author: author.clone(),
-                ..Response::default()
-            };
             let mark = out.mark(at);
-            out.response(thread, mark, id.to_owned(), response);
+            out.response(thread, mark, id.to_owned(), Response::new(usage, author.clone()));
             id.to_owned()
         });
         for (part, role, text) in

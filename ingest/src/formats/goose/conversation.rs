@@ -108,9 +108,7 @@ impl<'a> Conversation<'a> {
 
     fn charge(&mut self, charge: Charge, batch: Option<String>, out: &mut Collector) {
         self.talk.author = out.author(charge.model.as_deref().or(self.model), None, None);
-        let (usage, author) = (charge.usage, Arc::clone(&self.talk.author));
-        let response =
-            Response { usage, is_output_final: usage.output.is_some(), author, batch, ..Response::default() };
+        let response = Response { batch, ..Response::new(charge.usage, Arc::clone(&self.talk.author)) };
         let mark = out.mark(charge.at);
         out.response(self.talk.thread, mark, charge.key, response);
     }

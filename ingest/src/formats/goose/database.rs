@@ -2,7 +2,7 @@
 
 use rusqlite::{Connection, Row};
 use serde_json::Value;
-use tracewheel_store::{Channel, SessionRole, Time};
+use tracewheel_store::{Channel, Time};
 
 use super::conversation::Conversation;
 use super::wire::{Charge, Message, Metadata};
@@ -114,9 +114,7 @@ fn read(database: &Connection, out: &mut Collector) -> rusqlite::Result<bool> {
             copies_from: original.into_iter().filter(|original| *original != id).collect(),
             id: id.clone(),
             cwd: session.cwd.clone(),
-            role: if parent.is_some() { SessionRole::Subagent } else { SessionRole::Main },
-            parent,
-            ..Head::new(AGENT, &session.id)
+            ..Head::new(AGENT, &session.id).with_parent(parent)
         };
         out.restart_marks(0);
         let (thread, start) = (out.thread(head.clone()), out.mark(messages.first().and_then(|first| first.at)));

@@ -203,8 +203,7 @@ impl<'a> Transcript<'a> {
         let (asked, config) = (event.get::<Str>("model"), event.get::<Shape>("config").unwrap_or_default());
         let model = output.model.as_deref().filter(|model| !model.is_empty()).or(asked.as_deref());
         let author = out.author(model, config.get::<Str>("reasoning_effort").as_deref(), None);
-        let usage = output.usage.map(Counts::usage).unwrap_or_default();
-        let response = Response { usage, is_output_final: usage.output.is_some(), author, ..Response::default() };
+        let response = Response::new(output.usage.map(Counts::usage).unwrap_or_default(), author);
         self.exchange.response(thread, at, key, response, output.choices.first().map(|choice| &choice.message), out);
         Ok(())
     }

@@ -75,7 +75,7 @@ impl Journal {
                     self.talk.author = out.author(row.get::<Str>("model").as_deref(), None, None);
                 }
                 if row.is("usageScope", &["session"]) {
-                    let response = Response { usage, author: self.talk.author.clone(), ..Response::default() };
+                    let response = Response::new(usage, self.talk.author.clone());
                     let (mark, key) = (out.mark(at), key(&usage.input.unwrap_or(0).to_string()));
                     side_request(thread, self.is_compacting, mark, key, response, out);
                 } else {

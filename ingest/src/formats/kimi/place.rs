@@ -62,13 +62,9 @@ impl Place {
         Self { session: own_id(name(home)).to_owned(), subagent, rotation, home: home.to_owned() }
     }
 
-    pub(super) fn main(&self, agent: &str) -> Head {
-        Head::new(agent, &self.session)
-    }
-
-    /// That of the main session, or of its sub-agent with this name.
+    /// The head of the main session, or of its sub-agent with this name.
     pub(super) fn head(&self, agent: &str, subagent: Option<&str>) -> Head {
-        let main = self.main(agent);
+        let main = Head::new(agent, &self.session);
         match subagent {
             Some(name) => Head { root: Some(main.id.clone()), ..below(&main, name, SessionRole::Subagent) },
             None => main,

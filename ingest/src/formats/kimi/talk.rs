@@ -81,8 +81,7 @@ impl Talk {
     pub(super) fn respond(&mut self, at: Option<Time>, usage: Usage, out: &mut Collector) {
         if self.step.mark.is_none() || usage != Usage::default() {
             let mark = *self.step.mark.get_or_insert_with(|| out.mark(at));
-            let (is_output_final, author) = (usage.output.is_some(), Arc::clone(&self.author));
-            let response = Response { usage, is_output_final, author, ..Response::default() };
+            let response = Response::new(usage, Arc::clone(&self.author));
             out.response(self.thread, mark, self.step.key.clone(), response);
         }
     }

@@ -116,9 +116,7 @@ impl Conversation {
         }
         self.batch = spent.id.filter(|id| self.response_ids.insert(id.clone())).unwrap_or(fallback_key);
         self.author = out.author(spent.model.as_deref().or(self.author.model.as_deref()), None, None);
-        let (usage, author) = (spent.usage, self.author.clone());
-        let response = Response { usage, is_output_final: usage.output.is_some(), author, ..Response::default() };
-        out.response(self.thread, mark, self.batch.clone(), response);
+        out.response(self.thread, mark, self.batch.clone(), Response::new(spent.usage, self.author.clone()));
     }
 
     /// States the listed usages that have no event and lie before this place in the list.

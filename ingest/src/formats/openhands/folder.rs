@@ -10,7 +10,6 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::Value;
-use tracewheel_store::SessionRole;
 
 use super::conversation::Conversation;
 use super::events;
@@ -130,14 +129,12 @@ impl About {
         let among = folder(conversation);
         let parent = (name(among) == "subagents").then(|| session_id(AGENT, &name(conversation_above(among))));
         Head {
-            role: if parent.is_some() { SessionRole::Subagent } else { SessionRole::Main },
-            parent,
             model: owned(&self.agent["llm"]["model"]).or_else(|| owned(&self.llm_model)),
             cwd: owned(&self.workspace["working_dir"]),
             repository: owned(&self.selected_repository),
             branch: owned(&self.selected_branch),
             user: owned(&self.user_id),
-            ..Head::new(AGENT, &name(conversation))
+            ..Head::new(AGENT, &name(conversation)).with_parent(parent)
         }
     }
 

@@ -63,15 +63,15 @@ fn head(item: &Item, version: Option<&str>) -> Result<Head, Unreadable> {
 
 fn usage(item: &Item) -> Usage {
     let count = |name| item.attributes.count(&[name]);
-    let (cache_read, cache_write) = (count("cache_read_tokens"), count("cache_creation_tokens"));
     Usage {
-        input: count("input_tokens").map(|uncached| uncached + cache_read.unwrap_or(0) + cache_write.unwrap_or(0)),
-        cache_read,
-        cache_write,
+        input: count("input_tokens"),
+        cache_read: count("cache_read_tokens"),
+        cache_write: count("cache_creation_tokens"),
         cache_write_1h: count("cache_creation_1h_tokens"),
         output: count("output_tokens"),
         reasoning: None,
     }
+    .with_cache_in_input()
 }
 
 /// The event also fires for slash commands, and for the notices of background tasks.

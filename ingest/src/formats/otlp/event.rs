@@ -60,8 +60,7 @@ impl<'a> Event<'a> {
         let attributes = &self.item.attributes;
         let effort = attributes.word(&["effort", "model_reasoning_effort"]);
         let author = out.author(attributes.word(&["model"]), effort, version);
-        let response = Response { usage, is_output_final: usage.output.is_some(), author, ..Response::default() };
-        out.response(self.thread, self.start, self.key_by("request_id"), response);
+        out.response(self.thread, self.start, self.key_by("request_id"), Response::new(usage, author));
     }
 
     /// `detail` is the attribute that says more.

@@ -1,7 +1,7 @@
 //! States what a framework's span says, once its dialect has been read.
 
 use serde::de::IgnoredAny;
-use tracewheel_store::{ErrorClass, EventKind, MessageRole, SessionRole};
+use tracewheel_store::{ErrorClass, EventKind, MessageRole};
 
 use super::item::{Item, NANOS_PER_MS, mark, time};
 use super::messages::{Asked, Heard, Message, Role};
@@ -107,8 +107,7 @@ impl<'a, 'r> Span<'a, 'r> {
             Some(session) => Head::new(agent, session),
             None => Head { is_fragment: true, ..Head::new(agent, &format!("trace-{}", item.trace)) },
         };
-        head.parent = item.attributes.word(PARENT_SESSION).map(|parent| session_id(agent, parent));
-        head.role = if head.parent.is_some() { SessionRole::Subagent } else { SessionRole::Main };
+        head = head.with_parent(item.attributes.word(PARENT_SESSION).map(|parent| session_id(agent, parent)));
         head.user = item.inherited(USER).map(str::to_owned);
         head.agent_version = item.resource.word(&["service.version"]).map(str::to_owned);
         let mut span = Self { item, thread: session::open(item, head, out), out };
@@ -154,8 +153,9 @@ impl<'a, 'r> Span<'a, 'r> {
             }
         }
         // The conventions count the cache as input. Some libraries pass on Anthropic's count, which does not.
-        let cached = usage.cache_read.unwrap_or(0) + usage.cache_write.unwrap_or(0);
-        usage.input = usage.input.map(|input| if input < cached { input + cached } else { input });
+        if usage.input < Some(usage.cached()) {
+            usage = usage.with_cache_in_input();
+        }
 
         let id = exchange.id.as_deref().unwrap_or_default();
         if !id.is_empty() {
@@ -163,8 +163,7 @@ impl<'a, 'r> Span<'a, 'r> {
         }
         let effort = item.attributes.word(&["gen_ai.request.reasoning_effort"]);
         let author = self.out.author(exchange.model.as_deref(), effort, item.resource.word(&["service.version"]));
-        let response = Response { usage, is_output_final: usage.output.is_some(), author, ..Response::default() };
-        self.out.response(self.thread, start, item.key(Part::Response, 0, id), response);
+        self.out.response(self.thread, start, item.key(Part::Response, 0, id), Response::new(usage, author));
 
         // Every request repeats the conversation, and only what follows the last answer is new.
         let input = &exchange.input;

@@ -67,8 +67,7 @@ impl Conversation {
                     // An extension can have a summary written by any model.
                     let own = self.calls.asker.author.model.as_deref().filter(|_| entry.from_hook != Some(true));
                     let author = out.author(entry.model.as_deref().or(own), None, None);
-                    let response = Response { usage, author, ..Response::default() };
-                    side_request(self.main, is_compaction, mark, key(), response, out);
+                    side_request(self.main, is_compaction, mark, key(), Response::new(usage, author), out);
                 }
             }
             _ if IGNORED.contains(&kind) => {}
@@ -98,7 +97,7 @@ impl Conversation {
                 let is_of_subagents = message.tool_name.as_deref().is_some_and(|tool| tool.starts_with("subagent"));
                 let usage = message.usage();
                 if usage.input.is_some() && !is_of_subagents {
-                    side_request(self.main, false, mark, key, Response { usage, ..Response::default() }, out);
+                    side_request(self.main, false, mark, key, Response::new(usage, Arc::default()), out);
                 }
             }
             "custom" if message.custom_type.as_deref() == Some("openclaw.nested-tool.v1") => {

@@ -32,8 +32,7 @@ pub(super) fn helper_of(main: &Head, event: &Event) -> Option<Head> {
 }
 
 pub(super) fn response(row: &Row, model: Option<&str>, usage: Usage, out: &mut Collector) -> Response {
-    let author = out.author(model, None, row.version.as_deref());
-    Response { usage, is_output_final: usage.output.is_some(), author, ..Response::default() }
+    Response::new(usage, out.author(model, None, row.version.as_deref()))
 }
 
 /// Each helper's latest response, with its key. The calls that follow are its own.

@@ -104,13 +104,7 @@ impl<'a> Conversation<'a> {
         let author = out.author(model, effort.as_deref(), self.agent.version.as_deref());
         if step.llm_call_count != Some(0) {
             let usage = step.metrics.as_ref().map(|metrics| self.producer.usage(metrics)).unwrap_or_default();
-            let response = Response {
-                usage,
-                is_output_final: usage.output.is_some(),
-                author: author.clone(),
-                ..Response::default()
-            };
-            out.response(self.thread, mark, key.to_owned(), response);
+            out.response(self.thread, mark, key.to_owned(), Response::new(usage, author.clone()));
         }
         let reasoning = step.reasoning_content.as_deref().unwrap_or_default();
         out.message(self.thread, mark, format!("{key}:reasoning"), MessageRole::Reasoning, reasoning);

@@ -16,7 +16,7 @@ use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde_json::value::RawValue;
-use tracewheel_store::{Channel, SessionRole};
+use tracewheel_store::Channel;
 
 use self::teller::Teller;
 use self::wire::{Entry, Listing, Message, Metadata};
@@ -148,10 +148,8 @@ fn read(text: &str, path: &Path, out: &mut Collector) -> Result<(), Unreadable> 
     let parent = listing.parent_task_id.as_deref().map(|parent| session_id(agent, parent));
     let head = Head {
         cwd: listing.workspace.or_else(|| texts.into_iter().find_map(working_folder).map(str::to_owned)),
-        role: if parent.is_some() { SessionRole::Subagent } else { SessionRole::Main },
-        parent,
         omits_results: !has_history && !steps.is_empty() && sent.is_none(),
-        ..Head::new(agent, &id)
+        ..Head::new(agent, &id).with_parent(parent)
     };
     out.set_extent(entries.iter().map(|entry| entry.ts).max().unwrap_or(0).unsigned_abs());
     Teller::new(head, agent, first.ts, &metadata, has_history, out).tell(opening, &steps, out);

@@ -188,8 +188,7 @@ impl Session {
             self.calls.begin_response(thread);
         }
         if is_new || added > 0 {
-            let (usage, is_output_final) = (Usage { output, ..Usage::default() }, output.is_some());
-            let response = Response { usage, is_output_final, author: Arc::clone(&author), ..Response::default() };
+            let response = Response::new(Usage { output, ..Usage::default() }, Arc::clone(&author));
             out.response(thread, mark, key.clone(), response);
         }
         for (field, role) in [("reasoningText", MessageRole::Reasoning), ("content", MessageRole::Assistant)] {
@@ -213,8 +212,7 @@ impl Session {
         let usage = wire::usage(&counts);
         if usage.input.is_some() {
             let author = out.author(counts.get::<String>("model").as_deref(), None, self.version.as_deref());
-            let response = Response { usage, author, ..Response::default() };
-            side_request(thread, true, mark, row.id.to_string(), response, out);
+            side_request(thread, true, mark, row.id.to_string(), Response::new(usage, author), out);
         }
     }
 }

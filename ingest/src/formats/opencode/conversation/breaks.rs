@@ -16,8 +16,7 @@ impl Conversation {
         if let Some(usage) = message.tokens.and_then(|logged| tokens::usage(logged, None, None)) {
             let model = message.model.id.as_deref().or(self.author.model.as_deref());
             let author = out.author(model, None, self.session.version.as_deref());
-            let response = Response { usage, is_output_final: usage.output.is_some(), author, ..Response::default() };
-            out.response(self.thread, place.mark(0, place.created), key.clone(), response);
+            out.response(self.thread, place.mark(0, place.created), key.clone(), Response::new(usage, author));
         }
         if !matches!(message.status.as_deref(), Some("running" | "failed")) {
             out.event(self.thread, place.mark(1, place.created), key, EventKind::Compaction, message.reason.as_deref());

@@ -10,7 +10,7 @@ mod state;
 use std::sync::Arc;
 
 use itertools::Itertools;
-use tracewheel_store::{EventKind, MessageRole, SessionRole};
+use tracewheel_store::{EventKind, MessageRole};
 
 pub(super) use self::state::Conversation;
 use self::state::{Place, Run};
@@ -31,14 +31,13 @@ impl Conversation {
         out.set_extent(session.time.updated.and_then(|updated| updated.0).map_or(0, |updated| updated.0 as u64));
         session.directory =
             session.directory.take().or_else(|| session.location["directory"].as_str().map(str::to_owned));
+        let parent = session.parent_id.as_deref().map(|parent| session_id(AGENT, parent));
         let thread = out.thread(Head {
-            role: if session.parent_id.is_some() { SessionRole::Subagent } else { SessionRole::Main },
-            parent: session.parent_id.as_deref().map(|parent| session_id(AGENT, parent)),
             copies_from: session.forked_from.iter().map(|original| session_id(AGENT, original)).collect(),
             cwd: session.directory.clone(),
             agent_version: session.version.clone(),
             started_at: session.time.start(),
-            ..Head::new(AGENT, &session.id)
+            ..Head::new(AGENT, &session.id).with_parent(parent)
         });
         let major = session.version.as_deref().and_then(|version| version.split('.').next()?.parse::<u32>().ok());
         Self {
@@ -149,13 +148,7 @@ impl Conversation {
                 let [input, read, output] = [input, cache.read, output].map(|count| count.signed().unwrap_or(0));
                 let key = place.key(&format!("{index} {input} {read} {output}"));
                 let usage = usage.unwrap_or_default();
-                let response = Response {
-                    usage,
-                    is_output_final: usage.output.is_some(),
-                    author: author.clone(),
-                    batch: Some(batch.clone()),
-                    ..Response::default()
-                };
+                let response = Response { batch: Some(batch.clone()), ..Response::new(usage, author.clone()) };
                 out.response(thread, place.mark(slot, place.created), key, response);
             }
             for part in parts {
