@@ -1,6 +1,6 @@
 //! Where VS Code and its forks keep their own state and their extensions', on any system.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 /// The editors' folders within the system's folder for settings.
 const EDITORS: [&str; 11] = [
@@ -52,17 +52,10 @@ fn existing(
     all.map(|folder| folder.join("User")).filter(|folder| folder.is_dir()).collect()
 }
 
-/// What exists of `<folder>/*/<name>`, in order. Naming these spares a walk through all else that lies there.
-pub(super) fn in_each(folder: &Path, name: &str) -> Vec<PathBuf> {
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let mut found: Vec<PathBuf> = entries.map(|entry| entry.path().join(name)).filter(|path| path.exists()).collect();
-    found.sort();
-    found
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::formats::paths::in_each;
 
     #[test]
     fn forks_servers_and_moved_editors_are_found_where_they_exist() {

@@ -2,7 +2,7 @@
 //! number each response's calls from 0.
 
 use crate::HashMap;
-use crate::evidence::LOCAL_KEY;
+use crate::evidence::{LOCAL_KEY, session_id};
 
 /// The most digits of an id that is taken for a counter. One with more holds a time or a random number.
 const COUNTER_DIGITS: usize = 4;
@@ -38,4 +38,9 @@ impl Ids {
 pub(super) fn is_counter(id: &str) -> bool {
     let end = id.rsplit(['_', '-', ':']).next().unwrap_or(id);
     end.parse::<u32>().is_ok() && id.bytes().filter(u8::is_ascii_digit).count() <= COUNTER_DIGITS
+}
+
+/// Only a UUID is the store's id for a session as it stands.
+pub(super) fn is_uuid(id: &str) -> bool {
+    session_id("", id) == id
 }

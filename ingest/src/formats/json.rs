@@ -82,6 +82,16 @@ pub(crate) enum Content<'a, B> {
     Blocks(Vec<B>),
 }
 
+impl<B> Content<'_, B> {
+    /// A bare string has none.
+    pub(crate) fn blocks(&self) -> &[B] {
+        match self {
+            Self::Text(_) => &[],
+            Self::Blocks(blocks) => blocks,
+        }
+    }
+}
+
 impl<B> Default for Content<'_, B> {
     fn default() -> Self {
         Self::Blocks(Vec::new())
@@ -145,9 +155,8 @@ impl Parts<'_> {
     }
 
     pub(crate) fn images(&self) -> usize {
-        let Self::Blocks(parts) = self else { return 0 };
         let is_image = |kind: &str| kind.contains("image") || kind == "document";
-        parts.iter().filter(|part| part.kind.as_deref().is_some_and(is_image)).count()
+        self.blocks().iter().filter(|part| part.kind.as_deref().is_some_and(is_image)).count()
     }
 }
 

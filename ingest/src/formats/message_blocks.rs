@@ -10,6 +10,7 @@ use super::Unreadable;
 use super::ids::{Ids, is_counter};
 use super::injected::typed_words;
 use super::json::{Content, Parts, Raw, Str, parse};
+use super::unreadable::UNMATCHED_RESULT;
 use crate::HashMap;
 use crate::evidence::{Author, Call, Head, PromptKind, Reply, Response, Usage};
 use crate::read::{Collector, Reason, Thread};
@@ -91,18 +92,10 @@ pub(super) fn each<'a, T: Deserialize<'a>>(
     let mut parsed = Vec::new();
     for (index, item) in items.into_iter().enumerate() {
         let item = serde_json::from_str::<T>(item.get());
-        let place = |error: serde_json::Error| Unreadable::Within(format!("{list}[{index}]"), Box::new(error.into()));
+        let place = |error: serde_json::Error| Unreadable::within(format!("{list}[{index}]"), error);
         parsed.push(item.map_err(|error| out.skip_unreadable(&place(error))).ok());
     }
     parsed
-}
-
-/// `server__tool`, with the agent's separator, in the store's spelling. Any other name stays.
-pub(super) fn mcp_name(name: &str, separator: &str) -> String {
-    match name.split_once(separator).filter(|_| !name.starts_with("mcp__")) {
-        Some((server, tool)) => format!("mcp__{server}__{tool}"),
-        None => name.to_owned(),
-    }
 }
 
 /// A call that a result can answer.
@@ -205,7 +198,7 @@ impl Talk {
         read: impl FnOnce(&Asked) -> Option<(Reply, String)>,
     ) {
         let Some(asked) = self.asked.get(id.unwrap_or_default()) else {
-            return out.skip(Reason::BadRecord, "a tool result answers no call before it");
+            return out.skip(Reason::BadRecord, UNMATCHED_RESULT);
         };
         if let Some((reply, output)) = read(asked) {
             let mark = out.mark(at);

@@ -28,10 +28,12 @@ mod json;
 mod kimi;
 mod loose;
 mod manual;
+mod mcp;
 mod message_blocks;
 mod opencode;
 mod openhands;
 pub(crate) mod otlp;
+mod paths;
 mod pi;
 mod qwen_code;
 mod reported;
@@ -58,7 +60,7 @@ pub(crate) use self::claude_code::PLAN_OPENING;
 pub(crate) use self::inspect::without_nan;
 use self::json::Shape;
 pub use self::manual::source_tables;
-pub(crate) use self::opencode::is_database;
+pub(crate) use self::paths::is_database;
 pub(crate) use self::unreadable::Unreadable;
 use crate::read::{Archive, Collector};
 
@@ -155,7 +157,6 @@ fn last_names(path: &Path) -> [&str; 4] {
 
 /// Whether an agent keeps this file beside its logs. The path is below the folder that was given.
 pub(crate) fn is_companion(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
-    let folder = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
+    let (name, folder) = (paths::name(path), paths::name(paths::folder(path)));
     name.ends_with(".DS_Store") || AGENTS.iter().any(|agent| (agent.is_companion)(&name, &folder))
 }

@@ -1,5 +1,7 @@
 //! The error of an adapter.
 
+pub(super) const UNMATCHED_RESULT: &str = "a tool result answers no call before it";
+
 /// Why a line or a document was left out.
 #[derive(Debug)]
 pub(crate) enum Unreadable {
@@ -14,6 +16,14 @@ pub(crate) enum Unreadable {
 }
 
 impl Unreadable {
+    pub(super) fn missing(field: &str) -> Self {
+        Self::Bad(format!("the record has no `{field}`"))
+    }
+
+    pub(super) fn within(place: String, cause: impl Into<Self>) -> Self {
+        Self::Within(place, Box::new(cause.into()))
+    }
+
     /// Refuses a version that the adapter does not know, since the same fields may mean something else in it.
     pub(super) fn if_newer(version: Option<u64>, known: u64) -> Result<(), Self> {
         version.filter(|version| *version > known).map_or(Ok(()), |version| Err(Self::Newer(version, known)))

@@ -12,6 +12,7 @@ use crate::HashMap;
 use crate::evidence::{Ending, Head, LOCAL_KEY, PromptKind, Reply, session_id};
 use crate::formats::Unreadable;
 use crate::formats::json::{parse, rfc3339, time_of};
+use crate::formats::loose::{list, owned};
 use crate::formats::message_blocks::{Asked, Talk, each};
 use crate::meaning::Fault;
 use crate::read::Collector;
@@ -20,19 +21,14 @@ pub(super) const AGENT: &str = "amp";
 /// Each of these runs a model of its own.
 pub(super) const SUBAGENTS: [&str; 5] = ["Task", "oracle", "librarian", "finder", "codebase_search_agent"];
 
-fn items(list: &Value) -> impl Iterator<Item = &Value> {
-    list.as_array().into_iter().flatten()
-}
-
 fn head_of(document: &Document) -> Head {
     let (tree, platform) = (&document.env["initial"]["trees"][0], &document.env["initial"]["platform"]);
-    let text = |value: &Value| value.as_str().map(str::to_owned);
     Head {
         cwd: tree["uri"].as_str().and_then(folder_of),
-        repository: text(&tree["repository"]["url"]),
+        repository: owned(&tree["repository"]["url"]),
         branch: tree["repository"]["ref"].as_str().and_then(|name| name.strip_prefix("refs/heads/")).map(str::to_owned),
-        commit: text(&tree["repository"]["sha"]),
-        agent_version: text(&platform["clientVersion"]),
+        commit: owned(&tree["repository"]["sha"]),
+        agent_version: owned(&platform["clientVersion"]),
         started_at: document.created.and_then(time_of),
         ..Head::new(AGENT, &document.id)
     }
@@ -49,10 +45,12 @@ pub(super) fn read(text: &str, _: &Path, out: &mut Collector) -> Result<(), Unre
     let mut talk = Talk::new(head_of(&document), out);
     out.set_extent(document.v.unwrap_or(document.messages.len() as u64));
     // The ledger repeats the usage. It is read only for the model and time that early threads have nowhere else.
-    let events = items(&document.usage_ledger["events"]).filter(|event| event["operationType"] != "title-generation");
+    let events =
+        list(&document.usage_ledger["events"]).iter().filter(|event| event["operationType"] != "title-generation");
     let ledger: HashMap<u64, &Value> =
         events.filter_map(|event| Some((event["toMessageId"].as_u64()?, event))).collect();
-    let tools_ended: HashMap<u64, Time> = items(&document.meta["traces"])
+    let tools_ended: HashMap<u64, Time> = list(&document.meta["traces"])
+        .iter()
         .filter(|trace| trace["name"] == "tools")
         .filter_map(|trace| Some((trace["context"]["messageId"].as_u64()?, rfc3339(trace["endTime"].as_str()?)?)))
         .collect();

@@ -32,7 +32,7 @@ impl LineAdapter for Stream {
         match (&*row.kind, &row.message) {
             ("assistant", Some(message)) => self.response(&row, message, crate::hash(line), out),
             ("user", Some(message)) => self.user(&row, message, crate::hash(line), out),
-            ("assistant" | "user", None) => return Err(Unreadable::Bad("the record has no `message`".into())),
+            ("assistant" | "user", None) => return Err(Unreadable::missing("message")),
             ("system", _) if row.subtype.as_deref() == Some("init") => {
                 self.cwd.clone_from(&row.cwd);
                 self.prompts.clear();

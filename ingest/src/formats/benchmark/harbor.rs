@@ -7,11 +7,12 @@ use serde::Deserialize;
 use serde_json::Value;
 use tracewheel_store::Channel;
 
-use super::paths::{folder, name, stem};
 use crate::evidence::{Head, Trial, Verdict};
 use crate::formats::Shows;
 use crate::formats::holds::{Holds, Times, Tokens};
 use crate::formats::json::rfc3339;
+use crate::formats::loose::owned;
+use crate::formats::paths::{folder, name, stem};
 use crate::formats::{Adapter, Format, Unreadable};
 use crate::read::Collector;
 
@@ -86,7 +87,6 @@ fn read(text: &str, path: &Path, out: &mut Collector) -> Result<(), Unreadable> 
         (Some((prefix, case)), source) if source.is_none_or(|source| source == prefix) => (Some(prefix), case),
         (_, source) => (source, &*result.task_name),
     };
-    let owned = |value: &Value| value.as_str().map(str::to_owned);
     let (info, configured) = (&result.agent_info, &result.config["agent"]);
     let tags = [
         ("effort", &configured["kwargs"]["reasoning_effort"]),

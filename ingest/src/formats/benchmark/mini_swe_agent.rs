@@ -11,12 +11,13 @@ use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tracewheel_store::{Channel, ErrorClass, MessageRole, Time};
 
-use super::paths::{folder, name, stem};
 use super::swe_bench::instance_head;
 use crate::evidence::{Call, Ending, Head, LOCAL_KEY, Mark, PromptKind, Reply, Response, Usage};
 use crate::formats::Shows;
 use crate::formats::holds::{Holds, Times};
 use crate::formats::json::{Count, Parts, Shape, Str, between, count};
+use crate::formats::loose::owned;
+use crate::formats::paths::{folder, name, stem};
 use crate::formats::{Adapter, Format, Unreadable};
 use crate::meaning::Fault;
 use crate::read::{Collector, Thread};
@@ -78,7 +79,6 @@ fn read(text: &str, path: &Path, out: &mut Collector) -> Result<(), Unreadable> 
         // A run by hand has no id. Its task and first response tell it from others.
         None => Head::new(AGENT, &format!("{:016x}", crate::hash_all(messages.iter().take(3).map(|raw| raw.get())))),
     };
-    let owned = |value: &Value| value.as_str().map(str::to_owned);
     let thread = out.thread(Head {
         agent: Some(AGENT.to_owned()),
         agent_version: owned(&info["mini_version"]),

@@ -9,7 +9,6 @@
 mod atif;
 mod harbor;
 mod mini_swe_agent;
-pub(super) mod paths;
 mod resolved;
 mod side_files;
 mod swe_bench;

@@ -10,10 +10,9 @@ use memchr::memmem;
 use tracewheel_store::Channel;
 
 use super::harbor::{trial_above, trial_head};
-use super::paths::{folder, name, stem};
 use super::{ATIF, HARBOR_RESULT};
 use crate::Logs;
-use crate::formats::is_database;
+use crate::formats::paths::{entries, folder, is_database, name, stem};
 use crate::mask::mask_in_place;
 use crate::read::open;
 
@@ -52,8 +51,7 @@ pub(crate) fn is_side_file(path: &Path, root: &Path) -> bool {
 
 /// Whether this is the `config.json` of a trial that has not written its result.
 pub(crate) fn is_unfinished_trial(path: &Path) -> bool {
-    let is_result = |entry: std::fs::DirEntry| name(&entry.path()).starts_with("result.json");
-    let has_result = || folder(path).read_dir().into_iter().flatten().flatten().any(is_result);
+    let has_result = || entries(folder(path)).any(|file| name(&file).starts_with("result.json"));
     path.ends_with("config.json") && is_trial(folder(path)) && !has_result()
 }
 
@@ -92,7 +90,7 @@ fn may_be_own_log(path: &Path) -> bool {
 
 fn has_trajectory(agent: &Path) -> bool {
     let folders = [agent.to_owned(), agent.with_file_name("artifacts")];
-    let mut files = folders.iter().flat_map(|inner| inner.read_dir()).flatten().flatten().map(|entry| entry.path());
+    let mut files = folders.iter().flat_map(|inner| entries(inner));
     files.any(|file| name(&file).contains(".json") && shows_early(&file, ATIF_VERSION))
 }
 
@@ -109,7 +107,7 @@ fn is_named_as_trial(folder: &Path) -> bool {
 }
 
 fn is_job(folder: &Path) -> bool {
-    folder.read_dir().into_iter().flatten().flatten().any(|entry| is_trial(&entry.path()))
+    entries(folder).any(|entry| is_trial(&entry))
 }
 
 fn shows_early(path: &Path, words: &str) -> bool {

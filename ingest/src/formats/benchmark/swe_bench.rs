@@ -10,11 +10,11 @@ use std::path::Path;
 
 use tracewheel_store::Channel;
 
-use super::paths::{folder, name, stem};
 use crate::evidence::{Head, Trial, Verdict};
 use crate::formats::Shows;
 use crate::formats::holds::{Holds, Times, Tokens};
 use crate::formats::json::Shape;
+use crate::formats::paths::{folder, name, stem};
 use crate::formats::{Adapter, Format, Unreadable};
 use crate::read::Collector;
 

@@ -7,6 +7,7 @@ use super::message::Message;
 use crate::evidence::{Head, Trial, Verdict, session_id};
 use crate::formats::Unreadable;
 use crate::formats::field::{Field, field};
+use crate::formats::ids::is_uuid;
 use crate::formats::json::{Parts, Shape};
 use crate::read::Collector;
 
@@ -90,7 +91,7 @@ impl Conversation {
     /// conversation grows, only as much is used as tells this one from all others.
     pub(super) fn session_id(&self) -> String {
         let head = &self.head;
-        if let Some(uuid) = head.native_id.as_ref().filter(|native| session_id("", native) == **native) {
+        if let Some(uuid) = head.native_id.as_ref().filter(|native| is_uuid(native)) {
             return uuid.clone();
         }
         let has_random_id = |message: &Message| {

@@ -8,6 +8,7 @@ use crate::evidence::{Call, Ending, Head, LOCAL_KEY, PromptKind, Reply, Response
 use crate::formats::claude_code;
 use crate::formats::injected::is_from_harness;
 use crate::formats::json::Shape;
+use crate::formats::unreadable::UNMATCHED_RESULT;
 use crate::meaning::reads_as_error;
 use crate::read::{Collector, Reason, Thread};
 
@@ -77,7 +78,7 @@ impl Exchange {
     fn result(&mut self, message: &Message, result: &ToolResult, out: &mut Collector) {
         let answers = |id: &Option<String>| id.is_none() || result.id.is_none() || *id == result.id;
         let Some(index) = self.waiting.iter().position(|(id, _)| answers(id)) else {
-            return out.skip(Reason::BadRecord, "a tool result answers no call before it");
+            return out.skip(Reason::BadRecord, UNMATCHED_RESULT);
         };
         let output = result.output.as_deref();
         let mut reply = match result.is_error {

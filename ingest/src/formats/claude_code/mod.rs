@@ -107,7 +107,7 @@ impl LineAdapter for Transcript {
         match &*row.kind {
             kind if READ_TYPES.contains(&kind) => self.row(&row, out),
             kind if IGNORED_TYPES.contains(&kind) => Ok(()),
-            "" => Err(Unreadable::Bad("the record has no `type`".into())),
+            "" => Err(Unreadable::missing("type")),
             kind => Err(Unreadable::UnknownType(kind.to_owned())),
         }
     }
@@ -115,7 +115,7 @@ impl LineAdapter for Transcript {
 
 impl Transcript {
     fn new(path: &Path, is_stream: bool) -> Self {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = paths::name(path);
         let file_agent = name.strip_prefix("agent-").and_then(|rest| rest.split('.').next()).map(str::to_owned);
         Self { is_stream, file_agent, ..Self::default() }
     }
@@ -210,7 +210,7 @@ impl Transcript {
         {
             return Ok(*thread);
         }
-        let session = self.session.as_deref().ok_or_else(|| Unreadable::Bad("the record has no `sessionId`".into()))?;
+        let session = self.session.as_deref().ok_or_else(|| Unreadable::missing("sessionId"))?;
         let main = Head::new(AGENT, session);
         let thread = out.thread(match agent {
             None => main,
@@ -226,7 +226,7 @@ impl Transcript {
         match (&*row.kind, row.subtype.as_deref(), &row.message) {
             ("assistant", _, Some(message)) => self.assistant(row, message, &place(out), out),
             ("user", _, Some(message)) => self.user(row, message, &place(out), out),
-            ("assistant" | "user", _, None) => return Err(Unreadable::Bad("the record has no `message`".into())),
+            ("assistant" | "user", _, None) => return Err(Unreadable::missing("message")),
             ("system", Some("compact_boundary"), _) => {
                 let trigger = parse::<Detail>(row.compact_metadata).and_then(|detail| detail.trigger);
                 place(out).event(EventKind::Compaction, trigger.as_deref(), out);

@@ -9,7 +9,7 @@ use super::place::Place;
 use super::wire::{self, Message, Row};
 use crate::HashMap;
 use crate::evidence::{Author, Response, Usage};
-use crate::formats::json::{Content, Str, parse};
+use crate::formats::json::{Str, parse};
 use crate::read::{Collector, Thread};
 
 /// The server's own requests that a response's counts leave out.
@@ -100,7 +100,7 @@ impl Use {
 }
 
 fn starts_with_call(message: &Message) -> bool {
-    matches!(&message.content, Content::Blocks(blocks) if blocks.first().is_some_and(|block| &*block.kind == "tool_use"))
+    message.content.blocks().first().is_some_and(|block| &*block.kind == "tool_use")
 }
 
 pub(super) fn is_fast(logged: &wire::Usage) -> bool {

@@ -8,6 +8,7 @@ use tracewheel_store::Channel;
 use super::names::KILO;
 use crate::formats::agent::roots;
 use crate::formats::holds::Holds;
+use crate::formats::paths::entries;
 use crate::formats::{Adapter, Format, Shows, opencode};
 use crate::read::Collector;
 
@@ -35,8 +36,7 @@ pub(super) fn files() -> Vec<PathBuf> {
     let mut files = Vec::new();
     for folder in roots("XDG_DATA_HOME", &[".local/share"]).iter().map(|root| root.join("kilo")) {
         files.push(folder.join(USUAL_NAME));
-        let entries = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-        files.extend(entries.filter(|path| has_its_name(path) && !path.ends_with(USUAL_NAME)));
+        files.extend(entries(&folder).filter(|path| has_its_name(path) && !path.ends_with(USUAL_NAME)));
     }
     files.sort();
     files

@@ -14,9 +14,10 @@ use crate::evidence::{Covers, Ending, Head, LOCAL_KEY, PromptKind, Reply, Usage,
 use crate::formats::holds::Holds;
 use crate::formats::injected::typed_words;
 use crate::formats::json::{Str, rfc3339, time_of};
-use crate::formats::message_blocks::{Block, Blocks, Talk, each, mcp_name};
+use crate::formats::loose::owned;
+use crate::formats::message_blocks::{Block, Blocks, Talk, each};
 use crate::formats::reported::Reported;
-use crate::formats::{Adapter, Format, Shows, Unreadable};
+use crate::formats::{Adapter, Format, Shows, Unreadable, mcp, paths};
 use crate::read::{Collector, read_partner};
 
 pub(super) const ENDING: &str = ".messages.json";
@@ -103,14 +104,14 @@ fn head_of(document: &Document, path: &Path) -> Result<Head, Unreadable> {
         None => None,
     };
     let (manifest, id) = (manifest.unwrap_or_default(), document.session_id.as_str());
-    let cwd = manifest["cwd"].as_str().map(str::to_owned);
+    let cwd = owned(&manifest["cwd"]);
     if document.agent == "lead" {
         let original = manifest["metadata"]["fork"]["forkedFromSessionId"].as_str();
         let copies_from = original.into_iter().map(|original| session_id(CLINE, original)).collect();
         return Ok(Head { cwd, copies_from, ..Head::new(CLINE, id) });
     }
     // Earlier versions give the root's id here, and the sub-agent's own only as the file's name.
-    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let name = paths::name(path);
     let (root, own) = id.split_once("__").unwrap_or((id, name.trim_end_matches(ENDING)));
     let parent = Some(session_id(CLINE, root));
     Ok(Head { cwd, parent, role: SessionRole::Subagent, ..Head::new(CLINE, &format!("{root}__{own}")) })
@@ -138,7 +139,7 @@ fn read(text: &str, path: &Path, out: &mut Collector) -> Result<(), Unreadable> 
             let is_total =
                 has_responses && !has_tokens && message.metrics.is_some() && !message.content.has("tool_use");
             talk.response(at, &key, if is_total { Usage::default() } else { usage }, out);
-            talk.assistant(at, &key, &message.content, |name| mcp_name(name, "__"), out);
+            talk.assistant(at, &key, &message.content, |name| mcp::from_separated(name, "__"), out);
             if is_total {
                 let mark = out.mark(at);
                 out.total(talk.thread, mark, format!("{key}:total"), Covers::Turn, usage, talk.author.clone());

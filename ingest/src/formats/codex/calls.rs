@@ -11,6 +11,7 @@ use super::wire::Payload;
 use crate::HashMap;
 use crate::evidence::{Call, Ending, Mark, Reply};
 use crate::formats::json::{Parts, Str, parse};
+use crate::formats::mcp;
 use crate::read::{Collector, Thread};
 
 #[derive(Clone)]
@@ -52,10 +53,7 @@ impl Calls {
 
     pub(super) fn call(&mut self, item: &Payload, key: String, mut call: Call, mark: Mark, out: &mut Collector) {
         let name = item.name.as_deref().unwrap_or_else(|| item.kind.trim_end_matches("_call"));
-        call.tool = match item.namespace.as_deref().filter(|namespace| namespace.starts_with("mcp__")) {
-            Some(namespace) => format!("{}__{name}", namespace.trim_end_matches('_')),
-            None => name.to_owned(),
-        };
+        call.tool = mcp::from_namespace(item.namespace.as_deref(), name);
         // A function's arguments are JSON inside a string; those of built-in tools are an object.
         let raw = item.arguments.or(item.action);
         let quoted = parse::<Str>(raw);

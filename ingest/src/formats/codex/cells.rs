@@ -3,13 +3,12 @@
 //! Three things tell of them. Items say what ran, but legacy rollouts have them only for patches,
 //! and a refused call has none. The source says what was planned. The output says whether it threw.
 
-use serde_json::Value;
-
 use super::items::Ran;
 use super::output::Output;
 use super::polls::{Poll, Running};
 use super::script::{self, Planned};
 use crate::evidence::{Call, Ending, Mark, Reply};
+use crate::formats::loose::text_of;
 use crate::read::{Collector, Thread};
 
 /// A script that has not ended.
@@ -83,7 +82,8 @@ impl Cell {
         let Some((ending, mark)) = end else {
             if self.ran.is_empty() && !is_only_polls {
                 let first = unseen.iter().find(|plan| is_call(plan));
-                state(first.map_or("exec", |plan| &plan.tool), first.and_then(Planned::text).as_deref(), out);
+                let arguments = first.and_then(|plan| text_of(&plan.arguments));
+                state(first.map_or("exec", |plan| &plan.tool), arguments.as_deref(), out);
             }
             return;
         };
@@ -105,7 +105,7 @@ impl Cell {
         let printed = Some(&*self.output).filter(|_| unseen.len() + self.ran.len() == 1);
         for (index, plan) in unseen.iter().enumerate() {
             let shown = printed.and_then(Output::structured);
-            let key = is_call(plan).then(|| state(&plan.tool, plan.text().as_deref(), out));
+            let key = is_call(plan).then(|| state(&plan.tool, text_of(&plan.arguments).as_deref(), out));
             let (reply, text) = match (poll(plan), shown) {
                 _ if has_thrown && index == thrower => (Reply::ended(ending), Some(error.into())),
                 (Some(poll), shown) => {
@@ -133,13 +133,5 @@ impl Cell {
 impl Planned {
     fn command(&self) -> Option<&str> {
         self.arguments.get("cmd")?.as_str()
-    }
-
-    fn text(&self) -> Option<String> {
-        match &self.arguments {
-            Value::Null => None,
-            Value::String(text) => Some(text.clone()),
-            object => Some(object.to_string()),
-        }
     }
 }

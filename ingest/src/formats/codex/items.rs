@@ -8,6 +8,7 @@ use super::output::milliseconds;
 use super::wire::{Changes, McpResult, Payload};
 use crate::evidence::{Ending, Mark, Reply};
 use crate::formats::json::{Str, parse};
+use crate::formats::mcp;
 use crate::meaning::Fault;
 
 /// A call that ran, as if the model had asked for it directly.
@@ -52,7 +53,7 @@ impl Ran {
             }
             "McpToolCall" | "mcp_tool_call_end" => {
                 let call = payload.invocation.as_deref().unwrap_or(payload);
-                ran.tool = format!("mcp__{}__{}", call.server.as_deref()?, &*parse::<Str>(call.tool)?);
+                ran.tool = mcp::name(call.server.as_deref()?, &parse::<Str>(call.tool)?);
                 call.arguments.map_or("{}", |arguments| arguments.get()).clone_into(&mut ran.arguments);
                 let result: McpResult = parse(payload.error.or(payload.result)).unwrap_or_default();
                 let result = result.ok.as_deref().unwrap_or(&result);

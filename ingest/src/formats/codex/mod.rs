@@ -65,7 +65,7 @@ static ROLLOUT: Format = Format {
     },
     adapter: Adapter::Lines(|path| {
         // rollout-<time>-<thread id>.jsonl, which names the session when its first line is damaged.
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let name = paths::name(path);
         let named_id = name.strip_prefix("rollout-").and_then(|rest| rest.get(20..56)).map(str::to_owned);
         Box::new(Rollout { named_id, session: None })
     }),
@@ -131,7 +131,7 @@ impl LineAdapter for Rollout {
         };
         let kind = match line.kind.as_deref() {
             None if payload.id.is_some() => "session_meta",
-            None => return Err(Unreadable::Bad("the record has no `type`".into())),
+            None => return Err(Unreadable::missing("type")),
             Some(kind) if is_bare && !IGNORED_TYPES.contains(&kind) => "response_item",
             Some(kind) => kind,
         };

@@ -6,6 +6,7 @@ mod events;
 
 use super::agent::{Agent, Whereabouts, roots};
 use super::editors;
+use super::paths::in_each;
 
 const EXTENSION: &str = "GitHub.copilot-chat";
 const UUID_BYTES: usize = 36;
@@ -16,8 +17,8 @@ pub(super) static DECLARED: Agent = Agent {
             roots("COPILOT_HOME", &[".copilot"]).iter().map(|root| root.join("session-state")).collect();
         for user in editors::user_folders() {
             let workspaces = user.join("workspaceStorage");
-            folders.extend(editors::in_each(&workspaces, "chatSessions"));
-            folders.extend(editors::in_each(&workspaces, EXTENSION).iter().map(|own| own.join("transcripts")));
+            folders.extend(in_each(&workspaces, "chatSessions"));
+            folders.extend(in_each(&workspaces, EXTENSION).iter().map(|own| own.join("transcripts")));
             folders.push(user.join("globalStorage").join("emptyWindowChatSessions"));
         }
         folders

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::evidence::{Head, session_id};
 use crate::formats::loose::filled;
+use crate::formats::mcp;
 
 const AGENT: &str = "cursor";
 /// What Cursor adds to the model's arguments for its own use.
@@ -30,7 +31,7 @@ pub(super) fn store_id(id: &str) -> String {
 }
 
 pub(super) fn mcp_tool(server: &Value, tool: &Value) -> Option<String> {
-    Some(format!("mcp__{}__{}", filled(server)?, filled(tool)?))
+    Some(mcp::name(filled(server)?, filled(tool)?))
 }
 
 /// The model's own arguments, as JSON text.

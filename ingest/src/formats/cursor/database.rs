@@ -191,7 +191,7 @@ impl Rows<'_> {
         match serde_json::from_str::<Option<T>>(json) {
             Ok(value) => Ok(value.map(|value| (key, value))),
             Err(error) => {
-                out.skip_unreadable(&Unreadable::Within(key, Box::new(error.into())));
+                out.skip_unreadable(&Unreadable::within(key, error));
                 Ok(None)
             }
         }

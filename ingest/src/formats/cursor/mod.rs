@@ -15,6 +15,7 @@ use std::path::Path;
 
 use super::agent::{Agent, Whereabouts, roots};
 use super::editors;
+use super::paths::in_each;
 
 const TRANSCRIPTS: &str = "agent-transcripts";
 const DATABASE: &str = "state.vscdb";
@@ -22,7 +23,7 @@ const DATABASE: &str = "state.vscdb";
 pub(super) static DECLARED: Agent = Agent {
     folders: || {
         let homes = roots("CURSOR_DATA_DIR", &[".cursor"]);
-        let transcripts = homes.iter().flat_map(|home| editors::in_each(&home.join("projects"), TRANSCRIPTS));
+        let transcripts = homes.iter().flat_map(|home| in_each(&home.join("projects"), TRANSCRIPTS));
         let users = editors::user_folders().into_iter().filter(|user| is_cursors(user));
         transcripts.chain(users.map(|user| user.join("globalStorage").join(DATABASE))).collect()
     },

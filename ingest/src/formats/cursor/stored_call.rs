@@ -4,7 +4,8 @@ use serde_json::Value;
 
 use super::calls::{edit_between, edit_of_diff, mcp_tool, output, own_arguments, store_id};
 use crate::evidence::{Call, Ending, Mark, Reply};
-use crate::formats::loose::{arguments, filled, list, tool_name};
+use crate::formats::loose::{filled, list, structure_of, text_of};
+use crate::formats::mcp;
 use crate::meaning::Fault;
 use crate::read::{Collector, Thread};
 
@@ -23,16 +24,11 @@ pub(super) struct StoredCall<'a> {
     result: Value,
 }
 
-/// The value that a field's text spells, or else the field.
-fn unpacked(field: &Value) -> Value {
-    field.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| field.clone())
-}
-
 impl<'a> StoredCall<'a> {
     /// A message that is no call can have the field too, without a name.
     pub(super) fn of(data: &'a Value) -> Option<Self> {
         let name = filled(&data["name"])?;
-        Some(Self { name, data, params: unpacked(&data["params"]), result: unpacked(&data["result"]) })
+        Some(Self { name, data, params: structure_of(&data["params"]), result: structure_of(&data["result"]) })
     }
 
     /// `call` has all but what is stored here.
@@ -46,19 +42,19 @@ impl<'a> StoredCall<'a> {
         out: &mut Collector,
     ) {
         let has_ended = self.data["status"].as_str().is_some_and(|status| ENDS.contains(&status));
-        let mcp = &self.params["tools"][0];
-        let (tool, given) = match mcp_tool(&mcp["serverName"], &mcp["name"]) {
-            Some(tool) => (tool, arguments(&mcp["parameters"]).map(String::from)),
+        let remote = &self.params["tools"][0];
+        let (tool, given) = match mcp_tool(&remote["serverName"], &remote["name"]) {
+            Some(tool) => (tool, text_of(&remote["parameters"]).map(String::from)),
             // A later reading has its lines, and a call with arguments takes the place of one without.
             None if self.name == EDIT && !has_ended => (self.name.to_owned(), None),
-            None => (tool_name(self.name), self.edit(contents).or_else(|| self.arguments())),
+            None => (mcp::from_prefixed(self.name), self.edit(contents).or_else(|| self.arguments())),
         };
         let native_id = filled(&self.data["toolCallId"]).map(str::to_owned);
         out.call(thread, mark, key.to_owned(), Call { tool, native_id, ..call }, given.as_deref());
 
         let mark = out.mark(None);
         if has_ended {
-            let error = unpacked(&self.data["error"]);
+            let error = structure_of(&self.data["error"]);
             let printed = || output(&self.result, COMMANDS.contains(&self.name));
             let text = output(&error, false).filter(|text| !text.is_empty()).or_else(printed);
             out.reply(thread, mark, key.to_owned(), self.reply(), text.as_deref());
@@ -67,7 +63,7 @@ impl<'a> StoredCall<'a> {
 
     /// `rawArgs` is what the model sent, where that was kept.
     fn arguments(&self) -> Option<String> {
-        match unpacked(&self.data["rawArgs"]) {
+        match structure_of(&self.data["rawArgs"]) {
             Value::String(patch) if patch.starts_with("*** Begin Patch") => Some(patch),
             Value::Object(fields) if !fields.is_empty() => own_arguments(&Value::Object(fields)),
             _ => own_arguments(&self.params),

@@ -7,7 +7,7 @@ use super::calls::{self, edit_between, edit_of_diff, mcp_tool, own_arguments};
 use crate::HashMap;
 use crate::evidence::{Call, Covers, Ending, LOCAL_KEY, Mark, PromptKind, Reply, Response, Usage};
 use crate::formats::holds::{Holds, Times, Tokens};
-use crate::formats::loose::{arguments, count, filled, list, time};
+use crate::formats::loose::{count, filled, list, text_of, time};
 use crate::formats::{Adapter, Format, LineAdapter, Shows, Unreadable};
 use crate::meaning::Fault;
 use crate::read::{Collector, Thread};
@@ -71,7 +71,7 @@ impl LineAdapter for Run {
     fn line(&mut self, line: &str, out: &mut Collector) -> Result<(), Unreadable> {
         let row: Value = serde_json::from_str(line)?;
         let kind = row["type"].as_str().unwrap_or_default();
-        let id = filled(&row["session_id"]).ok_or_else(|| Unreadable::Bad("the record has no `session_id`".into()))?;
+        let id = filled(&row["session_id"]).ok_or_else(|| Unreadable::missing("session_id"))?;
         let (thread, at) = (out.thread(calls::head(id, None)), time(&row["timestamp_ms"]));
         let text =
             || list(&row["message"]["content"]).iter().filter_map(|part| part["text"].as_str()).collect::<String>();
@@ -156,11 +156,11 @@ impl Run {
         if is_new || (is_completed && name == EDIT) {
             let args = &body["args"];
             let (tool, given) = match mcp_tool(&args["providerIdentifier"], &args["toolName"]) {
-                Some(tool) => (tool, arguments(&args["args"]).map(String::from)),
+                Some(tool) => (tool, text_of(&args["args"]).map(String::from)),
                 None if name == EDIT && !is_completed => (name.to_owned(), None),
                 None => {
                     let given = edit(&body["result"]["success"], &args["path"]).or_else(|| own_arguments(args));
-                    (name.to_owned(), given.or_else(|| arguments(&body["arguments"]).map(String::from)))
+                    (name.to_owned(), given.or_else(|| text_of(&body["arguments"]).map(String::from)))
                 }
             };
             let (author, native_id) = (out.author(self.model.as_deref(), None, None), Some(id.to_owned()));

@@ -7,14 +7,16 @@ use serde::Deserialize;
 use serde_json::Value;
 use tracewheel_store::{Channel, EventKind, MessageRole, Time};
 
-use super::calls::{head, mcp_tool, store_id};
+use super::calls::{head, mcp_tool};
 use crate::HashMap;
 use crate::evidence::{Call, LOCAL_KEY, Mark, PromptKind, Response};
 use crate::formats::holds::{Holds, Times, Tokens};
+use crate::formats::ids::is_uuid;
 use crate::formats::injected::typed_words;
 use crate::formats::json::{Content, Shape, between, time_of};
-use crate::formats::loose::{arguments, name_at, tool_name};
-use crate::formats::{Adapter, Format, LineAdapter, Shows, Unreadable};
+use crate::formats::loose::text_of;
+use crate::formats::paths::name_at;
+use crate::formats::{Adapter, Format, LineAdapter, Shows, Unreadable, mcp};
 use crate::read::{Collector, Thread};
 
 pub(super) static TRANSCRIPT: Format = Format {
@@ -92,7 +94,7 @@ impl Log {
     fn thread(&mut self, text: &str, out: &mut Collector) -> Thread {
         let (name, parent) = (&self.name, self.parent.as_deref());
         *self.thread.get_or_insert_with(|| {
-            let id = if store_id(name) == *name { name.clone() } else { format!("{name}-{:016x}", crate::hash(text)) };
+            let id = if is_uuid(name) { name.clone() } else { format!("{name}-{:016x}", crate::hash(text)) };
             out.thread(head(&id, parent))
         })
     }
@@ -125,14 +127,14 @@ impl Log {
             let (name, input) = (block["name"].as_str().unwrap_or_default(), &block["input"]);
             let (tool, input) = match mcp_tool(&input["server"], &input["toolName"]).filter(|_| name == "CallMcpTool") {
                 Some(tool) => (tool, &input["arguments"]),
-                None => (tool_name(name), input),
+                None => (mcp::from_prefixed(name), input),
             };
             let head = out.head(thread);
             let named = || PATHS.iter().find_map(|field| project_in(input[*field].as_str()?, &self.project));
             head.cwd = head.cwd.take().or_else(|| named().map(str::to_owned));
             let call = Call { tool, batch: key.clone(), cwd: head.cwd.clone(), ..Call::default() };
             self.last = out.mark(None);
-            out.call(thread, self.last, format!("{key}:{index}"), call, arguments(input).as_deref());
+            out.call(thread, self.last, format!("{key}:{index}"), call, text_of(input).as_deref());
         }
     }
 }

@@ -8,8 +8,8 @@ use tracewheel_store::{EventKind, Time};
 use super::wire::{Header, Message, Row, Settings};
 use crate::evidence::{Covers, Head, LOCAL_KEY, Mark, PromptKind, Reply, Usage, session_id};
 use crate::formats::json::{Shape, rfc3339};
-use crate::formats::message_blocks::{Block, Talk, mcp_name};
-use crate::formats::{LineAdapter, Unreadable};
+use crate::formats::message_blocks::{Block, Talk};
+use crate::formats::{LineAdapter, Unreadable, mcp};
 use crate::read::{Collector, read_partner};
 
 const AGENT: &str = "droid";
@@ -43,7 +43,7 @@ impl LineAdapter for Log {
         let (kind, detail) = match (&*row.kind, row.reason.as_deref()) {
             ("session_start", _) => return self.open(&serde_json::from_str(line)?, out),
             ("message", _) => {
-                let message = row.message.as_ref().ok_or_else(|| bad("the record has no `message`"))?;
+                let message = row.message.as_ref().ok_or_else(|| Unreadable::missing("message"))?;
                 return self.message(at, &key, message, out);
             }
             ("compaction_state", _) => (EventKind::Compaction, None),
@@ -72,12 +72,8 @@ impl LineAdapter for Log {
     }
 }
 
-fn bad(cause: &str) -> Unreadable {
-    Unreadable::Bad(cause.to_owned())
-}
-
 fn no_header() -> Unreadable {
-    bad("no `session_start` record comes before it")
+    Unreadable::Bad("no `session_start` record comes before it".into())
 }
 
 impl Log {
@@ -121,7 +117,7 @@ impl Log {
                 talk.author = out.author(named.or(self.settings.model.as_deref()), effort, None);
                 talk.response(at, key, Usage::default(), out);
             }
-            talk.assistant(at, key, &message.content, |name| mcp_name(name, "___"), out);
+            talk.assistant(at, key, &message.content, |name| mcp::from_separated(name, "___"), out);
             return Ok(());
         }
         for block in message.content.of_kind("tool_result") {

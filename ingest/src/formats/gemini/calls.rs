@@ -1,8 +1,9 @@
 //! A tool call's name and result, without what Gemini CLI wraps them in.
 
-use super::wire::{AGENT, ToolCall, blocks, images, texts};
+use super::wire::{AGENT, ToolCall, images, texts};
 use crate::evidence::{Ending, Reply, session_id};
 use crate::formats::json::{Shape, Str};
+use crate::formats::mcp;
 use crate::meaning::Fault;
 
 const SHELL: &str = "run_shell_command";
@@ -18,11 +19,7 @@ const UNFINISHED: [(&str, Ending); 4] = [
 /// `mcp_<server>_<tool>` is ambiguous where a name holds `_`, so the display name comes first.
 pub(super) fn tool(call: &ToolCall) -> String {
     let displayed = call.display_name.as_deref().and_then(|name| name.strip_suffix(" MCP Server)")?.rsplit_once(" ("));
-    let named = || call.name.strip_prefix("mcp_")?.split_once('_').filter(|(server, _)| !server.is_empty());
-    match displayed.map(|(tool, server)| (server, tool)).or_else(named) {
-        Some((server, tool)) => format!("mcp__{server}__{tool}"),
-        None => call.name.to_string(),
-    }
+    displayed.map_or_else(|| mcp::from_prefixed(&call.name), |(tool, server)| mcp::name(server, tool))
 }
 
 pub(super) fn has_ended(call: &ToolCall) -> bool {
@@ -57,7 +54,7 @@ fn text(call: &ToolCall) -> Option<String> {
         return None;
     }
     // After a resume, each call of a batch holds the results of them all.
-    let mut responses = blocks(&call.result).iter().filter_map(|part| part.function_response.as_ref());
+    let mut responses = call.result.blocks().iter().filter_map(|part| part.function_response.as_ref());
     let own = responses.find(|response| response.id.is_none() || response.id == call.id);
     let said = own.and_then(|own| own.response).map(|response| {
         let fields = Shape::of(response.get()).unwrap_or_default();

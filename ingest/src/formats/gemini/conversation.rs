@@ -4,7 +4,7 @@ use itertools::Itertools;
 use tracewheel_store::{EventKind, MessageRole, Time};
 
 use super::calls;
-use super::wire::{Header, Message, Tokens, blocks, images, texts};
+use super::wire::{Header, Message, Tokens, images, texts};
 use crate::HashSet;
 use crate::evidence::{Call, LOCAL_KEY, PromptKind, Response, Usage};
 use crate::formats::Unreadable;
@@ -77,7 +77,7 @@ impl Conversation {
     fn user(&mut self, message: &Message, at: Option<Time>, out: &mut Collector) {
         let key = message.id.to_string();
         // Results are repeated as user messages.
-        let is_result = blocks(&message.content).iter().any(|part| part.function_response.is_some());
+        let is_result = message.content.blocks().iter().any(|part| part.function_response.is_some());
         if is_result || !self.stated.insert(key.clone()) {
             return;
         }
@@ -117,7 +117,7 @@ impl Conversation {
     fn model(&mut self, message: &Message, at: Option<Time>, out: &mut Collector) {
         let tool_calls = message.tool_calls.as_deref().unwrap_or_default();
         let is_bare = message.model.is_none() && message.tokens.is_none() && tool_calls.is_empty();
-        self.is_replaying = is_bare && !blocks(&message.content).is_empty();
+        self.is_replaying = is_bare && !message.content.blocks().is_empty();
         if self.is_replaying {
             return;
         }

@@ -18,9 +18,10 @@ pub(super) use self::calls::command_output;
 use self::conversation::Conversation;
 use self::wire::{AGENT, Header};
 use super::agent::{Agent, Whereabouts, roots};
+use super::ids::is_uuid;
 use super::json::{Shape, Str, rfc3339};
 use super::{Adapter, Format, LineAdapter, Unreadable};
-use crate::evidence::{Head, session_id};
+use crate::evidence::Head;
 use crate::formats::Shows;
 use crate::formats::holds::Holds;
 use crate::read::{Collector, open};
@@ -147,7 +148,7 @@ fn start(header: &Header, path: &Path, out: &mut Collector) -> Result<Conversati
         head.role = SessionRole::Subagent;
         // Only the folder names the parent. Outside one, the id may be the parent's own.
         let folder = path.parent().and_then(Path::file_name).and_then(|name| name.to_str());
-        match folder.filter(|name| session_id(AGENT, name) == *name && *name != native) {
+        match folder.filter(|name| is_uuid(name) && *name != native) {
             Some(parent) => head.parent = Some(parent.to_owned()),
             None => {
                 let own = format!("{}/{}", head.id, head.started_at.unwrap_or_default().0);

@@ -97,13 +97,6 @@ pub(super) struct FunctionResponse<'a> {
     pub(super) response: Raw<'a>,
 }
 
-pub(super) fn blocks<'p, 'a>(parts: &'p Parts<'a>) -> &'p [Part<'a>] {
-    match parts {
-        Content::Text(_) => &[],
-        Content::Blocks(blocks) => blocks,
-    }
-}
-
 /// The pieces of text, less the model's thoughts.
 pub(super) fn texts<'p>(parts: &'p Parts) -> Vec<&'p str> {
     match parts {
@@ -115,5 +108,5 @@ pub(super) fn texts<'p>(parts: &'p Parts) -> Vec<&'p str> {
 }
 
 pub(super) fn images(parts: &Parts) -> usize {
-    blocks(parts).iter().filter(|part| part.inline_data.is_some()).count()
+    parts.blocks().iter().filter(|part| part.inline_data.is_some()).count()
 }

@@ -6,7 +6,8 @@ use tracewheel_store::ErrorClass;
 
 use crate::evidence::{Call, Ending, Reply};
 use crate::formats::json::parse;
-use crate::formats::message_blocks::{Block, mcp_name};
+use crate::formats::mcp;
+use crate::formats::message_blocks::Block;
 use crate::meaning::Fault;
 
 /// It stands for the name of a call that did not parse.
@@ -28,7 +29,7 @@ pub(super) fn asked(block: &Block) -> (Call, Option<String>) {
     let name = wrapped["value"]["name"].as_str().unwrap_or(INVALID);
     let is_built_in = name.split_once("__").is_some_and(|(extension, _)| BUILT_IN.contains(&extension));
     let call = Call {
-        tool: if is_built_in { name.to_owned() } else { mcp_name(name, "__") },
+        tool: if is_built_in { name.to_owned() } else { mcp::from_separated(name, "__") },
         native_id: block.id.as_deref().map(str::to_owned),
         omits_result: name == OLD_SHELL,
         ..Call::default()

@@ -61,7 +61,7 @@ fn read_document(text: &str, _: &Path, out: &mut Collector) -> Result<(), Unread
     let eval = Eval::of(log.get("version"), &log.get::<Value>("eval").unwrap_or_default())?;
     for (index, sample) in log.get::<Vec<&RawValue>>("samples").unwrap_or_default().into_iter().enumerate() {
         if let Err(unreadable) = eval.state_sample(sample.get(), out) {
-            out.skip_unreadable(&Unreadable::Within(format!("samples[{index}]"), Box::new(unreadable)));
+            out.skip_unreadable(&Unreadable::within(format!("samples[{index}]"), unreadable));
         }
     }
     drop_verdicts_of_other_scales(out);

@@ -100,7 +100,7 @@ impl<'a> Transcript<'a> {
             let event = serde_json::from_str::<Shape>(raw.get()).map_err(Unreadable::from);
             if let Err(unreadable) = event.and_then(|event| self.event(&event, around, depth, out)) {
                 let place = format!("the events of {}", out.head(self.main).trial.case.as_deref().unwrap_or_default());
-                out.skip_unreadable(&Unreadable::Within(place, Box::new(unreadable)));
+                out.skip_unreadable(&Unreadable::within(place, unreadable));
             }
         }
     }

@@ -9,6 +9,7 @@ use crate::evidence::{Head, LOCAL_KEY, PromptKind, Trial, Verdict};
 use crate::formats::Unreadable;
 use crate::formats::field::Field;
 use crate::formats::json::{Shape, Str, parse, rfc3339};
+use crate::formats::loose::{list, owned};
 use crate::read::Collector;
 
 const AGENT: &str = "inspect";
@@ -36,15 +37,13 @@ pub(super) struct Eval {
 impl Eval {
     pub(super) fn of(version: Option<u64>, eval: &Value) -> Result<Self, Unreadable> {
         Unreadable::if_newer(version, KNOWN_VERSION)?;
-        let owned = |value: &Value| value.as_str().map(str::to_owned);
         let task = owned(&eval["task"]).ok_or_else(|| Unreadable::Bad("the header names no `eval.task`".into()))?;
         let (task_id, model) = (owned(&eval["task_id"]).or_else(|| owned(&eval["run_id"])), owned(&eval["model"]));
         let task_id = task_id.unwrap_or_default();
         let names = [Some(task.as_str()), model.as_deref(), Some(&task_id[..task_id.floor_char_boundary(ID_LETTERS)])];
         let run = names.into_iter().flatten().filter_map(|name| name.rsplit('/').next()).collect::<Vec<_>>().join("-");
         let dataset = owned(&eval["dataset"]["name"]).unwrap_or(task);
-        let listed = eval["scorers"].as_array().into_iter().flatten();
-        let scorers = listed.filter_map(|scorer| owned(&scorer["name"])).collect();
+        let scorers = list(&eval["scorers"]).iter().filter_map(|scorer| owned(&scorer["name"])).collect();
         Ok(Self { task_id, run, dataset, model, version: owned(&eval["packages"]["inspect_ai"]), scorers })
     }
 

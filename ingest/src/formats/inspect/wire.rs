@@ -134,8 +134,7 @@ impl Sample<'_> {
     }
 
     pub(super) fn reasoning(&self, content: &Blocks) -> String {
-        let Content::Blocks(blocks) = content else { return String::new() };
-        self.joined(blocks.iter().filter_map(|block| {
+        self.joined(content.blocks().iter().filter_map(|block| {
             block.reasoning.as_deref().filter(|_| block.redacted != Some(true)).or(block.summary.as_deref())
         }))
     }
@@ -146,8 +145,7 @@ impl Sample<'_> {
 }
 
 pub(super) fn images(content: &Blocks) -> usize {
-    let Content::Blocks(blocks) = content else { return 0 };
-    blocks.iter().filter(|block| block.image.is_some()).count()
+    content.blocks().iter().filter(|block| block.image.is_some()).count()
 }
 
 impl Counts {

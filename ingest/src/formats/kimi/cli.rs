@@ -59,7 +59,7 @@ impl LineAdapter for Log {
     fn line(&mut self, line: &str, out: &mut Collector) -> Result<(), Unreadable> {
         let line: Line = serde_json::from_str(line)?;
         let Some(message) = &line.message else {
-            let version = line.protocol_version.ok_or_else(|| Unreadable::Bad("the record has no `message`".into()))?;
+            let version = line.protocol_version.ok_or_else(|| Unreadable::missing("message"))?;
             return check_version(Some(&*version));
         };
         let at = line.timestamp.and_then(|seconds| time_of((seconds * 1e3) as i64));

@@ -54,7 +54,7 @@ impl LineAdapter for Log {
     fn line(&mut self, line: &str, out: &mut Collector) -> Result<(), Unreadable> {
         // There are over fifty types, and one field's name can mean several things among them.
         let row: Shape = serde_json::from_str(line)?;
-        let kind = row.get::<Str>("type").ok_or_else(|| Unreadable::Bad("the record has no `type`".into()))?;
+        let kind = row.get::<Str>("type").ok_or_else(|| Unreadable::missing("type"))?;
         if &*kind == "metadata" {
             return check_version(row.get::<Str>("protocol_version").as_deref());
         }

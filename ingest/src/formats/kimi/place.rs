@@ -6,7 +6,8 @@ use md5::{Digest, Md5};
 use serde::Deserialize;
 use tracewheel_store::SessionRole;
 
-use crate::evidence::{Head, session_id};
+use crate::evidence::Head;
+use crate::formats::ids::is_uuid;
 use crate::formats::side_sessions::below;
 use crate::read::{Collector, read_partner};
 
@@ -49,7 +50,7 @@ impl Place {
             [kind, number, rest @ ..] => (Some(format!("{kind}_{number}")), rest.first().and_then(|n| n.parse().ok())),
             [] => (None, None),
         };
-        if session_id(CLI_AGENT, base) == base {
+        if is_uuid(base) {
             return Self { session: base.to_owned(), subagent, rotation, home: path.to_owned() };
         }
         let Some(mut home) = path.parent().filter(|_| matches!(base, "wire" | "context")) else {

@@ -10,6 +10,7 @@ use crate::evidence::{Author, Call, Ending, Head, LOCAL_KEY, Mark, PromptKind, R
 use crate::formats::injected::typed_words;
 use crate::formats::json::Parts;
 use crate::formats::slash;
+use crate::formats::unreadable::UNMATCHED_RESULT;
 use crate::meaning::Fault;
 use crate::read::{Collector, Reason, Thread};
 
@@ -133,7 +134,7 @@ impl Talk {
         out: &mut Collector,
     ) {
         let Some(place) = self.step.waiting.iter().position(|call| call.id == id) else {
-            return out.skip(Reason::BadRecord, "a tool result answers no call before it");
+            return out.skip(Reason::BadRecord, UNMATCHED_RESULT);
         };
         let Waiting { tool, key, .. } = self.step.waiting.remove(place);
         let (mut reply, output) = results::read(&tool, returned);

@@ -6,6 +6,7 @@ use tracewheel_store::ErrorClass;
 use super::wire::{AGENT, Part, State};
 use crate::evidence::{Call, Ending, Mark, Reply, session_id};
 use crate::formats::json::{Shape, Str};
+use crate::formats::mcp;
 use crate::meaning::Fault;
 use crate::read::{Collector, Thread};
 
@@ -39,10 +40,8 @@ fn request(part: &Part) -> (String, Option<String>) {
     if tool == INVALID {
         return (input.and_then(|input| input["tool"].as_str()).unwrap_or(tool).to_owned(), None);
     }
-    let tool = match tool.split_once('_').filter(|_| !BUILT_IN.iter().any(|start| tool.starts_with(start))) {
-        Some((server, name)) if !tool.starts_with("mcp__") => format!("mcp__{server}__{name}"),
-        _ => tool.to_owned(),
-    };
+    let is_built_in = BUILT_IN.iter().any(|start| tool.starts_with(start));
+    let tool = if is_built_in { tool.to_owned() } else { mcp::from_separated(tool, "_") };
     (tool, input.map(ToString::to_string))
 }
 

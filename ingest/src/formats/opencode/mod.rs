@@ -23,6 +23,7 @@ use self::parse::parse_or_skip;
 use self::wire::{Message, Session};
 use super::agent::{Agent, Whereabouts, roots};
 use super::json::{Shape, Str};
+use super::paths::is_database;
 use super::{Adapter, Format, Unreadable};
 use crate::formats::Shows;
 use crate::formats::holds::Holds;
@@ -47,10 +48,6 @@ pub(super) static DECLARED: Agent = Agent {
     },
     ..Agent::of(&[&DATABASE, &EXPORT, &RUN_JSON, &OLD_STORAGE])
 };
-
-pub(crate) fn is_database(name: &str) -> bool {
-    [".db", ".sqlite", ".sqlite3", ".vscdb"].iter().any(|ending| name.ends_with(ending))
-}
 
 static EXPORT: Format = Format {
     name: "OpenCode export",

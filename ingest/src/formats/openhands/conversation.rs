@@ -10,6 +10,7 @@ use super::spending::{Spending, Spent};
 use super::wire::{Event, owned};
 use crate::evidence::{Author, Call, Ending, LOCAL_KEY, Mark, PromptKind, Reply, Response, Usage};
 use crate::formats::injected::typed_words;
+use crate::formats::mcp;
 use crate::meaning::Fault;
 use crate::read::{Collector, Thread};
 use crate::{HashMap, HashSet};
@@ -150,7 +151,7 @@ impl Conversation {
         let input = understood["command"].as_str().filter(is_input).map(str::to_owned);
         if input.as_deref() != Some("") {
             let call = Call {
-                tool: if action.is_mcp { format!("mcp__unknown__{}", action.tool) } else { action.tool.to_owned() },
+                tool: if action.is_mcp { mcp::name("unknown", action.tool) } else { action.tool.to_owned() },
                 batch: self.batch.clone(),
                 author: self.author.clone(),
                 cwd: self.cwd.clone().or_else(|| out.head(self.thread).cwd.clone()),

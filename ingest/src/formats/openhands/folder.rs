@@ -17,8 +17,8 @@ use super::spending::Spending;
 use super::wire::{AGENT, Event, is_event, owned};
 use crate::evidence::{Head, session_id};
 use crate::formats::Unreadable;
-use crate::formats::benchmark::paths::{folder, name};
 use crate::formats::json::Shape;
+use crate::formats::paths::{entries, folder, name};
 use crate::read::{Collector, read_partner};
 
 pub(super) const EVENTS: &str = "events";
@@ -64,8 +64,7 @@ fn number(path: &Path) -> Option<u64> {
 }
 
 fn numbered(events: &Path) -> Vec<(u64, PathBuf)> {
-    let files = events.read_dir().into_iter().flatten().flatten().map(|entry| entry.path());
-    files.filter_map(|file| Some((number(&file)?, file))).sorted().collect()
+    entries(events).filter_map(|file| Some((number(&file)?, file))).sorted().collect()
 }
 
 /// Other programs have folders of numbered events too.
@@ -116,7 +115,7 @@ pub(super) fn read(path: &Path, out: &mut Collector) -> Result<(), Unreadable> {
             out.next_line(1, false);
         }
         if let Err(unreadable) = events::state(event, &mut conversation, out) {
-            out.skip_unreadable(&Unreadable::Within(file.into_owned(), Box::new(unreadable)));
+            out.skip_unreadable(&Unreadable::within(file.into_owned(), unreadable));
         }
     }
     conversation.unnamed_responses(usize::MAX, None, out);

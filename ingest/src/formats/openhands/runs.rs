@@ -13,8 +13,8 @@ use super::spending::Spending;
 use super::wire::{AGENT, Event, owned};
 use crate::evidence::{Head, LOCAL_KEY, Trial, Verdict};
 use crate::formats::benchmark::Resolved;
-use crate::formats::benchmark::paths::{folder, name};
 use crate::formats::field::Field;
+use crate::formats::paths::{folder, name};
 use crate::formats::{LineAdapter, Unreadable};
 use crate::read::{Collector, read_partner};
 

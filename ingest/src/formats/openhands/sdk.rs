@@ -8,6 +8,7 @@ use super::spending::Spent;
 use super::wire::{Event, images, text};
 use crate::evidence::{Ending, Mark, Reply};
 use crate::formats::Unreadable;
+use crate::formats::unreadable::UNMATCHED_RESULT;
 use crate::meaning::Fault;
 use crate::read::Collector;
 
@@ -134,5 +135,5 @@ fn result(
         }
     };
     let is_known = conversation.result((&event.action_id, event.tool_call_id.as_deref()), mark, reply, &output, out);
-    if is_known { Ok(()) } else { Err(Unreadable::Bad("a tool result answers no call before it".into())) }
+    if is_known { Ok(()) } else { Err(Unreadable::Bad(UNMATCHED_RESULT.into())) }
 }

@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::wire::{Event, owned};
 use crate::evidence::Usage;
-use crate::formats::reported::Reported;
+use crate::formats::loose;
 use crate::{HashMap, HashSet};
 
 /// What one response cost.
@@ -59,7 +59,7 @@ impl Spending {
 
 /// The counts as they stand, in LiteLLM's spelling or in OpenHands' own.
 pub(super) fn logged(counts: &Value) -> Usage {
-    let count = |paths: &[&str]| paths.iter().find_map(|path| Reported::from(counts.pointer(path)?.clone()).count());
+    let count = |paths: &[&str]| paths.iter().find_map(|path| loose::count(counts.pointer(path)?));
     Usage {
         output: count(&["/completion_tokens"]),
         input: count(&["/prompt_tokens"]),

@@ -6,9 +6,9 @@ use tracewheel_store::{EventKind, MessageRole, SessionRole};
 use super::event::{Event, child_head, main_head};
 use super::item::Item;
 use crate::evidence::{Call, Ending, Head, PromptKind, Reply, Usage};
-use crate::formats::Unreadable;
 use crate::formats::claude_code::AGENT;
 use crate::formats::claude_code::user_text::{UserText, classify};
+use crate::formats::{Unreadable, mcp};
 use crate::meaning::Fault;
 use crate::read::Collector;
 
@@ -90,7 +90,7 @@ fn call(event: &Event, is_denied: bool, out: &mut Collector) {
     let attributes = &event.item.attributes;
     let parameters = attributes.structure(&["tool_parameters"]);
     let tool = match (parameters["mcp_server_name"].as_str(), parameters["mcp_tool_name"].as_str()) {
-        (Some(server), Some(tool)) => format!("mcp__{server}__{tool}"),
+        (Some(server), Some(tool)) => mcp::name(server, tool),
         _ => attributes.word(&["tool_name"]).unwrap_or_default().to_owned(),
     };
     let arguments = arguments(event.item, &parameters);

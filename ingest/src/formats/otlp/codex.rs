@@ -3,14 +3,15 @@
 use tracewheel_store::{EventKind, MessageRole, SessionRole};
 
 use super::event::{Event, main_head};
-use super::item::{Item, text_of};
+use super::item::Item;
 use super::session;
 use crate::evidence::{Call, Ending, Head, Mark, Part, Piece, PromptKind, Reply, Usage, session_id};
-use crate::formats::Unreadable;
 use crate::formats::codex::AGENT;
 use crate::formats::codex::output::Output;
 use crate::formats::ids::is_counter;
 use crate::formats::injected::is_from_harness;
+use crate::formats::loose::text_of;
+use crate::formats::{Unreadable, mcp};
 use crate::meaning::Fault;
 use crate::read::Collector;
 
@@ -88,10 +89,7 @@ fn usage(item: &Item) -> Usage {
 fn call(event: &Event, out: &mut Collector) {
     let (attributes, thread) = (&event.item.attributes, event.thread);
     let name = attributes.word(&["tool_name"]).unwrap_or_default();
-    let tool = match attributes.word(&["tool_namespace"]).filter(|namespace| namespace.starts_with("mcp__")) {
-        Some(namespace) => format!("{}__{name}", namespace.trim_end_matches('_')),
-        None => name.to_owned(),
-    };
+    let tool = mcp::from_namespace(attributes.word(&["tool_namespace"]), name);
     let counter = attributes.word(&["call_id"]).filter(|id| is_counter(id));
     let id = if counter.is_some() { event.key.clone() } else { event.key_by("call_id") };
     let piece = |part, process: &str| Piece { part, trace: "", span: &id, number: 0, id: process }.key();

@@ -5,7 +5,7 @@ use tracewheel_store::{ErrorClass, EventKind, SessionRole};
 use super::event::{Event, child_head, main_head};
 use super::item::Item;
 use crate::evidence::{Call, Ending, Head, PromptKind, Reply, Usage, session_id};
-use crate::formats::Unreadable;
+use crate::formats::{Unreadable, mcp};
 use crate::meaning::Fault;
 use crate::read::Collector;
 
@@ -72,7 +72,7 @@ fn call(event: &Event, out: &mut Collector) {
     let attributes = &event.item.attributes;
     let name = attributes.word(&["function_name"]).unwrap_or_default();
     let tool = match attributes.word(&["mcp_server_name"]) {
-        Some(server) => format!("mcp__{server}__{}", name.strip_prefix(&format!("mcp_{server}_")).unwrap_or(name)),
+        Some(server) => mcp::name(server, name.strip_prefix(&format!("mcp_{server}_")).unwrap_or(name)),
         None => name.to_owned(),
     };
     let (arguments, metadata) = (attributes.word(&["function_args"]), attributes.structure(&["metadata"]));

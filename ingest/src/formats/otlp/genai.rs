@@ -4,10 +4,11 @@ use std::borrow::Cow;
 
 use serde_json::Value;
 
-use super::item::{Item, mark, structure_of};
+use super::item::{Item, mark};
 use super::messages::{Asked, Definition, Message, Role};
 use super::span::{self, Exchange, Run, Span, Step};
 use crate::evidence::{Part, Usage};
+use crate::formats::loose::structure_of;
 use crate::read::Collector;
 
 /// The span in which OpenCode 2 has a request's counts. It names no operation.

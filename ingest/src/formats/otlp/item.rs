@@ -10,6 +10,7 @@ use tracewheel_store::Time;
 
 use crate::evidence::{Mark, Part, Piece};
 use crate::formats::json::{Count, time_of};
+use crate::formats::loose::{structure_of, text_of};
 
 pub(super) const NANOS_PER_MS: u64 = 1_000_000;
 /// The records of one instant that can be put in order.
@@ -36,20 +37,6 @@ pub(super) struct Item {
     pub(super) body: Value,
     /// The message, perhaps empty, of a span that failed.
     pub(super) error: Option<String>,
-}
-
-/// A string as it is, and anything else as JSON.
-pub(super) fn text_of(value: &Value) -> Option<Cow<'_, str>> {
-    match value {
-        Value::Null => None,
-        Value::String(text) => Some(text.into()),
-        other => Some(other.to_string().into()),
-    }
-}
-
-/// Senders give structure either as nested values or as JSON in a string.
-pub(super) fn structure_of(value: &Value) -> Value {
-    value.as_str().and_then(|text| serde_json::from_str(text).ok()).unwrap_or_else(|| value.clone())
 }
 
 /// A count, given as a number or as a string.

@@ -8,8 +8,9 @@ use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use super::item::{Attributes, named, text_of};
+use super::item::{Attributes, named};
 use crate::formats::json::parse;
+use crate::formats::loose::{list, text_of};
 
 #[derive(Debug, Default)]
 pub(super) struct Message {
@@ -56,10 +57,6 @@ fn word(object: &Value, names: &[&str]) -> String {
     field(object, names).as_str().unwrap_or_default().to_owned()
 }
 
-pub(super) fn elements(list: &Value) -> &[Value] {
-    list.as_array().map_or(&[], Vec::as_slice)
-}
-
 impl Role {
     fn of(name: &str) -> Self {
         match name {
@@ -83,7 +80,7 @@ impl Asked {
 
     /// The calls that LangChain sets aside in a message, and then never answers.
     pub(super) fn invalid_in(message: &Value) -> impl Iterator<Item = Self> {
-        elements(&message["invalid_tool_calls"]).iter().map(|call| Self { is_invalid: true, ..Self::of(call) })
+        list(&message["invalid_tool_calls"]).iter().map(|call| Self { is_invalid: true, ..Self::of(call) })
     }
 }
 
@@ -93,7 +90,7 @@ impl Heard {
         // The AI SDK tags each result as text, JSON or an error.
         let tag = content["type"].as_str().filter(|_| result["type"] == "tool-result");
         let content = if tag.is_some() { &content["value"] } else { content };
-        let blocks: Option<Vec<&str>> = elements(content).iter().map(|block| block["text"].as_str()).collect();
+        let blocks: Option<Vec<&str>> = list(content).iter().map(|block| block["text"].as_str()).collect();
         let status = tag.or(result["status"].as_str()).map(|status| status.starts_with("error"));
         Self {
             id: word(result, &["toolCallId", "tool_call_id", "tool_use_id", "call_id", "id"]),
@@ -114,7 +111,7 @@ impl Heard {
 
 impl Message {
     pub(super) fn list(messages: &Value) -> Vec<Self> {
-        elements(messages.get("messages").unwrap_or(messages)).iter().map(Self::of).collect()
+        list(messages.get("messages").unwrap_or(messages)).iter().map(Self::of).collect()
     }
 
     /// A request's messages from the last one with calls. The rest is history, which is most of the request.
@@ -134,7 +131,7 @@ impl Message {
         let mut read = Self { role: Role::of(&role), ..Self::default() };
         let content = field(message, &["parts", "content"]);
         let mut texts: Vec<&str> = content.as_str().into_iter().collect();
-        for part in elements(content).iter().chain(message.get("call_id").map(|_| message)) {
+        for part in list(content).iter().chain(message.get("call_id").map(|_| message)) {
             match part["type"].as_str().unwrap_or("text") {
                 "text" | "input_text" | "output_text" => texts.extend(field(part, &["content", "text"]).as_str()),
                 "tool_call" | "tool-call" | "tool_use" | "function_call" => read.calls.push(Asked::of(part)),
@@ -146,7 +143,7 @@ impl Message {
         }
         // LangChain gives Anthropic's calls both as blocks and in a list.
         if read.calls.is_empty() {
-            read.calls.extend(elements(&message["tool_calls"]).iter().map(Asked::of));
+            read.calls.extend(list(&message["tool_calls"]).iter().map(Asked::of));
         }
         read.calls.extend(Asked::invalid_in(message));
         if role == "tool" && read.results.is_empty() && !word(message, &["tool_call_id", "id"]).is_empty() {

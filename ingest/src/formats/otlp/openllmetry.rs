@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 
 use super::genai;
-use super::item::{Item, text_of};
-use super::messages::{Asked, Heard, Message, elements};
+use super::item::Item;
+use super::messages::{Asked, Heard, Message};
 use super::span::{Exchange, Run, Step};
+use crate::formats::loose::{list, text_of};
 
 const OUTPUT: &[&str] = &["traceloop.entity.output"];
 
@@ -23,10 +24,10 @@ pub(super) fn read(item: &Item) -> Option<Step> {
 
 fn exchange(item: &Item) -> Exchange {
     let mut exchange = genai::exchange(item);
-    let list = |prefix| item.attributes.list(prefix);
-    exchange.input.extend(list("gen_ai.prompt.").iter().map(Message::of_flat));
-    exchange.output.extend(list("gen_ai.completion.").iter().map(Message::of_flat));
-    let functions = list("llm.request.functions.");
+    let flattened = |prefix| item.attributes.list(prefix);
+    exchange.input.extend(flattened("gen_ai.prompt.").iter().map(Message::of_flat));
+    exchange.output.extend(flattened("gen_ai.completion.").iter().map(Message::of_flat));
+    let functions = flattened("llm.request.functions.");
     exchange.offered.extend(functions.iter().filter_map(|function| function.word(&["name"])).map(str::to_owned));
     exchange
 }
@@ -52,6 +53,6 @@ fn run(item: &Item) -> Run {
 fn unparsed_calls(item: &Item) -> Option<Step> {
     item.attributes.word(OUTPUT).filter(|output| output.contains("\"invalid_tool_call\""))?;
     let output = item.attributes.structure(OUTPUT);
-    let message = elements(&output["outputs"]["messages"]).last()?;
+    let message = list(&output["outputs"]["messages"]).last()?;
     Some(Step::Unparsed(Asked::invalid_in(&message["kwargs"]).collect()))
 }

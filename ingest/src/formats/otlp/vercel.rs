@@ -5,10 +5,11 @@ use std::borrow::Cow;
 use serde_json::Value;
 
 use super::genai;
-use super::item::{Item, text_of};
-use super::messages::{Asked, Message, elements};
+use super::item::Item;
+use super::messages::{Asked, Message};
 use super::span::{Exchange, Run, Step};
 use crate::evidence::Usage;
+use crate::formats::loose::{list, text_of};
 
 pub(super) fn read(item: &Item) -> Option<Step> {
     Some(match item.attributes.word(&["ai.operationId"])?.rsplit('.').next()? {
@@ -20,8 +21,7 @@ pub(super) fn read(item: &Item) -> Option<Step> {
 
 fn exchange(item: &Item) -> Exchange {
     let (attributes, common) = (&item.attributes, genai::exchange(item));
-    let mut calls: Vec<Asked> =
-        elements(&attributes.structure(&["ai.response.toolCalls"])).iter().map(Asked::of).collect();
+    let mut calls: Vec<Asked> = list(&attributes.structure(&["ai.response.toolCalls"])).iter().map(Asked::of).collect();
     for call in &mut calls {
         unwrap_refusal(item, call);
     }

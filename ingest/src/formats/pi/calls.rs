@@ -5,6 +5,7 @@ use super::results;
 use super::wire::{Block, InnerCall, Message};
 use crate::evidence::{Call, Ending, Mark, Reply};
 use crate::formats::json::{Raw, Shape, parse, time_of};
+use crate::formats::unreadable::UNMATCHED_RESULT;
 use crate::meaning::Fault;
 use crate::read::{Collector, Reason, Thread};
 use crate::{HashMap, HashSet};
@@ -115,7 +116,7 @@ impl Calls {
                 self.end(waiting, result, text, result.is_error == Some(true), mark, out);
             }
             None if self.ids.contains(&crate::hash(id)) => {}
-            None => out.skip(Reason::BadRecord, "a tool result answers no call before it"),
+            None => out.skip(Reason::BadRecord, UNMATCHED_RESULT),
         }
     }
 

@@ -15,7 +15,7 @@ mod wire;
 use std::path::{Path, PathBuf};
 
 use super::agent::{Agent, Whereabouts, roots};
-use super::editors::in_each;
+use super::paths::in_each;
 
 const DATABASE_NAME: &str = "openclaw-agent.sqlite";
 /// Parts of the names of traces, snapshots, locks and backups among OpenClaw's sessions.

@@ -6,8 +6,9 @@ use tracewheel_store::{Channel, SessionRole};
 
 use super::conversation::Conversation;
 use super::wire::{Entry, OPENCLAW_AGENT, PI_AGENT};
-use crate::evidence::{Head, session_id};
+use crate::evidence::Head;
 use crate::formats::holds::Holds;
+use crate::formats::ids::is_uuid;
 use crate::formats::json::{Shape, rfc3339};
 use crate::formats::{Adapter, Format, LineAdapter, Shows, Unreadable};
 use crate::read::Collector;
@@ -56,7 +57,7 @@ pub(super) fn is_among_openclaws(path: &Path) -> bool {
 /// The id in a log's name: pi's `<time>_<id>.jsonl`, or OpenClaw's `<id>.jsonl` with whatever it adds.
 fn id_in(path: &str) -> Option<&str> {
     let id = path.rsplit(['/', '\\']).next()?.rsplit('_').next()?.get(..36)?;
-    (session_id(PI_AGENT, id) == id).then_some(id)
+    is_uuid(id).then_some(id)
 }
 
 /// As in `subagent-worker-3fa81c07-1`.

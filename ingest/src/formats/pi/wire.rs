@@ -83,13 +83,6 @@ pub(super) struct InnerCall<'a> {
 }
 
 impl<'a> Message<'a> {
-    fn blocks(&self) -> &[Block<'a>] {
-        match &self.content {
-            Content::Blocks(blocks) => blocks,
-            Content::Text(_) => &[],
-        }
-    }
-
     pub(super) fn text(&self) -> String {
         match &self.content {
             Content::Text(text) => text.to_string(),
@@ -100,15 +93,15 @@ impl<'a> Message<'a> {
     }
 
     pub(super) fn thinking(&self) -> String {
-        self.blocks().iter().filter_map(|block| block.thinking.as_deref()).collect::<Vec<_>>().join("\n")
+        self.content.blocks().iter().filter_map(|block| block.thinking.as_deref()).collect::<Vec<_>>().join("\n")
     }
 
     pub(super) fn calls(&self) -> Vec<&Block<'a>> {
-        self.blocks().iter().filter(|block| &*block.kind == "toolCall").collect()
+        self.content.blocks().iter().filter(|block| &*block.kind == "toolCall").collect()
     }
 
     pub(super) fn images(&self) -> usize {
-        self.blocks().iter().filter(|block| &*block.kind == "image").count()
+        self.content.blocks().iter().filter(|block| &*block.kind == "image").count()
     }
 
     pub(super) fn usage(&self) -> Usage {

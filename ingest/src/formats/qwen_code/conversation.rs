@@ -9,6 +9,7 @@ use crate::evidence::{Call, Ending, Mark, PromptKind, Usage};
 use crate::formats::Unreadable;
 use crate::formats::injected::typed_words;
 use crate::formats::json::{parse, rfc3339};
+use crate::formats::unreadable::UNMATCHED_RESULT;
 use crate::read::{Collector, Reason, Thread};
 
 /// A custom command's expansion is logged at once. Nobody types a prompt so soon after another command.
@@ -164,7 +165,7 @@ impl Conversation {
         out.drop_images(row.images());
         for answer in row.parts().iter().filter_map(|part| part.function_response.as_ref()) {
             let Some(place) = self.waiting_for(answer.id.as_deref(), &answer.name) else {
-                out.skip(Reason::BadRecord, "a tool result answers no call before it");
+                out.skip(Reason::BadRecord, UNMATCHED_RESULT);
                 continue;
             };
             let (reply, output) = calls::result(answer, row.tool_call_result.as_ref());
@@ -175,7 +176,7 @@ impl Conversation {
     }
 
     fn event(&mut self, row: &Row, payload: &Payload, mark: Mark, out: &mut Collector) -> Result<(), Unreadable> {
-        let json = payload.ui_event.ok_or_else(|| Unreadable::Bad("the record has no `uiEvent`".into()))?.get();
+        let json = payload.ui_event.ok_or_else(|| Unreadable::missing("uiEvent"))?.get();
         let (event, key): (Event, _) = (serde_json::from_str(json)?, row.uuid.to_string());
         let usage = || serde_json::from_str(json).map(Counts::usage);
         let helper = telemetry::helper_of(out.head(self.thread), &event).map(|head| out.thread(head));

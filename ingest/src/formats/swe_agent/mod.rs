@@ -13,16 +13,16 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
-use serde_json::Value;
 use serde_json::value::RawValue;
 use tracewheel_store::{Channel, SessionRole};
 
-use self::steps::{Attempt, object};
+use self::steps::Attempt;
 use super::agent::Agent;
-use super::benchmark::paths::{folder, name};
 use super::benchmark::{Resolved, instance_head};
 use super::holds::{Holds, Times, Tokens};
 use super::json::Shape;
+use super::loose::{owned, structure_of};
+use super::paths::{folder, name};
 use super::{Adapter, Format, Shows, Unreadable};
 use crate::evidence::{Head, Verdict};
 use crate::read::Collector;
@@ -99,7 +99,7 @@ fn read(text: &str, path: &Path, out: &mut Collector) -> Result<(), Unreadable> 
             let (id, parent) = (format!("{}/{}", main.id, number + 1), Some(main.id.clone()));
             Head { id, parent, role: SessionRole::Subagent, ..Head::default() }
         };
-        let (config, owned) = (object(&attempt.replay_config), |value: &Value| value.as_str().map(str::to_owned));
+        let config = structure_of(&attempt.replay_config);
         let thread = out.thread(Head {
             agent: Some(AGENT.to_owned()),
             agent_version: owned(&attempt.info["swe_agent_version"]),

@@ -10,7 +10,7 @@ use super::endings;
 use crate::evidence::{Call, Covers, Ending, LOCAL_KEY, PromptKind, Reply, Response, Usage};
 use crate::formats::Unreadable;
 use crate::formats::json::{Parts, Str, between, parse};
-use crate::formats::reported::Reported;
+use crate::formats::loose::{count, structure_of};
 use crate::meaning::Fault;
 use crate::read::{Collector, Thread};
 
@@ -25,6 +25,7 @@ pub(super) struct Attempt<'a> {
     pub(super) trajectory: Vec<&'a RawValue>,
     history: Vec<&'a RawValue>,
     pub(super) info: Value,
+    /// Some versions write it as a string of JSON.
     pub(super) replay_config: Value,
     pub(super) attempts: Vec<Attempt<'a>>,
 }
@@ -45,11 +46,6 @@ struct Step<'a> {
     observation: Option<Str<'a>>,
     execution_time: Option<f64>,
     state: Value,
-}
-
-/// Some versions write an object as a string of JSON.
-pub(super) fn object(field: &Value) -> Value {
-    field.as_str().map_or_else(|| field.clone(), |json| serde_json::from_str(json).unwrap_or_default())
 }
 
 impl Attempt<'_> {
@@ -78,15 +74,15 @@ impl Attempt<'_> {
                         [&step.thought, &step.action].into_iter().flatten().map(|text| text.len() as i64).sum::<i64>();
                 }
                 Err(error) => {
-                    out.skip_unreadable(&Unreadable::Within(format!("trajectory[{index}]"), Box::new(error.into())));
+                    out.skip_unreadable(&Unreadable::within(format!("trajectory[{index}]"), error));
                 }
             }
         }
 
-        let count = |name: &str| Reported::from(self.info["model_stats"][name].clone()).count().filter(|sum| *sum > 0);
+        let total = |name: &str| count(&self.info["model_stats"][name]).filter(|sum| *sum > 0);
         // Each request holds all that the model said before. Some versions count only a small part of a request.
-        let input = count("tokens_sent").filter(|sent| sent * MOST_BYTES_A_TOKEN >= sent_again);
-        let usage = Usage { input, output: count("tokens_received"), ..Usage::default() };
+        let input = total("tokens_sent").filter(|sent| sent * MOST_BYTES_A_TOKEN >= sent_again);
+        let usage = Usage { input, output: total("tokens_received"), ..Usage::default() };
         if usage != Usage::default() {
             let author = out.author(None, None, None);
             out.total(thread, start, format!("{LOCAL_KEY}total"), Covers::Session, usage, author);
@@ -118,7 +114,7 @@ impl Step<'_> {
             return out.message(thread, mark, key, MessageRole::System, thought);
         }
         // Where the state is a string it is that before the step, and elsewhere that after it.
-        let state = object(&self.state);
+        let state = structure_of(&self.state);
         if self.state.is_string() || index == 0 {
             editor.note_state(&state);
         }

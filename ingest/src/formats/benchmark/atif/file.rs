@@ -7,7 +7,7 @@ use tracewheel_store::SessionRole;
 use super::place::Place;
 use super::wire::Reference;
 use crate::evidence::Head;
-use crate::formats::benchmark::paths::folder;
+use crate::formats::paths::folder;
 use crate::read::{Collector, Thread};
 
 pub(super) struct File<'a> {

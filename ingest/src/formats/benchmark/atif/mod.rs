@@ -13,11 +13,11 @@ use self::file::{File, adopt, child};
 use self::place::Place;
 use self::steps::Conversation;
 use self::wire::{Agent, Step, Trajectory};
-use super::paths::folder;
 use crate::evidence::Head;
 use crate::formats::Shows;
 use crate::formats::holds::{Holds, Times};
 use crate::formats::json::Str;
+use crate::formats::paths::folder;
 use crate::formats::{Adapter, Format, Unreadable};
 use crate::read::{Collector, Reason, Thread};
 

@@ -7,9 +7,10 @@ use std::path::Path;
 
 use tracewheel_store::SessionRole;
 
-use crate::evidence::{Head, session_id};
+use crate::evidence::Head;
 use crate::formats::benchmark::harbor::{trial_above, trial_head};
-use crate::formats::benchmark::paths::{folder, name, stem};
+use crate::formats::ids::is_uuid;
+use crate::formats::paths::{folder, name, stem};
 
 pub(super) struct Place {
     pub(super) head: Head,
@@ -53,9 +54,8 @@ fn alone(path: &Path, stem: &str, session: Option<&str>) -> Head {
     let Some(session) = session.map(|session| continued(session, "-cont-").0) else {
         return Head { id: format!("atif:{}/{stem}", name(folder(path))), ..Head::default() };
     };
-    let is_uuid = session_id("atif", session) == session;
     // A copy under another name has the same steps.
-    let copies_from = is_uuid.then(|| format!("atif:{session}")).into_iter().collect();
+    let copies_from = is_uuid(session).then(|| format!("atif:{session}")).into_iter().collect();
     Head { id: format!("atif:{session}/{stem}"), copies_from, ..Head::default() }
 }
 

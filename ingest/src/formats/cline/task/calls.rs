@@ -7,6 +7,8 @@ use super::results::Answer;
 use super::wire::Entry;
 use super::xml;
 use crate::formats::json::parse;
+use crate::formats::loose::text_of;
+use crate::formats::mcp;
 use crate::formats::message_blocks::Blocks;
 
 const MCP: &str = "use_mcp_tool";
@@ -148,15 +150,9 @@ impl Wanted {
 
     /// Its tool and arguments as the store has them.
     pub(super) fn spelled(&self) -> (String, Option<String>) {
-        let text = |value: &Value| match value {
-            Value::Null => None,
-            Value::String(text) => Some(text.clone()),
-            other => Some(other.to_string()),
-        };
+        let text = |value: &Value| text_of(value).map(String::from);
         match self.arguments["server_name"].as_str().zip(self.arguments["tool_name"].as_str()) {
-            Some((server, tool)) if self.name == MCP => {
-                (format!("mcp__{server}__{tool}"), text(&self.arguments["arguments"]))
-            }
+            Some((server, tool)) if self.name == MCP => (mcp::name(server, tool), text(&self.arguments["arguments"])),
             _ => (self.name.clone(), text(&self.arguments)),
         }
     }

@@ -23,9 +23,10 @@ use self::wire::{Entry, Listing, Message, Metadata};
 use super::names::{CLINE, KILO, KILO_EXTENSION, ROO};
 use crate::evidence::{Head, session_id};
 use crate::formats::holds::{Holds, Times};
+use crate::formats::ids::is_uuid;
 use crate::formats::json::between;
 use crate::formats::message_blocks::each;
-use crate::formats::{Adapter, Format, Shows, Unreadable};
+use crate::formats::{Adapter, Format, Shows, Unreadable, paths};
 use crate::read::{Collector, read_partner};
 
 pub(super) const SCREEN: &str = "ui_messages.json";
@@ -91,15 +92,13 @@ pub(super) static HISTORY_ALONE: Format = Format {
     channel: Channel::File,
     shows: Shows::CALLS,
     holds: Holds::UNREAD,
-    recognises: |shape, path| {
-        shape.is_array && path.file_name().is_some_and(|name| name.to_string_lossy().starts_with(HISTORY))
-    },
+    recognises: |shape, path| shape.is_array && paths::name(path).starts_with(HISTORY),
     adapter: Adapter::Refused("it omits tokens; ingest the task's whole folder, with its ui_messages.json"),
 };
 
 /// Cline names a task after the time, and the others by a UUID.
 pub(super) fn is_id(name: &str) -> bool {
-    is_time(name) || session_id(ROO, name) == name
+    is_time(name) || is_uuid(name)
 }
 
 fn is_time(name: &str) -> bool {

@@ -35,7 +35,7 @@ pub(super) fn of<'a>(
     let mut steps = Vec::new();
     for (start, entries) in rest.chunk_by(|_, next| next.kind() != REQUEST).filter_map(|chunk| chunk.split_first()) {
         let request = serde_json::from_str::<Request>(start.text()).unwrap_or_else(|error| {
-            out.skip_unreadable(&Unreadable::Within(format!("{REQUEST} at {}", start.ts), Box::new(error.into())));
+            out.skip_unreadable(&Unreadable::within(format!("{REQUEST} at {}", start.ts), error));
             Request::default()
         });
         steps.push(Step { start, request, entries, exchange: None });

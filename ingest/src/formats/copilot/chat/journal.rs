@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::request::{Chat, KNOWN_VERSION};
-use crate::formats::loose::name_at;
+use crate::formats::paths::name_at;
 use crate::formats::{LineAdapter, Unreadable};
 use crate::read::Collector;
 

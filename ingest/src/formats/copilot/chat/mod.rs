@@ -74,7 +74,7 @@ fn read(text: &str, _: &Path, out: &mut Collector) -> Result<(), Unreadable> {
         match serde_json::from_str(request.get()) {
             Ok(fields) => chat.request(&Value::Object(fields), index, index + 1 < requests.len(), out),
             Err(error) => {
-                out.skip_unreadable(&Unreadable::Within(format!("requests[{index}]"), Box::new(error.into())));
+                out.skip_unreadable(&Unreadable::within(format!("requests[{index}]"), error));
             }
         }
     }

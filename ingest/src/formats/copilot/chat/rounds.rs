@@ -10,7 +10,8 @@ use super::parts::{Part, Parts, SUBAGENTS, TERMINAL, provider_id};
 use super::results;
 use crate::HashMap;
 use crate::evidence::{Author, Call, Ending, Reply, Response};
-use crate::formats::loose::{arguments, list, time, tool_name};
+use crate::formats::loose::{list, text_of, time};
+use crate::formats::mcp;
 use crate::formats::side_sessions::below;
 use crate::meaning::Fault;
 use crate::read::{Collector, Thread};
@@ -88,7 +89,7 @@ impl<'a> Rounds<'a> {
 
     fn call(&mut self, asked: &'a Value, at: Option<Time>, batch: &str, out: &mut Collector) {
         let [logged_id, name] = ["id", "name"].map(|field| asked[field].as_str().unwrap_or_default());
-        let (id, given) = (provider_id(logged_id), arguments(&asked["arguments"]));
+        let (id, given) = (provider_id(logged_id), text_of(&asked["arguments"]));
         let part = self.parts.take(id, given.as_deref().filter(|_| name == TERMINAL));
         let result = &self.request["result"]["metadata"]["toolCallResults"][logged_id];
         let text = result.is_object().then(|| results::text(result));
@@ -115,7 +116,7 @@ impl<'a> Rounds<'a> {
 
     fn new_call(&self, name: &str, id: &str, batch: &str, author: &Arc<Author>) -> Call {
         Call {
-            tool: tool_name(name),
+            tool: mcp::from_prefixed(name),
             batch: batch.to_owned(),
             author: Arc::clone(author),
             cwd: self.cwd.clone(),

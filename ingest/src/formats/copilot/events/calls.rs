@@ -7,8 +7,9 @@ use super::results::{self, Outcome};
 use super::wire::Row;
 use crate::HashMap;
 use crate::evidence::{Call, Ending, Mark, Reply};
-use crate::formats::Unreadable;
-use crate::formats::loose::{arguments, filled, tool_name};
+use crate::formats::loose::{filled, text_of};
+use crate::formats::unreadable::UNMATCHED_RESULT;
+use crate::formats::{Unreadable, mcp};
 use crate::meaning::Fault;
 use crate::read::{Collector, Thread};
 
@@ -61,12 +62,12 @@ impl Calls {
         out: &mut Collector,
     ) {
         call.tool = match filled(&request["mcpServerName"]).zip(filled(&request["mcpToolName"])) {
-            Some((server, tool)) => format!("mcp__{server}__{tool}"),
-            None => tool_name(request["name"].as_str().unwrap_or_default()),
+            Some((server, tool)) => mcp::name(server, tool),
+            None => mcp::from_prefixed(request["name"].as_str().unwrap_or_default()),
         };
         let id = request["toolCallId"].as_str().unwrap_or_default().to_owned();
         call.native_id = Some(id.clone());
-        let given = arguments(&request["arguments"]);
+        let given = text_of(&request["arguments"]);
         let shell = ["shellId", "sessionId"].iter().find_map(|name| filled(&request["arguments"][*name]));
         let (tool, shell) = (call.tool.clone(), shell.map(str::to_owned));
         let mut asked = Asked { key: key.clone(), tool, shell, poll: None, refusal: None, approved_at: None };
@@ -126,7 +127,7 @@ impl Calls {
         out: &mut Collector,
     ) -> Result<(), Unreadable> {
         let found = self.find(thread, row).map(|(thread, asked)| (thread, asked.clone()));
-        let (thread, asked) = found.ok_or_else(|| Unreadable::Bad("a tool result answers no call before it".into()))?;
+        let (thread, asked) = found.ok_or_else(|| Unreadable::Bad(UNMATCHED_RESULT.into()))?;
         self.open.retain(|(_, key)| *key != asked.key);
         let Outcome { mut reply, output, shell } = results::of(&asked.tool, row);
         let has_failed = reply.is_native_error == Some(true);

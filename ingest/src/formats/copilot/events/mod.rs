@@ -19,7 +19,7 @@ use self::wire::{Row, START};
 use crate::evidence::Head;
 use crate::formats::holds::{Holds, Tokens};
 use crate::formats::json::{Shape, Str};
-use crate::formats::loose::name_at;
+use crate::formats::paths::name_at;
 use crate::formats::{Adapter, Format, LineAdapter, Shows, Unreadable};
 use crate::read::Collector;
 
