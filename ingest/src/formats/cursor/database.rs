@@ -32,7 +32,6 @@ pub(super) static DATABASE: Format = Format {
 };
 
 const KNOWN_BUBBLE_VERSION: u64 = 3;
-const HAS_TABLE: &str = "select count(*) > 0 from sqlite_master where type = 'table' and name = ?";
 /// The rows whose key starts with the parameter and a colon. Unlike `like`, a range uses the index.
 const BELOW: &str = "select key, value from cursorDiskKV
     where key > ?1 || ':' and key < ?1 || ';' and value is not null order by key";
@@ -71,7 +70,7 @@ impl Composer {
 }
 
 fn read(database: &Connection, out: &mut Collector) -> rusqlite::Result<bool> {
-    if !has_table(database, "cursorDiskKV")? {
+    if !database.table_exists(None, "cursorDiskKV")? {
         return Ok(false);
     }
     out.start(&DATABASE);
@@ -101,10 +100,6 @@ fn read(database: &Connection, out: &mut Collector) -> rusqlite::Result<bool> {
         }
     }
     Ok(true)
-}
-
-fn has_table(database: &Connection, name: &str) -> rusqlite::Result<bool> {
-    database.query_row(HAS_TABLE, [name], |row| row.get(0))
 }
 
 /// A file's text before or after an edit.
@@ -143,7 +138,7 @@ impl Rows<'_> {
         folders: &mut HashMap<String, String>,
         out: &mut Collector,
     ) -> rusqlite::Result<()> {
-        if !has_table(self.database, table)? {
+        if !self.database.table_exists(None, table)? {
             return Ok(());
         }
         let mut query = self.database.prepare(sql)?;

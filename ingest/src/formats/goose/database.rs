@@ -6,6 +6,7 @@ use tracewheel_store::{Channel, Time};
 
 use super::conversation::Conversation;
 use super::wire::{Charge, Message, Metadata};
+use crate::HashMap;
 use crate::evidence::{Covers, Head, LOCAL_KEY, Usage, session_id};
 use crate::formats::field::Field;
 use crate::formats::holds::{Holds, Times};
@@ -13,7 +14,6 @@ use crate::formats::json::Count;
 use crate::formats::message_blocks::Blocks;
 use crate::formats::{Adapter, Format, Shows, Unreadable};
 use crate::read::{Collector, repair};
-use crate::{HashMap, HashSet};
 
 const AGENT: &str = "goose";
 /// A row that is carried forward is no request, but the part of the session's total that the other rows lack.
@@ -55,11 +55,6 @@ struct Stored {
     is_repaired: bool,
 }
 
-fn names(database: &Connection, sql: &str) -> rusqlite::Result<HashSet<String>> {
-    let mut statement = database.prepare(sql)?;
-    statement.query_map([], |row| row.get::<_, String>(0))?.collect()
-}
-
 fn rows<T>(
     database: &Connection,
     sql: &str,
@@ -71,11 +66,7 @@ fn rows<T>(
 }
 
 fn read(database: &Connection, out: &mut Collector) -> rusqlite::Result<bool> {
-    let tables = names(database, "select name from sqlite_master where type = 'table'")?;
-    let has = |table: &str, column: &str| -> rusqlite::Result<bool> {
-        let sql = format!("select name from pragma_table_info('{table}')");
-        Ok(tables.contains(table) && names(database, &sql)?.contains(column))
-    };
+    let has = |table: &str, column: &str| database.column_exists(None, table, column);
     if !(has("sessions", "working_dir")? && has("messages", "content_json")? && has("messages", "created_timestamp")?) {
         return Ok(false);
     }
@@ -104,7 +95,7 @@ fn read(database: &Connection, out: &mut Collector) -> rusqlite::Result<bool> {
         let stored = rows(database, sql, of, stored)?;
         let messages: Vec<Message> = stored.iter().filter_map(|row| message(row, out)).collect();
         let mut ledger = Vec::new();
-        if tables.contains("usage_ledger") {
+        if database.table_exists(None, "usage_ledger")? {
             ledger = rows(database, CHARGES, of, charge)?;
             ledger.iter_mut().for_each(|charge| charge.key = format!("{LOCAL_KEY}{id}:{}", charge.key));
         }

@@ -36,11 +36,12 @@ const SESSION_TABLES: [&str; 2] = ["session", "session_v2"];
 
 /// Returns whether the database is OpenCode's.
 pub(crate) fn read(database: &Connection, out: &mut Collector) -> rusqlite::Result<bool> {
-    let mut names = database.prepare("select name from sqlite_master where type = 'table'")?;
-    let tables: HashSet<String> = names.query_map([], |row| row.get(0))?.collect::<Result<_, _>>()?;
-    let has_parts = tables.contains("message") && tables.contains("part");
-    let has_whole_messages = tables.contains("session_message");
-    let session_tables = SESSION_TABLES.into_iter().filter(|table| tables.contains(*table)).collect_vec();
+    let has = |table: &str| database.table_exists(None, table);
+    let (has_parts, has_whole_messages) = (has("message")? && has("part")?, has("session_message")?);
+    let mut session_tables: Vec<&str> = Vec::new();
+    for table in SESSION_TABLES {
+        session_tables.extend(has(table)?.then_some(table));
+    }
     if session_tables.is_empty() || !(has_parts || has_whole_messages) {
         return Ok(false);
     }
@@ -79,7 +80,7 @@ pub(crate) fn read(database: &Connection, out: &mut Collector) -> rusqlite::Resu
         let sql = format!("select 1 from {table} where session_id not in ({known})");
         reader.skip(&sql, Reason::BadRecord, &format!("a row of `{table}` belongs to no session"), out)?;
     }
-    if tables.contains("session_part") {
+    if has("session_part")? {
         reader.skip(
             "select 1 from session_part",
             Reason::UnknownRecord,

@@ -21,12 +21,9 @@ pub(super) static DATABASE: Format = Format {
     adapter: Adapter::Database(read),
 };
 
-const OWN_TABLES: &str =
-    "select count(*) from sqlite_master where type = 'table' and name in ('session_windows', 'transcript_events')";
-
 /// Columns come and go between versions, so they are taken by name.
 fn read(database: &Connection, _: &Path, out: &mut Collector) -> rusqlite::Result<bool> {
-    if database.query_row(OWN_TABLES, [], |row| row.get::<_, i64>(0))? < 2 {
+    if !(database.table_exists(None, "session_windows")? && database.table_exists(None, "transcript_events")?) {
         return Ok(false);
     }
     out.start(&DATABASE);
