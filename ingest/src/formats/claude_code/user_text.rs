@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use crate::evidence::PromptKind;
 use crate::formats::json::between;
 
+/// How the summary starts that replaces a compacted history.
+pub(crate) const SUMMARY: &str = "This session is being continued from a previous conversation";
 /// Starts of the agent's own output.
 const NOTICES: &[&str] = &[
     "<local-command-stdout>",
@@ -29,7 +31,7 @@ const CONTEXT: &[&str] = &[
     "<local-command-caveat>",
     "<user-prompt-submit-hook>",
     "Caveat: The messages below were generated",
-    "This session is being continued from a previous conversation",
+    SUMMARY,
 ];
 /// Elements that can stand before the typed text, in the same record.
 const WRAPPERS: [(&str, &str); 5] = [

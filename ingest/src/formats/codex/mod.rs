@@ -7,29 +7,25 @@ pub(super) mod output;
 mod polls;
 mod responses;
 pub(super) mod script;
+mod session;
 #[cfg(test)]
 mod tests;
 mod turns;
 mod wire;
 
-use std::sync::Arc;
-
-use serde_json::Value;
-use tracewheel_store::{Channel, EventKind, MessageRole, SessionRole};
+use tracewheel_store::{Channel, EventKind};
 
 pub(super) use self::calls::Calls;
-use self::responses::Responses;
-use self::wire::{IGNORED_ITEMS, IGNORED_TYPES, Line, Payload};
+use self::session::Session;
+pub(super) use self::turns::is_injected;
+pub(super) use self::wire::AGENT;
+use self::wire::{IGNORED_TYPES, Line, Payload};
 use super::agent::{Agent, Whereabouts, roots};
-use super::ids::Ids;
-use super::json::{Parts, Shape, Str, parse, rfc3339};
-use super::{Adapter, Format, LineAdapter, Unreadable};
-use crate::evidence::{Author, Call, Head, LOCAL_KEY, Mark, Response, session_id};
-use crate::formats::Shows;
-use crate::formats::holds::Holds;
-use crate::read::{Collector, Thread};
-
-pub(super) const AGENT: &str = "codex";
+use super::holds::Holds;
+use super::json::{Shape, rfc3339};
+use super::{Adapter, Format, LineAdapter, Shows, Unreadable, paths};
+use crate::evidence::session_id;
+use crate::read::Collector;
 
 pub(super) static DECLARED: Agent = Agent {
     folders: || {
@@ -82,32 +78,10 @@ static EXEC_JSON: Format = Format {
     ),
 };
 
-/// Starts of the `user` items that Codex itself writes.
-pub(super) const INJECTED: [&str; 3] = ["<", "# AGENTS.md instructions", "Warning: "];
-
 #[derive(Clone)]
 struct Rollout {
     named_id: Option<String>,
     session: Option<Session>,
-}
-
-#[derive(Clone)]
-struct Session {
-    thread: Thread,
-    is_main: bool,
-    /// Lines below this ordinal are the parent's history.
-    first_own_ordinal: u64,
-    author: Arc<Author>,
-    cwd: Option<String>,
-    turn_id: Option<String>,
-    /// Between a task's start and end: whether it has had its prompt.
-    task: Option<bool>,
-    /// Whether the running turn is another agent's.
-    is_imported: bool,
-    goal: Option<String>,
-    responses: Responses,
-    call_ids: Ids,
-    calls: Calls,
 }
 
 impl LineAdapter for Rollout {
@@ -174,146 +148,5 @@ impl LineAdapter for Rollout {
         if let Some(session) = self.session {
             session.calls.finish(out);
         }
-    }
-}
-
-impl Session {
-    fn open(id: &str, header: &Payload, mark: Mark, out: &mut Collector) -> Self {
-        let owned = |text: &Option<Str>| text.as_deref().map(str::to_owned);
-        let source: Value = parse(header.source).unwrap_or_default();
-        let spawner = source["subagent"]["thread_spawn"]["parent_thread_id"].as_str();
-        let root = header.session_id.as_deref().filter(|root| *root != id);
-        let is_subagent = header.parent_thread_id.is_some() || source.get("subagent").is_some();
-        let parent = header.parent_thread_id.as_deref().or(spawner).or(root).filter(|_| is_subagent);
-        let git = header.git.as_ref();
-        let thread = out.thread(Head {
-            role: if is_subagent { SessionRole::Subagent } else { SessionRole::Main },
-            parent: parent.map(|parent| session_id(AGENT, parent)),
-            root: root.filter(|_| is_subagent).map(|root| session_id(AGENT, root)),
-            copies_from: header.forked_from_id.iter().map(|original| session_id(AGENT, original)).collect(),
-            cwd: owned(&header.cwd),
-            repository: git.and_then(|git| owned(&git.repository_url)),
-            branch: git.and_then(|git| owned(&git.branch)),
-            commit: git.and_then(|git| owned(&git.commit_hash)),
-            started_at: mark.at,
-            ..Head::new(AGENT, id)
-        });
-        Self {
-            thread,
-            is_main: !is_subagent,
-            first_own_ordinal: header.subagent_history_start_ordinal.unwrap_or(0),
-            author: out.author(None, None, header.cli_version.as_deref()),
-            cwd: owned(&header.cwd),
-            turn_id: None,
-            task: None,
-            is_imported: false,
-            goal: None,
-            responses: Responses::default(),
-            call_ids: Ids::default(),
-            calls: Calls::new(thread),
-        }
-    }
-
-    fn configure(&mut self, context: &Payload, out: &mut Collector) {
-        let model = context.model.as_deref().or(self.author.model.as_deref());
-        self.author = out.author(model, context.effort.as_deref(), self.author.agent_version.as_deref());
-        self.cwd = context.cwd.as_deref().map(str::to_owned).or(self.cwd.take());
-    }
-
-    /// A key for a record that has no id. A fork replays its parent under new times, so the key is
-    /// made of what survives that: the content, the turn, and how far the conversation had come.
-    fn key(&self, kind: &str, text: &str) -> String {
-        let turn = self.turn_id.as_deref().unwrap_or_default();
-        format!("{LOCAL_KEY}{:x}", crate::hash_all([kind, text, turn, self.responses.progress()]))
-    }
-
-    fn ran(&mut self, payload: &Payload, mark: Mark, out: &mut Collector) {
-        if let Some(id) = payload.call_id.as_deref().or(payload.id.as_deref()) {
-            self.calls.ran(&self.call_ids.latest(id), payload, mark, out);
-        }
-    }
-
-    fn event(&mut self, event: &Payload, mark: Mark, out: &mut Collector) {
-        let happened = |kind, session: &Self, out: &mut Collector| {
-            out.event(session.thread, mark, session.key(&event.kind, ""), kind, None);
-        };
-        match (&*event.kind, &event.item) {
-            ("task_started" | "turn_started", _) => self.start_task(event.turn_id.as_deref(), out),
-            ("task_complete" | "turn_complete", _) if self.is_imported => (self.task, self.is_imported) = (None, false),
-            _ if self.is_imported => self.responses.inherit(event),
-            ("thread_goal_updated", _) => self.set_goal(event, mark, out),
-            ("user_message", _) => self.prompt(&parse::<Str>(event.message).unwrap_or_default(), mark, out),
-            ("item_completed", Some(item)) if &*item.kind == "UserMessage" => {
-                self.prompt(&item.content.text(), mark, out)
-            }
-            ("item_completed", Some(item)) => self.ran(item, mark, out),
-            ("exec_command_end" | "patch_apply_end" | "mcp_tool_call_end", _) => self.ran(event, mark, out),
-            ("token_count", _) => self.responses.count(event, self.thread, mark, &self.author, out),
-            ("task_complete" | "turn_complete" | "turn_aborted", _) => {
-                if event.error.is_some() {
-                    happened(EventKind::ApiError, self, out);
-                } else if self.is_main && parse::<Str>(event.reason).as_deref() == Some("interrupted") {
-                    happened(EventKind::Interrupt, self, out);
-                }
-                self.task = None;
-                self.responses.end();
-            }
-            ("error" | "stream_error", _) => happened(EventKind::ApiError, self, out),
-            // The other events drive the display, and repeat the items.
-            _ => {}
-        }
-    }
-
-    fn item(&mut self, item: &Payload, is_bare: bool, mark: Mark, out: &mut Collector) -> Result<(), Unreadable> {
-        match (&*item.kind, item.role.as_deref()) {
-            ("message", Some("user")) => self.user_item(&item.content, is_bare, mark, out),
-            ("message", Some("assistant")) => {
-                self.model_item(is_bare, mark, out);
-                let text = item.content.text();
-                out.message(self.thread, mark, self.key("said", &text), MessageRole::Assistant, &text);
-            }
-            ("message", _) => {}
-            ("reasoning", _) => {
-                self.model_item(is_bare, mark, out);
-                let summary = parse::<Parts>(item.summary).unwrap_or_default();
-                let text = summary.text();
-                out.message(self.thread, mark, self.key("thought", &text), MessageRole::Reasoning, &text);
-            }
-            (kind, _) if kind.ends_with("_call") => {
-                let batch = self.model_item(is_bare, mark, out);
-                let id = item.call_id.as_deref().or(item.id.as_deref());
-                let key = match id {
-                    Some(id) => {
-                        self.call_ids.key(id, self.responses.occasion(id, item.arguments.map_or("", |raw| raw.get())))
-                    }
-                    None => self.key(kind, item.action.map_or("", |action| action.get())),
-                };
-                self.responses.passed(&key);
-                let native_id = id.filter(|id| *id != key).map(str::to_owned);
-                let (author, cwd) = (self.author.clone(), self.cwd.clone());
-                let call = Call { batch, author, cwd, native_id, ..Call::default() };
-                self.calls.call(item, key, call, mark, out);
-            }
-            (kind, _) if kind.ends_with("_output") => {
-                let id = item.call_id.as_deref().ok_or_else(|| Unreadable::Bad("an output has no `call_id`".into()))?;
-                self.responses.close();
-                self.calls.output(&self.call_ids.latest(id), &item.output, mark, out);
-            }
-            (kind, _) if IGNORED_ITEMS.contains(&kind) => {}
-            (kind, _) => return Err(Unreadable::UnknownType(kind.to_owned())),
-        }
-        Ok(())
-    }
-
-    /// Returns the name of the response that the item is part of.
-    fn model_item(&mut self, is_bare: bool, mark: Mark, out: &mut Collector) -> String {
-        let batch = self.responses.item(mark);
-        if is_bare {
-            // The first generation logs no usage, so its responses are known only by their items.
-            let response = Response { author: self.author.clone(), ..Response::default() };
-            out.response(self.thread, mark, batch.clone(), response);
-            self.responses.passed(&batch);
-        }
-        batch
     }
 }

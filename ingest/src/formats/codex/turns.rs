@@ -2,8 +2,8 @@
 
 use tracewheel_store::MessageRole;
 
+use super::session::Session;
 use super::wire::{Goal, Payload};
-use super::{INJECTED, Session};
 use crate::evidence::{Mark, PromptKind};
 use crate::formats::injected::is_from_harness;
 use crate::formats::json::{Parts, between, parse};
@@ -11,6 +11,12 @@ use crate::read::{Collector, Reason};
 
 /// Starts the id of a turn that Codex copied from another agent's log.
 const IMPORTED_TURN: &str = "external-import-turn-";
+/// Starts of the `user` items that Codex itself writes.
+const INJECTED: [&str; 3] = ["<", "# AGENTS.md instructions", "Warning: "];
+
+pub(crate) fn is_injected(text: &str) -> bool {
+    INJECTED.iter().any(|start| text.starts_with(start))
+}
 
 impl Session {
     pub(super) fn prompt(&mut self, text: &str, mark: Mark, out: &mut Collector) {
@@ -59,7 +65,7 @@ impl Session {
             .or_else(|| between(&text, "<user_instructions>", "</user_instructions>"))
         {
             out.head(self.thread).instructions_hash.get_or_insert(crate::hash(instructions));
-        } else if is_bare && !INJECTED.iter().any(|start| text.starts_with(start)) {
+        } else if is_bare && !is_injected(&text) {
             self.prompt(&text, mark, out);
         } else if self.cwd.is_none() {
             let cwd = between(&text, "<cwd>", "</cwd>").or_else(|| between(&text, "Current working directory: ", "\n"));

@@ -8,6 +8,8 @@ use crate::evidence::Usage;
 use crate::formats::json::{Parts, Raw, Str};
 use crate::formats::reported::Reported;
 
+pub(crate) const AGENT: &str = "codex";
+
 /// Record types that say nothing about the work, or repeat what other records say.
 pub(super) const IGNORED_TYPES: &[&str] = &[
     "inter_agent_communication",

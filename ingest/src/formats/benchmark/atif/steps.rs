@@ -3,16 +3,13 @@
 use tracewheel_store::{EventKind, MessageRole, SessionRole};
 
 use super::file::{File, adopt};
-use super::producers::{Asked, Producer};
+use super::producers::{Asked, Producer, codex_output};
 use super::wire::{Agent, Observed, Step};
 use crate::evidence::{Call, LOCAL_KEY, Mark, PromptKind, Response};
-use crate::formats::claude_code::user_text::{UserText, classify};
-use crate::formats::codex::{self, Calls};
+use crate::formats::claude_code::user_text::{SUMMARY, UserText, classify};
+use crate::formats::codex::{Calls, is_injected};
 use crate::formats::json::{Str, parse, rfc3339};
 use crate::read::{Collector, Thread};
-
-/// How Claude Code starts the summary that replaces a compacted history.
-const SUMMARY: &str = "This session is being continued from a previous conversation";
 
 pub(super) struct Conversation<'a> {
     file: &'a File<'a>,
@@ -146,7 +143,7 @@ impl<'a> Conversation<'a> {
             return out.message(self.thread, mark, key, MessageRole::System, text);
         };
         if self.producer == Producer::Codex {
-            return self.codex.end(&key, &super::producers::codex_output(text), mark, out);
+            return self.codex.end(&key, &codex_output(text), mark, out);
         }
         let (reply, output) = self.producer.result(&asked, text, [&result.extra, &step.extra]);
         // All images would otherwise look like the same empty result.
@@ -160,8 +157,4 @@ fn task(steps: &[&Step]) -> Option<usize> {
     let opening = steps.iter().take_while(|step| &*step.source != "agent").enumerate();
     let from_user = opening.filter(|(_, step)| &*step.source == "user");
     from_user.max_by_key(|(_, step)| !is_injected(&step.message.text())).map(|(index, _)| index)
-}
-
-fn is_injected(text: &str) -> bool {
-    codex::INJECTED.iter().any(|start| text.starts_with(start))
 }
