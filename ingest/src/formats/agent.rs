@@ -16,7 +16,7 @@ pub(crate) struct Agent {
     pub(super) formats: &'static [&'static Format],
     /// Where it keeps its logs on this machine, whether the folders exist or not.
     pub(super) folders: fn() -> Vec<PathBuf>,
-    /// The same folders, as the manual names them.
+    /// Its folders as the manual names them.
     pub(super) places: &'static [Whereabouts],
     /// The other files that are read with this one, and not by themselves. They need not exist. It is given
     /// what `is_side_entry` is, for every file of every agent, so it must look at the names before the disk.

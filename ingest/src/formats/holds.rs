@@ -53,7 +53,7 @@ impl Holds {
         Self { tried_on: Tried::RealLogs, ..Self::sampled(lacks) }
     }
 
-    /// The same in one that was not.
+    /// Results, tokens, model and times, in a format that was tried only on samples.
     pub(super) const fn sampled(lacks: &'static str) -> Self {
         let (tokens, times) = (Tokens::ByResponse, Times::ByRecord);
         Self { results: true, tokens, model: true, times, lacks, tried_on: Tried::Samples }

@@ -1,6 +1,6 @@
 //! Messages that a harness or another agent sends in the user's role.
 
-/// The elements in which they are wrapped.
+/// The elements in which a harness wraps its messages.
 const ELEMENTS: [&str; 9] = [
     "codex_internal_context",
     "environment_context",
@@ -13,7 +13,7 @@ const ELEMENTS: [&str; 9] = [
     "user_shell_command",
 ];
 
-/// Those that the agents in editors and the other command-line agents put before or after a person's words.
+/// The elements that agents other than Claude Code and Codex put before or after a person's words.
 const AROUND_PROMPTS: [&str; 13] = [
     "attached_files",
     "current_datetime",
@@ -29,9 +29,9 @@ const AROUND_PROMPTS: [&str; 13] = [
     "system_reminder",
     "timestamp",
 ];
-/// Those in which they wrap the words themselves.
+/// The elements in which agents wrap a person's words themselves.
 const QUOTES: [&str; 6] = ["answer", "feedback", "task", "user_input", "user_message", "user_query"];
-/// How their own messages begin, where no element marks them.
+/// How agents' own messages begin, where no element marks them.
 const OPENINGS: [&str; 6] = [
     "[ERROR] You did not use a tool",
     "[OpenClaw heartbeat poll]",

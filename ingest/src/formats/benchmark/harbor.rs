@@ -8,12 +8,11 @@ use serde_json::Value;
 use tracewheel_store::Channel;
 
 use crate::evidence::{Head, Trial, Verdict};
-use crate::formats::Shows;
 use crate::formats::holds::{Holds, Times, Tokens};
 use crate::formats::json::rfc3339;
 use crate::formats::loose::owned;
 use crate::formats::paths::{folder, name, stem};
-use crate::formats::{Adapter, Format, Unreadable};
+use crate::formats::{Adapter, Format, Shows, Unreadable};
 use crate::read::Collector;
 
 pub(crate) static HARBOR_RESULT: Format = Format {

@@ -13,12 +13,11 @@ use tracewheel_store::{Channel, ErrorClass, MessageRole, Time};
 
 use super::swe_bench::instance_head;
 use crate::evidence::{Call, Ending, Head, LOCAL_KEY, Mark, PromptKind, Reply, Response, Usage};
-use crate::formats::Shows;
 use crate::formats::holds::{Holds, Times};
 use crate::formats::json::{Count, Parts, Shape, Str, between, count};
 use crate::formats::loose::owned;
 use crate::formats::paths::{folder, name, stem};
-use crate::formats::{Adapter, Format, Unreadable};
+use crate::formats::{Adapter, Format, Shows, Unreadable};
 use crate::meaning::Fault;
 use crate::read::{Collector, Thread};
 

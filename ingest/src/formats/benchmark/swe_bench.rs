@@ -11,11 +11,10 @@ use std::path::Path;
 use tracewheel_store::Channel;
 
 use crate::evidence::{Head, Trial, Verdict};
-use crate::formats::Shows;
 use crate::formats::holds::{Holds, Times, Tokens};
 use crate::formats::json::Shape;
 use crate::formats::paths::{folder, name, stem};
-use crate::formats::{Adapter, Format, Unreadable};
+use crate::formats::{Adapter, Format, Shows, Unreadable};
 use crate::read::Collector;
 
 pub(crate) static SWE_BENCH_REPORT: Format = Format {

@@ -13,10 +13,9 @@ use tracewheel_store::Channel;
 
 use self::conversation::{Conversation, MESSAGES};
 use super::agent::Agent;
+use super::holds::{Holds, Times};
 use super::json::Shape;
-use super::{Adapter, Format, Unreadable};
-use crate::formats::Shows;
-use crate::formats::holds::{Holds, Times};
+use super::{Adapter, Format, Shows, Unreadable};
 use crate::read::Collector;
 
 pub(super) static DECLARED: Agent = Agent::of(&[&CHAT]);

@@ -205,7 +205,7 @@ fn read_result<'a>(tool: &str, text: &'a str, is_error: bool, row: Option<&Row>,
     (reply, output)
 }
 
-/// The same for a result that another format has kept, with the JSON of its `toolUseResult`.
+/// Reads a result that another format has kept. `detail` is the JSON of its `toolUseResult`.
 pub(crate) fn converted_result<'a>(
     tool: &str,
     text: &'a str,

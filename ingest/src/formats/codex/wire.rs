@@ -19,7 +19,7 @@ pub(super) const IGNORED_TYPES: &[&str] = &[
     "security_risk_score",
     "world_state",
 ];
-/// The same, among response items.
+/// Response items that say nothing about the work, or repeat what other records say.
 pub(super) const IGNORED_ITEMS: &[&str] = &[
     "additional_tools",
     "agent_message",

@@ -64,7 +64,7 @@ pub(super) fn edit_between(path: &str, before: &str, after: &str) -> String {
     json!({"path": path, "old_string": old, "new_string": new}).to_string()
 }
 
-/// The same from the lines of a diff, each with its sign: `+`, `-` or a space.
+/// The arguments of an edit, made from the lines of its diff, each with its sign: `+`, `-` or a space.
 pub(super) fn edit_of_diff<'a>(path: &str, lines: impl Iterator<Item = (char, &'a str)>) -> String {
     let (mut before, mut after) = (String::new(), String::new());
     for (sign, line) in lines {

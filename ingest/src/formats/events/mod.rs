@@ -11,11 +11,10 @@ use tracewheel_store::{Channel, EventKind, MessageRole};
 use self::line::{KINDS, Kind, Line, choose, required, text};
 use self::session::{Session, Sessions};
 use super::agent::Agent;
+use super::holds::Holds;
 use super::json::Str;
-use super::{Adapter, Format, LineAdapter, Unreadable};
+use super::{Adapter, Format, LineAdapter, Shows, Unreadable};
 use crate::evidence::{Call, Mark, PromptKind, Response, Verdict};
-use crate::formats::Shows;
-use crate::formats::holds::Holds;
 use crate::read::Collector;
 
 /// A call, and the result that its line may hold.

@@ -18,12 +18,11 @@ pub(super) use self::calls::command_output;
 use self::conversation::Conversation;
 use self::wire::{AGENT, Header};
 use super::agent::{Agent, Whereabouts, roots};
+use super::holds::Holds;
 use super::ids::is_uuid;
 use super::json::{Shape, Str, rfc3339};
-use super::{Adapter, Format, LineAdapter, Unreadable};
+use super::{Adapter, Format, LineAdapter, Shows, Unreadable};
 use crate::evidence::Head;
-use crate::formats::Shows;
-use crate::formats::holds::Holds;
 use crate::read::{Collector, open};
 
 const PATH_BYTES: u64 = 4 << 10;

@@ -65,7 +65,7 @@ struct Progress {
     checkpoint: Option<i64>,
     /// The context's size by the latest note.
     size: Option<i64>,
-    /// The same, if that note is the line before. It is then the input of a response that follows.
+    /// The context's size, if it was noted on the line before. It is then the input of a response that follows.
     noted: Option<i64>,
     /// The input of the response on the line before. A note that follows adds its output.
     input: Option<i64>,

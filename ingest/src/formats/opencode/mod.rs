@@ -22,11 +22,10 @@ pub(super) use self::database::read as read_database;
 use self::parse::parse_or_skip;
 use self::wire::{Message, Session};
 use super::agent::{Agent, Whereabouts, roots};
+use super::holds::Holds;
 use super::json::{Shape, Str};
 use super::paths::is_database;
-use super::{Adapter, Format, Unreadable};
-use crate::formats::Shows;
-use crate::formats::holds::Holds;
+use super::{Adapter, Format, Shows, Unreadable};
 use crate::read::Collector;
 
 const SQLITE_ENDINGS: [&str; 3] = ["-wal", "-shm", "-journal"];

@@ -81,12 +81,12 @@ pub(super) struct Message {
     pub(super) kind: String,
     pub(super) text: Option<String>,
     pub(super) files: Option<Vec<File>>,
-    /// Of a skill.
+    /// A skill's name.
     pub(super) name: Option<String>,
-    /// Of a compaction, as is `reason`.
+    /// Only a compaction has a status and a reason.
     pub(super) status: Option<String>,
     pub(super) reason: Option<String>,
-    /// Of the run that an `idle` ends.
+    /// How the run ended, in a message of the type `idle`.
     pub(super) outcome: Option<String>,
     #[serde(rename = "content")]
     pub(super) parts: Vec<Part>,

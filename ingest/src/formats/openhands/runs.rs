@@ -41,7 +41,7 @@ pub(super) fn reports(output: &Path) -> Vec<PathBuf> {
 
 pub(super) struct Output {
     run: Option<String>,
-    /// Until they have been read.
+    /// The reports that have not been read yet.
     reports: Vec<PathBuf>,
     resolved: Option<Resolved>,
 }

@@ -28,7 +28,7 @@ pub(super) struct Event {
     pub(super) tool_call_metadata: Value,
     pub(super) llm_metrics: Value,
 
-    // Those of the SDK.
+    // The fields of the SDK.
     pub(super) kind: Option<String>,
     pub(super) system_prompt: Value,
     pub(super) llm_message: Value,

@@ -33,7 +33,7 @@ pub(super) struct Conversation {
     /// The main thread, or during a heartbeat that of the heartbeats.
     thread: Thread,
     effort: Option<String>,
-    /// That of the latest response which OpenClaw got itself, and not from another agent.
+    /// The provider of the latest response that OpenClaw got itself, and not from another agent.
     provider: Option<String>,
     /// The time of the latest result, until a response follows it.
     answered_at: Option<Time>,

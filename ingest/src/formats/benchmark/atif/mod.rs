@@ -14,11 +14,10 @@ use self::place::Place;
 use self::steps::Conversation;
 use self::wire::{Agent, Step, Trajectory};
 use crate::evidence::Head;
-use crate::formats::Shows;
 use crate::formats::holds::{Holds, Times};
 use crate::formats::json::Str;
 use crate::formats::paths::folder;
-use crate::formats::{Adapter, Format, Unreadable};
+use crate::formats::{Adapter, Format, Shows};
 use crate::read::{Collector, Reason, Thread};
 
 pub(crate) static ATIF: Format = Format {
@@ -34,7 +33,7 @@ pub(crate) static ATIF: Format = Format {
         is_atif && !shape.is_array && shape.has("steps")
     },
     adapter: Adapter::Document(|text, path, out| {
-        let trajectory: Trajectory = serde_json::from_str(text).map_err(Unreadable::Json)?;
+        let trajectory: Trajectory = serde_json::from_str(text)?;
         let session = trajectory.session_id.as_deref();
         let place = Place::of(path, session);
         out.restart_marks(place.part);

@@ -66,7 +66,7 @@ impl<'a> Part<'a> {
     }
 }
 
-/// Those that no call has taken yet.
+/// The parts that no call has taken yet.
 pub(super) struct Parts<'a> {
     all: Vec<Option<Part<'a>>>,
     places: HashMap<&'a str, usize>,

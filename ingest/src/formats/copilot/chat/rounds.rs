@@ -18,7 +18,7 @@ use crate::read::{Collector, Thread};
 
 pub(super) struct Rounds<'a> {
     thread: Thread,
-    /// The request's.
+    /// The request's key.
     key: &'a str,
     request: &'a Value,
     parts: Parts<'a>,

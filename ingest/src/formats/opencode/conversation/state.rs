@@ -13,9 +13,9 @@ pub(crate) struct Conversation {
     pub(super) thread: Thread,
     pub(super) session: Session,
     pub(super) messages: u64,
-    /// Of the latest prompt, since responses seldom repeat it.
+    /// The effort of the latest prompt, since responses seldom repeat it.
     pub(super) variant: Option<String>,
-    /// Of the latest response.
+    /// The author of the latest response.
     pub(super) author: Arc<Author>,
     /// When the latest response and its calls ran.
     pub(super) busy: Option<Range<Time>>,
