@@ -33,7 +33,7 @@ impl View {
             let id = turn.get("turn_id").and_then(Value::as_str).unwrap_or_default();
             let reply_cause = mined.tones.get(id).map(|tone| tone.cause());
             let pattern = met.get(id).and_then(|own| telling(turn, own));
-            let title = pattern.and_then(|pattern| pattern.proposal.as_ref()).map(|proposal| &proposal.title);
+            let title = pattern.and_then(|pattern| pattern.proposal.as_ref()).map(|proposal| &proposal.title.words);
             turn.extend(record! {
                 "pattern_cause": pattern.and_then(|pattern| pattern.cause), "pattern": title,
                 "advice_id": pattern.map(|pattern| &pattern.id), "reply_cause": reply_cause,

@@ -9,7 +9,7 @@ use tracewheel_store::{Kind as CallKind, Status};
 use super::costs::Costs;
 use super::part::{Part, Step, Thread};
 use super::pattern::{Hit, Hits, Kind, Pattern, Proposal, Target, by_sessions, note};
-use super::text::code;
+use super::phrase::Phrase;
 
 const LARGE_BYTES: i64 = 20_000;
 /// What a narrow read or a filtered output would still take: about 200 lines.
@@ -118,9 +118,10 @@ impl Context {
                     )
                 }
                 Key::Command(command) => {
+                    let it = Phrase::name(command);
                     let text =
-                        format!("Filter the output of {} with `tail` or `grep`; it runs to over 20 KB.", code(command));
-                    let title = format!("{} prints huge results", code(command));
+                        Phrase::of("Filter the output of {} with `tail` or `grep`; it runs to over 20 KB.", &[&it]);
+                    let title = Phrase::of("{} prints huge results", &[&it]);
                     (
                         "large_output",
                         command.as_str(),
@@ -128,11 +129,10 @@ impl Context {
                     )
                 }
                 Key::Tool(tool) => {
-                    let text = format!(
-                        "Ask {} for less at a time, by a filter or a limit; it returns over 20 KB.",
-                        code(tool)
-                    );
-                    let title = format!("{} returns huge results", code(tool));
+                    let it = Phrase::name(tool);
+                    let text =
+                        Phrase::of("Ask {} for less at a time, by a filter or a limit; it returns over 20 KB.", &[&it]);
+                    let title = Phrase::of("{} returns huge results", &[&it]);
                     (
                         "large_result",
                         tool.as_str(),
@@ -145,10 +145,10 @@ impl Context {
                 }
                 Key::Server(server) => {
                     let uses = self.uses.get(&(project.clone(), server.clone())).copied().unwrap_or(0);
-                    let text =
-                        format!("Turn the MCP server {} off in this project, or load it on demand.", code(server));
+                    let it = Phrase::name(server);
+                    let text = Phrase::of("Turn the MCP server {} off in this project, or load it on demand.", &[&it]);
                     let proposal =
-                        Proposal::line(format!("The MCP server {} is offered and not used", code(server)), text, &[]);
+                        Proposal::line(Phrase::of("The MCP server {} is offered and not used", &[&it]), text, &[]);
                     (
                         "unused_server",
                         server.as_str(),
@@ -219,8 +219,9 @@ fn files(hits: &mut Vec<Hit>) -> Option<Proposal> {
         counted.into_iter().filter(|(_, sessions)| *sessions >= LEAST_SESSIONS).map(|(file, _)| file).collect_vec();
     let is_repeated: HashSet<&String> = repeated.iter().collect();
     hits.retain(|hit| is_repeated.contains(&hit.detail));
-    let named = repeated.iter().take(NAMED_FILES).map(|file| code(file)).join(", ");
-    let text = format!("Search a large file first and read only the lines that you need, above all in {named}.");
+    let named = Phrase::names(repeated.iter().take(NAMED_FILES).map(String::as_str));
+    let text =
+        Phrase::of("Search a large file first and read only the lines that you need, above all in {}.", &[&named]);
     let first = repeated.first()?.as_str();
     Some(Proposal::line("Large files are read whole again and again", text, &[&[first], &["large", "lines", "offset"]]))
 }

@@ -36,8 +36,8 @@ fn decision(patterns: &[Pattern], id: &str) -> Result<(String, Decision)> {
         note: None,
         kind: pattern.kind,
         project: pattern.project.clone(),
-        title: proposal.title.clone(),
-        proposal: proposal.text.clone(),
+        title: proposal.title.words.clone(),
+        proposal: proposal.text.words.clone(),
         sessions: sources(pattern, proposal),
     };
     Ok((pattern.id.clone(), decision))
@@ -45,7 +45,7 @@ fn decision(patterns: &[Pattern], id: &str) -> Result<(String, Decision)> {
 
 /// Those whose words are in the proposal come first, and then the earliest.
 fn sources(pattern: &Pattern, proposal: &Proposal) -> Vec<String> {
-    let line = plain(proposal.text.trim_end_matches('.'));
+    let line = plain(proposal.text.words.trim_end_matches('.'));
     let is_quoted = |hit: &Hit| {
         let detail = plain(&hit.detail);
         let worked = hit.remedy.as_ref().map(|(Remedy::First(what) | Remedy::Instead(what))| plain(what));

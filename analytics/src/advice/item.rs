@@ -7,7 +7,8 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 
 use super::options::InstructionLine;
-use super::pattern::{Hit, Pattern, Proposal, Remedy, Target, session_count};
+use super::pattern::{Hit, Kind, Pattern, Proposal, Remedy, Target, session_count};
+use super::phrase::Phrase;
 use super::text::plain;
 use crate::{Record, record};
 
@@ -49,6 +50,24 @@ pub(super) struct Item<'a> {
     pub(super) also_in: Vec<&'a str>,
 }
 
+/// What the report needs of an item.
+#[derive(Debug, Default)]
+pub(crate) struct Advised {
+    pub(crate) id: String,
+    pub(crate) project: Option<String>,
+    pub(crate) title: Phrase,
+    pub(crate) proposal: Phrase,
+    /// Whether people asked for it themselves.
+    pub(crate) is_correction: bool,
+    /// Otherwise it is for people to do.
+    pub(crate) is_for_agents: bool,
+    /// It was adopted, and the trouble goes on.
+    pub(crate) is_adopted: bool,
+    pub(crate) sessions: u64,
+    pub(crate) weekly_usd: Option<f64>,
+    pub(crate) last_seen_ms: Option<i64>,
+}
+
 pub(super) fn time(ms: Option<i64>) -> Option<String> {
     Some(DateTime::from_timestamp_millis(ms?)?.to_rfc3339_opts(SecondsFormat::Secs, true))
 }
@@ -75,7 +94,7 @@ impl<'a> Item<'a> {
 
     /// Finds the oldest line that says it. Each line comes with its text as [`plain`] gives it.
     pub(super) fn look_in(&mut self, lines: &[(&'a InstructionLine, String)]) {
-        let (proposal, pasted) = (self.proposal, plain(self.proposal.text.trim_end_matches('.')));
+        let (proposal, pasted) = (self.proposal, plain(self.proposal.text.words.trim_end_matches('.')));
         let has_gemini = self.hits.iter().any(|hit| hit.session.agent == "gemini-cli");
         let shown = lines.iter().filter(|(line, _)| has_gemini || !line.place.starts_with("GEMINI.md"));
         let saying = shown.filter(|(_, text)| text.contains(&pasted) || (proposal.says)(text.as_str()));
@@ -87,6 +106,25 @@ impl<'a> Item<'a> {
     pub(super) fn broken_sessions(&self) -> Option<usize> {
         let since = self.said?.since_ms?;
         Some(session_count(self.hits.iter().copied().filter(|hit| hit.session.started_ms > Some(since))))
+    }
+
+    fn last_seen_ms(&self) -> Option<i64> {
+        self.hits.iter().filter_map(|hit| hit.at_ms).max()
+    }
+
+    pub(super) fn advised(&self) -> Advised {
+        Advised {
+            id: self.pattern.id.clone(),
+            project: self.pattern.project.clone(),
+            title: self.proposal.title.clone(),
+            proposal: self.proposal.text.clone(),
+            is_correction: self.pattern.kind == Kind::Correction,
+            is_for_agents: self.proposal.target == Target::Instructions,
+            is_adopted: self.is_adopted,
+            sessions: self.sessions() as u64,
+            weekly_usd: self.weekly_usd(),
+            last_seen_ms: self.last_seen_ms(),
+        }
     }
 
     pub(super) fn row(&self) -> Vec<Value> {
@@ -101,8 +139,8 @@ impl<'a> Item<'a> {
             json!(self.pattern.id),
             json!(self.pattern.kind),
             json!(self.pattern.project),
-            json!(self.proposal.title),
-            json!(self.model_line.as_ref().unwrap_or(&self.proposal.text)),
+            json!(self.proposal.title.words),
+            json!(self.model_line.as_ref().unwrap_or(&self.proposal.text.words)),
             json!(self.hits.len()),
             json!(self.sessions()),
             json!((people > 0).then_some(people)),
@@ -115,7 +153,7 @@ impl<'a> Item<'a> {
             json!(self.model_line.is_some()),
             json!(self.merged_ids),
             json!(self.also_in),
-            json!(time(self.hits.iter().filter_map(|hit| hit.at_ms).max())),
+            json!(time(self.last_seen_ms())),
             json!(self.examples()),
         ]
     }

@@ -9,7 +9,7 @@ use strum::VariantNames;
 
 use super::chosen::Chosen;
 use super::effect::{Effect, Verdict};
-use super::item::{COLUMNS, Item, time};
+use super::item::{Advised, COLUMNS, Item, time};
 use super::log::{ADVICE_LOG, AdviceLog};
 use super::mine::Mined;
 use super::options::{ADVICE_LISTED, AdviceOptions, InstructionLine, Instructions, Wording};
@@ -25,18 +25,39 @@ const GENERAL_SORTS: [&str; 6] = ["pauses", "large_files", "large_diffs", "unrea
 /// One session that breaks a rule may have had an old checkout.
 const BREAKING_SESSIONS: usize = 2;
 
+/// The open items, the dearest first, and what was left out of them.
+struct Listing<'a> {
+    items: Vec<Item<'a>>,
+    crowded_out: usize,
+    adopted: Vec<Record>,
+    dismissed: Vec<Record>,
+    already_said: Option<Vec<Record>>,
+}
+
 impl View {
     /// The rows are the proposals, the dearest first. The summary has what was `adopted`, `dismissed` and `already_said`.
     pub async fn advice(&self, slice: &Slice, options: &AdviceOptions) -> Result<Answer> {
+        let kinds = kinds(&options.kinds)?;
+        let (mined, chosen, log) = self.advice_inputs(slice).await?;
+        Ok(answer(list(&mined, &chosen, &log, &kinds, options), &mined, &chosen, options.limit))
+    }
+
+    /// The same proposals with no limit, for the report.
+    pub(crate) async fn advised(&self, slice: &Slice) -> Result<Vec<Advised>> {
+        let (mined, chosen, log) = self.advice_inputs(slice).await?;
+        let options = AdviceOptions::default();
+        let listing = list(&mined, &chosen, &log, &[], &options);
+        Ok(listing.items.iter().map(Item::advised).collect())
+    }
+
+    async fn advice_inputs(&self, slice: &Slice) -> Result<(Mined, Chosen, AdviceLog)> {
         if self.settings.scope.is_metrics_only {
             return Err(Error::Usage("advice quotes logs, so it needs a full token or the owner's key".to_owned()));
         }
-        let kinds = kinds(&options.kinds)?;
         let stored = self.snapshot.manifest.settings.get(ADVICE_LOG).map(AdviceLog::deserialize);
         let log = stored.transpose()?.unwrap_or_default();
         let chosen = Chosen::of(self, slice).await?;
-        let mined = Mined::of(self, true).await?;
-        Ok(list(&mined, &chosen, &log, &kinds, options))
+        Ok((Mined::of(self, true).await?, chosen, log))
     }
 }
 
@@ -47,7 +68,13 @@ fn kinds(names: &[String]) -> Result<Vec<Kind>> {
     names.iter().flat_map(|names| names.split(',')).map(kind).collect()
 }
 
-fn list(mined: &Mined, chosen: &Chosen, log: &AdviceLog, kinds: &[Kind], options: &AdviceOptions) -> Answer {
+fn list<'a>(
+    mined: &'a Mined,
+    chosen: &Chosen,
+    log: &AdviceLog,
+    kinds: &[Kind],
+    options: &'a AdviceOptions,
+) -> Listing<'a> {
     let projects = options.instructions.as_ref().map_or(&[][..], |instructions| instructions.projects.as_slice());
     let is_asked = |kind: Kind, project: &Option<String>| {
         (kinds.is_empty() || kinds.contains(&kind))
@@ -78,7 +105,7 @@ fn list(mined: &Mined, chosen: &Chosen, log: &AdviceLog, kinds: &[Kind], options
     let open = mined.patterns.iter().filter(|pattern| is_asked(pattern.kind, &pattern.project) && is_open(&pattern.id));
     let mut items: Vec<Item> = open.filter_map(|pattern| chosen.item(pattern)).collect();
     items.iter_mut().for_each(|item| item.is_adopted = log.contains_key(&item.pattern.id));
-    let said = options.instructions.as_ref().map(|instructions| leave_out_said(&mut items, instructions));
+    let already_said = options.instructions.as_ref().map(|instructions| leave_out_said(&mut items, instructions));
     let found = items.len();
     if !options.is_all {
         thin_out(&mut items);
@@ -89,8 +116,12 @@ fn list(mined: &Mined, chosen: &Chosen, log: &AdviceLog, kinds: &[Kind], options
     let crowded_out = found - items.len();
     options.wordings.iter().for_each(|wording| reword(&mut items, wording));
     items.sort_by_cached_key(Item::rank);
+    Listing { items, crowded_out, adopted, dismissed, already_said }
+}
 
-    let mut answer = Answer::table(COLUMNS, items.iter().take(options.limit).map(Item::row));
+fn answer(listing: Listing, mined: &Mined, chosen: &Chosen, limit: usize) -> Answer {
+    let Listing { items, crowded_out, adopted, dismissed, already_said } = listing;
+    let mut answer = Answer::table(COLUMNS, items.iter().take(limit).map(Item::row));
     let sessions =
         mined.sessions.iter().filter(|session| chosen.has_session(&session.project, &session.id)).collect_vec();
     let without_text = sessions.iter().filter(|session| !session.has_text).count();
@@ -101,12 +132,12 @@ fn list(mined: &Mined, chosen: &Chosen, log: &AdviceLog, kinds: &[Kind], options
             sessions.len()
         ));
     }
-    if items.len() > options.limit {
-        answer.warnings.push(format!("These are the first {} of {}.", options.limit, items.len()));
+    if items.len() > limit {
+        answer.warnings.push(format!("These are the first {limit} of {}.", items.len()));
     }
     answer.summary = record! {
         "total_rows": items.len(), "crowded_out": crowded_out, "sessions": sessions.len(),
-        "sessions_without_text": without_text, "adopted": adopted, "dismissed": dismissed, "already_said": said,
+        "sessions_without_text": without_text, "adopted": adopted, "dismissed": dismissed, "already_said": already_said,
     };
     answer
 }
@@ -117,8 +148,11 @@ fn leave_out_said<'a>(items: &mut Vec<Item<'a>>, instructions: &'a Instructions)
         instructions.lines.iter().map(|line| (line, plain(&line.text))).collect();
     items.iter_mut().for_each(|item| item.look_in(&lines));
     let kept = items.extract_if(.., |item| item.said.is_some() && item.broken_sessions() < Some(BREAKING_SESSIONS));
-    kept.map(|item| record! {"id": item.pattern.id, "title": item.proposal.title, "said_in": item.said.map(|line| &line.place)})
-        .collect()
+    kept.map(|item| {
+        let place = item.said.map(|line| &line.place);
+        record! {"id": item.pattern.id, "title": item.proposal.title.words, "said_in": place}
+    })
+    .collect()
 }
 
 /// Keeps the most widespread of each sort of failure.

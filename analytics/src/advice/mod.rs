@@ -21,9 +21,12 @@ mod options;
 mod part;
 mod pattern;
 mod permissions;
+mod phrase;
 mod prompts;
 mod text;
 
 pub use self::log::{ADVICE_LOG, AdviceLog, Decision};
 pub use examples::EXAMPLES_LISTED;
+pub(crate) use item::Advised;
 pub use options::{ADVICE_LISTED, AdviceOptions, InstructionLine, Instructions, Wording};
+pub(crate) use phrase::Phrase;

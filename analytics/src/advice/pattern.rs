@@ -8,6 +8,7 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::phrase::Phrase;
 use super::text::{mentions, plain};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, strum::EnumString, strum::VariantNames)]
@@ -128,15 +129,15 @@ pub(super) fn naming(groups: &[&[&str]]) -> Says {
 }
 
 pub(super) struct Proposal {
-    pub(super) title: String,
-    pub(super) text: String,
+    pub(super) title: Phrase,
+    pub(super) text: Phrase,
     pub(super) target: Target,
     pub(super) says: Says,
 }
 
 impl Proposal {
     /// A line for the instructions file. `terms` are as for [`naming`].
-    pub(super) fn line(title: impl Into<String>, text: impl Into<String>, terms: &[&[&str]]) -> Self {
+    pub(super) fn line(title: impl Into<Phrase>, text: impl Into<Phrase>, terms: &[&[&str]]) -> Self {
         Self { title: title.into(), text: text.into(), target: Target::Instructions, says: naming(terms) }
     }
 

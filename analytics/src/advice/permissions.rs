@@ -8,7 +8,8 @@ use tracewheel_store::Status;
 
 use super::part::Thread;
 use super::pattern::{Hit, Hits, Kind, Need, Pattern, Proposal, Target, note};
-use super::text::{code, excerpt};
+use super::phrase::Phrase;
+use super::text::excerpt;
 
 const LEAST_WAITS: usize = 3;
 const LONGEST_COMMAND: usize = 80;
@@ -132,8 +133,10 @@ impl Permissions {
             let (sort, name, proposal) = match key {
                 Key::Entry(agent, command) => {
                     let proposal = entry(&agent, &command).map(|(entry, place)| {
-                        let title = format!("{} waits for approval", code(&command));
-                        Proposal::line(title, format!("Add `{entry}` to {place}."), &[]).to(Target::AllowList)
+                        let title = Phrase::of("{} waits for approval", &[&Phrase::name(&command)]);
+                        // The command is all that the entry has from a log.
+                        let text = Phrase { words: format!("Add `{entry}` to {place}."), ..Phrase::name(&command) };
+                        Proposal::line(title, text, &[]).to(Target::AllowList)
                     });
                     ("allow", format!("{agent} {command}"), proposal)
                 }

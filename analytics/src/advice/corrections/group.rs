@@ -6,6 +6,7 @@ use itertools::Itertools;
 
 use super::sentence::{Directive, words};
 use crate::advice::pattern::{Hit, Kind, Need, Pattern, Proposal, session_count};
+use crate::advice::phrase::Phrase;
 
 /// How many groups are remembered for a word. It keeps the work linear, and a word in more of them tells little.
 const GROUPS_A_WORD: usize = 64;
@@ -90,8 +91,8 @@ impl Group<'_> {
             let wanted = directive.words.clone();
             let says =
                 Box::new(move |line: &str| 3 * words(line).intersection(&wanted).count() >= 2 * wanted.len().max(3));
-            let title = format!("People keep saying: “{}”", directive.line.trim_end_matches('.'));
-            Proposal { says, ..Proposal::line(title, directive.line.as_str(), &[]) }
+            let title = Phrase::of("People keep saying: “{}”", &[&Phrase::quote(directive.line.trim_end_matches('.'))]);
+            Proposal { says, ..Proposal::line(title, Phrase::quote(&directive.line), &[]) }
         });
         let project = hits.first().and_then(|hit| hit.session.project.clone());
         let pattern = Pattern::new(Kind::Correction, "own_words", project, &self.first.words.iter().join(" "), hits);

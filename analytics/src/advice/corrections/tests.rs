@@ -13,7 +13,7 @@ fn heard(texts: &[&str]) -> Vec<(String, String, usize)> {
         corrections.hear(text, true, &Hit { session, id: format!("t{number}"), at_ms: Some(number), ..Hit::default() });
     }
     let patterns = corrections.patterns().into_iter();
-    patterns.filter_map(|pattern| Some((pattern.id, pattern.proposal?.text, pattern.hits.len()))).collect()
+    patterns.filter_map(|pattern| Some((pattern.id, pattern.proposal?.text.words, pattern.hits.len()))).collect()
 }
 
 #[test]

@@ -48,7 +48,7 @@ fn proposals(steps: impl Fn() -> Vec<Step>) -> Vec<String> {
         let root = Arc::new(Session { id: session.to_string(), ..Session::default() });
         failures.add(&Thread { root, cwd: Some("/shop".to_owned()), steps, ..Thread::default() }, LogText::default());
     }
-    failures.patterns().into_iter().filter_map(|pattern| Some(pattern.proposal?.text)).collect()
+    failures.patterns().into_iter().filter_map(|pattern| Some(pattern.proposal?.text.words)).collect()
 }
 
 #[test]

@@ -1,11 +1,9 @@
 //! The title and the line for each sort of failure.
 
-use itertools::Itertools;
-
 use super::fault::Sort;
 use super::lint::demand;
 use crate::advice::pattern::{Hit, Proposal, Remedy, by_sessions, session_count};
-use crate::advice::text::code;
+use crate::advice::phrase::Phrase;
 
 const NAMED: usize = 3;
 /// One session's way out can be its own. So many make it the project's.
@@ -37,52 +35,56 @@ pub(super) fn proposal(sort: Sort, name: &str, hits: &[Hit]) -> Option<Proposal>
     let remedy = remedies.first().filter(|(_, sessions)| *sessions >= least).map(|(remedy, _)| *remedy);
     let details = by_sessions(hits, |hit| Some(hit.detail.as_str()).filter(|detail| !detail.is_empty()));
     let detail = details.first().map_or("", |(detail, _)| *detail);
-    let (it, is_common) = (code(name), session_count(hits) >= UNEXPLAINED_SESSIONS);
+    let (it, is_common) = (Phrase::name(name), session_count(hits) >= UNEXPLAINED_SESSIONS);
     Some(match (sort, remedy) {
         (Sort::Lint, _) => lint(name, detail),
         (Sort::Path, Some(Remedy::Instead(path))) => Proposal::line(
-            format!("{it} is looked for, and does not exist"),
-            format!("Use {}; there is no {it}.", code(path)),
+            Phrase::of("{} is looked for, and does not exist", &[&it]),
+            Phrase::of("Use {}; there is no {}.", &[&Phrase::name(path), &it]),
             &[&[path.as_str()]],
         ),
         (Sort::Path, _) if is_common => Proposal::line(
-            format!("{it} is looked for, and does not exist"),
-            format!("Do not look for {it}; it does not exist."),
+            Phrase::of("{} is looked for, and does not exist", &[&it]),
+            Phrase::of("Do not look for {}; it does not exist.", &[&it]),
             &[&[name], ABSENT],
         ),
         (Sort::Program, _) => program(name, remedy),
         (Sort::Script, _) => {
             let instead = match remedy {
-                Some(Remedy::Instead(command)) => format!("Run {}", code(command)),
-                _ => "Look up a script's name before you run it".to_owned(),
+                Some(Remedy::Instead(command)) => Phrase::of("Run {}", &[&Phrase::name(command)]),
+                _ => Phrase::from("Look up a script's name before you run it"),
             };
-            let title = format!("The script {it} is run where there is none");
-            let text = format!("{instead}; do not count on a script {it}.");
+            let title = Phrase::of("The script {} is run where there is none", &[&it]);
+            let text = Phrase::of("{}; do not count on a script {}.", &[&instead, &it]);
             Proposal::line(title, text, &[&[name], &["script", "task", "target"], ABSENT])
         }
         (Sort::Module, Some(Remedy::First(command))) => Proposal::line(
             "Modules are missing when checks first run",
-            format!("In a fresh checkout, run {} before any test or build.", code(command)),
+            Phrase::of("In a fresh checkout, run {} before any test or build.", &[&Phrase::name(command)]),
             &[&[command.as_str()], &["first", "before"]],
         ),
         (Sort::Module, Some(Remedy::Instead(command))) => Proposal::line(
             "Commands run without the project's modules",
-            format!("Use {}, which finds the project's modules.", code(command)),
+            Phrase::of("Use {}, which finds the project's modules.", &[&Phrase::name(command)]),
             &[&[command.as_str()]],
         ),
         (Sort::Variable, _) => {
             let text = match remedy {
                 Some(Remedy::Instead(command)) => {
-                    format!("Some commands fail without {it}; run {} instead.", code(command))
+                    Phrase::of("Some commands fail without {}; run {} instead.", &[&it, &Phrase::name(command)])
                 }
-                _ => format!("Load {it} into the environment before you run the tests or commands that need it."),
+                _ => Phrase::of(
+                    "Load {} into the environment before you run the tests or commands that need it.",
+                    &[&it],
+                ),
             };
-            Proposal::line(format!("Commands fail because {it} is not set"), text, &[&[name], SETTING])
+            Proposal::line(Phrase::of("Commands fail because {} is not set", &[&it]), text, &[&[name], SETTING])
         }
         (Sort::Flag, _) => {
             let (program, option) = name.rsplit_once(' ')?;
-            let text = format!("Do not pass {} to {}; it has no such option here.", code(option), code(program));
-            Proposal::line(format!("{it} is refused"), text, &[&[program], &[option]])
+            let parts = [&Phrase::name(option), &Phrase::name(program)];
+            let text = Phrase::of("Do not pass {} to {}; it has no such option here.", &parts);
+            Proposal::line(Phrase::of("{} is refused", &[&it]), text, &[&[program], &[option]])
         }
         (Sort::Glob, _) => Proposal::line(
             "zsh stops commands whose pattern matches no file",
@@ -100,26 +102,29 @@ pub(super) fn proposal(sort: Sort, name: &str, hits: &[Hit]) -> Option<Proposal>
             &[&["gh repo view"]],
         ),
         (Sort::Worktree, _) => Proposal::line(
-            format!("{it} is checked out while another worktree has it"),
-            format!(
-                "Do not check out {it}, which another worktree has; fetch, and use {}.",
-                code(&format!("origin/{name}"))
+            Phrase::of("{} is checked out while another worktree has it", &[&it]),
+            Phrase::of(
+                "Do not check out {}, which another worktree has; fetch, and use {}.",
+                &[&it, &Phrase::name(&format!("origin/{name}"))],
             ),
             &[&["worktree", "worktrees"], &[name]],
         ),
         (Sort::Hook, _) => {
             let opening = detail.split(". ").next().unwrap_or_default().trim_end_matches('.');
             Proposal::line(
-                format!("A hook stops calls: “{opening}”"),
-                format!("Do from the start what a hook demands: “{detail}”"),
+                Phrase::of("A hook stops calls: “{}”", &[&Phrase::quote(opening)]),
+                Phrase::of("Do from the start what a hook demands: “{}”", &[&Phrase::quote(detail)]),
                 &[&[opening]],
             )
         }
-        (Sort::Tool, _) => Proposal::line(
-            format!("The {detail} {it} is called, and is not there"),
-            format!("Do not call the {detail} {it}; it is not available here."),
-            &[&[name], &[detail], ABSENT],
-        ),
+        (Sort::Tool, _) => {
+            let what = Phrase::from(if detail == "skill" { "skill" } else { "tool" });
+            Proposal::line(
+                Phrase::of("The {} {} is called, and is not there", &[&what, &it]),
+                Phrase::of("Do not call the {} {}; it is not available here.", &[&what, &it]),
+                &[&[name], &[detail], ABSENT],
+            )
+        }
         (Sort::Unread, _) => Proposal::line(
             "Edits are refused because the file was not read",
             "Open a file with the read tool before you edit or overwrite it; a search or a sub-agent's read does not count.",
@@ -127,48 +132,65 @@ pub(super) fn proposal(sort: Sort, name: &str, hits: &[Hit]) -> Option<Proposal>
         ),
         (Sort::TooLarge, _) => {
             let repeated = details.iter().filter(|(_, sessions)| *sessions >= AGREEING_SESSIONS).take(NAMED);
-            let files = repeated.map(|(file, _)| format!("{}, ", code(file))).join("");
-            let text = format!(
-                "Search {files}logs and saved outputs, or read them by offset and limit; whole, they are too large."
+            let files = Phrase::names(repeated.map(|(file, _)| *file));
+            let comma = Phrase::from(if files.names.is_empty() { "" } else { ", " });
+            let text = Phrase::of(
+                "Search {}{}logs and saved outputs, or read them by offset and limit; whole, they are too large.",
+                &[&files, &comma],
             );
             Proposal::line("Reads are refused because the file is too large", text, &[&["offset"], &["limit"]])
         }
         (Sort::Error, Some(remedy)) if is_common => {
             let (program, message) = name.split_once('\n')?;
-            let (text, command) = match remedy {
-                Remedy::First(command) => (format!("Run {} before {}", code(command), code(program)), command),
-                Remedy::Instead(command) => (format!("In place of {}, use {}", code(program), code(command)), command),
+            let (Remedy::First(command) | Remedy::Instead(command)) = remedy;
+            let (failing, working, message) = (Phrase::name(program), Phrase::name(command), Phrase::quote(message));
+            let text = match remedy {
+                Remedy::First(_) => Phrase::of("Run {} before {}", &[&working, &failing]),
+                Remedy::Instead(_) => Phrase::of("In place of {}, use {}", &[&failing, &working]),
             };
-            let title = format!("{} fails with “{message}”", code(program));
-            Proposal::line(title, format!("{text}; otherwise it fails with “{message}”."), &[&[command.as_str()]])
+            Proposal::line(
+                Phrase::of("{} fails with “{}”", &[&failing, &message]),
+                Phrase::of("{}; otherwise it fails with “{}”.", &[&text, &message]),
+                &[&[command.as_str()]],
+            )
         }
         (Sort::Path | Sort::Module | Sort::Error, _) => return None,
     })
 }
 
 fn lint(rule: &str, message: &str) -> Proposal {
-    let it = code(rule);
+    let it = Phrase::name(rule);
     let text = match demand(rule) {
-        Some(demand) => format!("{demand} (lint rule {it})."),
-        None if message.is_empty() => format!("Write code that passes the lint rule {it}."),
-        None => format!("Write code that passes the lint rule {it}, which reports: “{message}”."),
+        Some(demand) => Phrase::of("{} (lint rule {}).", &[&Phrase::from(demand), &it]),
+        None if message.is_empty() => Phrase::of("Write code that passes the lint rule {}.", &[&it]),
+        None => {
+            Phrase::of("Write code that passes the lint rule {}, which reports: “{}”.", &[&it, &Phrase::quote(message)])
+        }
     };
-    let term = if PLAIN_NAMES.contains(&rule) { it.as_str() } else { rule };
-    Proposal::line(format!("The lint rule {it} keeps failing"), text, &[&[term]])
+    let term = if PLAIN_NAMES.contains(&rule) { it.words.as_str() } else { rule };
+    Proposal::line(Phrase::of("The lint rule {} keeps failing", &[&it]), text, &[&[term]])
 }
 
 fn program(name: &str, remedy: Option<&Remedy>) -> Proposal {
-    let (it, title) = (code(name), format!("{} is run, and is not found", code(name)));
+    let it = Phrase::name(name);
+    let title = Phrase::of("{} is run, and is not found", &[&it]);
     match remedy {
         Some(Remedy::First(command)) => {
-            let text = format!("In a fresh checkout, run {} first; until then {it} is missing.", code(command));
+            let text = Phrase::of(
+                "In a fresh checkout, run {} first; until then {} is missing.",
+                &[&Phrase::name(command), &it],
+            );
             Proposal::line(title, text, &[&[command.as_str()], &["first", "before"]])
         }
         Some(Remedy::Instead(command)) => Proposal::line(
             title,
-            format!("Run {}; {it} by itself is not found.", code(command)),
+            Phrase::of("Run {}; {} by itself is not found.", &[&Phrase::name(command), &it]),
             &[&[command.as_str()]],
         ),
-        None => Proposal::line(title, format!("Do not count on {it}; it is not on the path here."), &[&[name], ABSENT]),
+        None => Proposal::line(
+            title,
+            Phrase::of("Do not count on {}; it is not on the path here.", &[&it]),
+            &[&[name], ABSENT],
+        ),
     }
 }
