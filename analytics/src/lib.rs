@@ -66,7 +66,7 @@ pub use regressions::{
     Accepted, Arrival, Cause, Explanation, Figures, Finding, Scan, ScanRequest, TestedLimit, paired_ratio,
 };
 pub use replay::Steps;
-pub use report::{Brief, Section, Subject as ReportSubject, wrapped};
+pub use report::{Brief, Part as ReportPart, Section, Subject as ReportSubject, wrapped};
 pub use scope::Scope;
 pub use sessions::SESSIONS_LISTED;
 pub use settings::{QueryFile, Settings, Thresholds, parse_zone};

@@ -44,6 +44,7 @@ pub use ingest::{Ingested, MovedFrom, Progress, Request};
 pub use push::{Destination, Sender, TextChoice};
 pub use receive::{Dropped, Receiver, Refusal, ServerRules, Stamps, Unchanged};
 pub use settings::{SETTINGS_FILE, Settings};
+pub use tracewheel_analytics::ReportPart;
 pub use tracewheel_analytics::detector::Verdict;
 pub use tracewheel_analytics::{ADVICE_LISTED, AdviceOptions, EXAMPLES_LISTED};
 pub use tracewheel_analytics::{

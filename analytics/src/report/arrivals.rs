@@ -49,9 +49,9 @@ fn arrival<'a>(used: &ModelUse, week: Week, model: &'a str) -> Option<(f64, &'a 
 impl View {
     pub(super) async fn arrival_lines(&self, subject: &Subject, scan: &Scan) -> Result<Vec<String>> {
         let so_far = Slice { until: Some(scan.week.to_string()), ..Slice::default() }.and(&subject.filters);
-        let used = self.model_use(&so_far).await?;
+        let used = &scan.used;
         let models = used.turns(scan.week..=scan.week).into_keys();
-        let arrived = models.filter_map(|model| arrival(&used, scan.week, model)).sorted_by(|a, b| b.0.total_cmp(&a.0));
+        let arrived = models.filter_map(|model| arrival(used, scan.week, model)).sorted_by(|a, b| b.0.total_cmp(&a.0));
         let mut lines = Vec::new();
         for (rank, (_, model, mut text)) in arrived.take(MODELS_TOLD).enumerate() {
             let before = used.turns_before(scan.week).into_iter().filter(|(other, _)| *other != model);

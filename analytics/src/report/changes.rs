@@ -2,14 +2,27 @@
 
 use itertools::Itertools;
 
+use super::line::Line;
+use super::spend::NO_WORK;
 use crate::detector::{Blame, Verdict};
 use crate::regressions::{ALL_MODELS, Questions};
 use crate::words::{counted, dollars, listed, percent, signed};
-use crate::{Cause, Finding, Scan};
+use crate::{Answer, Cause, Finding, Result, Scan, record};
 
 const INCIDENTS_TOLD: usize = 3;
 /// An interval whose ends are further apart than this factor tells a reader nothing.
 const WIDEST_TOLD: f64 = 10.0;
+
+impl Scan {
+    /// Its [`answer`](Self::answer), with what the report would say of it in the summary.
+    pub fn told(&self) -> Result<Answer> {
+        let (lines, unsettled) =
+            if self.has_work { (lines(self), unsettled(self)) } else { (vec![Line::from(NO_WORK.to_owned())], None) };
+        let mut answer = self.answer()?;
+        answer.summary.extend(record! {"lines": lines, "unsettled": unsettled});
+        Ok(answer)
+    }
+}
 
 fn weight(finding: &Finding) -> f64 {
     Questions::Weekly.weight(&finding.figures.metric, finding.figures.kind.as_deref())
@@ -28,34 +41,55 @@ fn calm_headlines(scan: &Scan, verdict: Verdict) -> impl Iterator<Item = &Findin
     headlines(scan).filter(move |one| one.figures.verdict == verdict && is_calm(one))
 }
 
-pub(super) fn lines(scan: &Scan) -> Vec<String> {
+/// The first is the verdict.
+pub(super) fn lines(scan: &Scan) -> Vec<Line> {
     // An incident is told by the metric that a reader knows best, and for all models only if it reached several.
     let is_off = |one: &Finding| (one.model == ALL_MODELS) != (one.explanation.moved_together == Some(true));
     let by_weight =
         scan.regressions().sorted_by(|a, b| weight(b).total_cmp(&weight(a)).then(is_off(a).cmp(&is_off(b))));
     let incidents = by_weight.unique_by(|one| &one.explanation.incident).collect_vec();
-    let mut lines = incidents.iter().take(INCIDENTS_TOLD).map(|first| incident(scan, first)).collect_vec();
     let broken = scan.broken_limits().collect_vec();
-    lines.extend(broken.first().map(|limit| limit.sentence.clone()));
-    let more = incidents.len().saturating_sub(INCIDENTS_TOLD) + broken.len().saturating_sub(1);
-    if more > 0 {
-        // It comes first, so that a report which is cut short still says that there is more.
-        let all = counted((incidents.len() + broken.len()) as u64, "finding");
-        lines.insert(0, format!("These are the weightiest of {all}; `tracewheel regressions` has the rest."));
-    }
-    if lines.is_empty() && headlines(scan).any(|one| one.figures.verdict != Verdict::TooLittleData) {
-        lines.push("Nothing got clearly worse on like work.".to_owned());
-    }
+    let mut lines = vec![verdict(scan, incidents.len(), broken.len())];
+    lines.extend(incidents.iter().take(INCIDENTS_TOLD).map(|first| incident(scan, first)));
+    lines.extend(broken.first().map(|limit| {
+        Line::about(&limit.id, format!("{}{}", limit.sentence, acknowledgement(&[limit.note.is_some()])))
+    }));
     // A shift or a gain in a minor metric is too often a side effect, of a new agent version for one, to be passed on.
-    lines.extend(calm_headlines(scan, Verdict::MixShift).map(Finding::statement));
-    lines.extend(
-        calm_headlines(scan, Verdict::Improved).map(|one| format!("Better: {}{}", one.statement(), coincidence(one))),
-    );
+    lines.extend(calm_headlines(scan, Verdict::MixShift).map(|one| Line::about(&one.id, one.statement())));
+    let gain = |one: &Finding| Line::about(&one.id, format!("Better: {}{}", one.statement(), coincidence(one)));
+    lines.extend(calm_headlines(scan, Verdict::Improved).map(gain));
     let steady = listed(calm_headlines(scan, Verdict::Steady).map(name));
-    lines.extend(
-        (!steady.is_empty()).then(|| format!("Steady, to within {}: {steady}.", percent(scan.change_that_matters))),
-    );
+    if !steady.is_empty() {
+        lines.push(Line::from(format!("Steady, to within {}: {steady}.", percent(scan.change_that_matters))));
+    }
     lines
+}
+
+/// It counts all that was found, so a report which is cut short still says that there is more.
+fn verdict(scan: &Scan, incidents: usize, broken: usize) -> Line {
+    let worse = format!("{} got worse", counted(incidents as u64, "thing"));
+    let past = format!("{} went past a limit", counted(broken as u64, "figure"));
+    let text = match (incidents, broken) {
+        (0, 0) if headlines(scan).all(|one| one.figures.verdict == Verdict::TooLittleData) => {
+            "Too little data to tell whether anything got worse.".to_owned()
+        }
+        (0, 0) => "Nothing got clearly worse on like work.".to_owned(),
+        (_, 0) => format!("{worse}."),
+        (0, _) => format!("{past}."),
+        _ => format!("{worse}, and {past}."),
+    };
+    let has_more = incidents > INCIDENTS_TOLD || broken > 1;
+    let command = has_more.then(|| "These are the weightiest; `tracewheel regressions` has the rest.".to_owned());
+    Line { text, id: None, command }
+}
+
+/// `noted` tells for each finding whether it has a note. Each finding of an incident can be acknowledged by itself.
+fn acknowledgement(noted: &[bool]) -> &'static str {
+    match (noted.contains(&true), noted.contains(&false)) {
+        (false, _) => "",
+        (true, false) => " It is acknowledged.",
+        (true, true) => " Part of it is acknowledged.",
+    }
 }
 
 /// The report gives a mean cost too, so a change in a typical value has to say that it is one.
@@ -92,19 +126,20 @@ fn coincidence(finding: &Finding) -> String {
         .unwrap_or_default()
 }
 
-fn incident(scan: &Scan, first: &Finding) -> String {
+fn incident(scan: &Scan, first: &Finding) -> Line {
     let about = &first.explanation;
     let mut text = format!("Worse: {}", first.statement());
     text.extend(about.began.as_ref().map(|day| format!(" It began around {day}.")));
     let places = places(first);
     text.extend((!places.is_empty()).then(|| format!(" Most of it is in {places}.")));
     text += &coincidence(first);
-    let members = scan.regressions().filter(|one| one.explanation.incident == about.incident);
-    let cost = about.weekly_usd.or_else(|| members.filter_map(|one| one.explanation.weekly_usd).reduce(f64::max));
+    let members = scan.regressions().filter(|one| one.explanation.incident == about.incident).collect_vec();
+    let cost =
+        about.weekly_usd.or_else(|| members.iter().filter_map(|one| one.explanation.weekly_usd).reduce(f64::max));
     text.extend(cost.filter(|usd| *usd >= 0.005).map(|usd| format!(" It costs about {} a week.", dollars(usd))));
-    text.extend(first.note.is_some().then_some(" It is acknowledged."));
-    text.extend(about.examples.first().map(|id| format!(" Example: `tracewheel show {id}`")));
-    text
+    text += acknowledgement(&members.iter().map(|one| one.note.is_some()).collect_vec());
+    let command = about.examples.first().map(|id| format!("Example: `tracewheel show {id}`"));
+    Line { command, ..Line::about(&first.id, text) }
 }
 
 /// One line on the headline questions that have no verdict.

@@ -3,15 +3,19 @@
 mod advice;
 mod arrivals;
 mod changes;
+mod data;
 mod kept;
+mod line;
+mod part;
 mod spend;
 mod subject;
 mod tables;
 mod wrap;
 
-use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use line::Line;
+pub use part::Part;
 pub use subject::Subject;
 pub use wrap::wrapped;
 
@@ -34,7 +38,7 @@ impl View {
     /// `scan` is of the subject's week, or for all time of the latest.
     pub async fn brief(&self, subject: &Subject, scan: &Scan) -> Result<Brief> {
         let Some(spend) = self.spend_lines(subject).await? else {
-            let lines = vec!["No work was logged.".to_owned()];
+            let lines = vec![spend::NO_WORK.to_owned()];
             return Ok(Brief {
                 title: subject.title(),
                 sections: vec![Section { heading: "Spend".to_owned(), lines }],
@@ -45,47 +49,58 @@ impl View {
         let (changed, open) =
             if scan.has_work { (changes::lines(scan), changes::unsettled(scan)) } else { (Vec::new(), None) };
         let sections = [
-            ("Spend".to_owned(), spend),
-            ("What was kept".to_owned(), self.kept_lines(subject).await?),
-            (format!("What changed{of_week}"), changed),
-            (format!("New{of_week}"), self.arrival_lines(subject, scan).await?),
-            ("What to change".to_owned(), self.advice_lines(subject, scan.week).await?),
-            (format!("Cannot be told yet{of_week}"), Vec::from_iter(open)),
+            ("Spend".to_owned(), 1, spend),
+            ("What was kept".to_owned(), 1, self.kept_lines(subject).await?),
+            (format!("What changed{of_week}"), 2, printed(changed)),
+            (format!("New{of_week}"), 1, self.arrival_lines(subject, scan).await?),
+            ("What to change".to_owned(), 1, printed(self.advice_lines(subject, scan.week).await?)),
+            (format!("Cannot be told yet{of_week}"), 1, Vec::from_iter(open)),
+            ("The data".to_owned(), 1, self.data_lines(subject).await?.lines),
         ];
-        let sections = sections.into_iter().filter(|(_, lines)| !lines.is_empty());
-        let mut sections = sections.map(|(heading, lines)| Section { heading, lines }).collect_vec();
-        fit(&mut sections);
-        Ok(Brief { title: subject.title(), sections })
+        let sections = sections.into_iter().filter(|(.., lines)| !lines.is_empty());
+        let sections = sections.map(|(heading, shares, lines)| (Section { heading, lines }, shares)).collect();
+        Ok(Brief { title: subject.title(), sections: fit(sections) })
     }
+}
+
+fn printed(lines: Vec<Line>) -> Vec<String> {
+    lines.into_iter().map(Line::printed).collect()
 }
 
 /// A screen has 50 lines. The title and a footer take the rest.
 const MOST_LINES: usize = 45;
 
-/// Each section has its weightiest lines first, so the longest gives up its last until all fit on a screen.
-fn fit(sections: &mut [Section]) {
+/// Each section comes with its shares of the screen, and has its weightiest lines first. So the one that is longest for
+/// its shares gives up its last, until all fit.
+fn fit(mut sections: Vec<(Section, usize)>) -> Vec<Section> {
     let height = |section: &Section| 2 + section.lines.iter().map(|line| wrapped(line).len()).sum::<usize>();
-    while sections.iter().map(height).sum::<usize>() > MOST_LINES {
-        let shortened = sections.iter_mut().filter(|section| section.lines.len() > 1);
-        let Some(longest) = shortened
-            .max_by_key(|section| height(section) / if section.heading.starts_with("What changed") { 2 } else { 1 })
-        else {
-            return;
-        };
+    while sections.iter().map(|(section, _)| height(section)).sum::<usize>() > MOST_LINES {
+        let shortened = sections.iter_mut().filter(|(section, _)| section.lines.len() > 1);
+        let Some((longest, _)) = shortened.max_by_key(|(section, shares)| height(section) / *shares) else { break };
         longest.lines.pop();
     }
+    sections.into_iter().map(|(section, _)| section).collect()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
+    /// How many lines each section keeps. A line takes two rows of the screen, and so does a heading.
+    fn kept(sections: &[(usize, usize)]) -> Vec<usize> {
+        let section = |lines: usize| Section { heading: String::new(), lines: vec!["word ".repeat(30); lines] };
+        let fitted = fit(sections.iter().map(|&(lines, shares)| (section(lines), shares)).collect());
+        fitted.iter().map(|section| section.lines.len()).collect()
+    }
+
     #[test]
     fn a_long_report_is_cut_to_a_screen_and_keeps_every_section() {
-        let section = |lines| Section { heading: String::new(), lines: vec!["word ".repeat(30); lines] };
-        let mut sections = [section(20), section(1), section(9)];
-        fit(&mut sections);
-        assert_eq!(wrapped(&sections[0].lines[0]).iter().map(String::len).collect_vec(), [96, 58]);
-        assert_eq!(sections.map(|section| section.lines.len()), [9, 1, 9]);
+        assert_eq!(wrapped(&"word ".repeat(30)).iter().map(String::len).collect::<Vec<_>>(), [96, 58]);
+        assert_eq!(kept(&[(20, 1), (1, 1), (9, 1)]), [9, 1, 9]);
+    }
+
+    #[test]
+    fn a_section_with_two_shares_keeps_twice_the_room() {
+        assert_eq!(kept(&[(20, 2), (20, 1)]), [14, 6]);
     }
 }

@@ -7,6 +7,7 @@ use crate::slice::Selection;
 use crate::words::{counted, dollars, listed, percent};
 use crate::{Record, Result, Slice, View};
 
+pub(super) const NO_WORK: &str = "No work was logged.";
 const MODELS_NAMED: usize = 3;
 /// The mean cost of fewer prompts says nothing.
 const LEAST_PROMPTS: u64 = 10;

@@ -4,9 +4,10 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use axum::http::StatusCode;
+use axum::response::Response;
 use serde::Deserialize;
 use tokio::sync::Semaphore;
-use tracewheel_engine::{ANOMALIES_LISTED, Engine, SESSIONS_LISTED, SPEND_GROUPS, ScanRequest, SqlLimits};
+use tracewheel_engine::{ANOMALIES_LISTED, Engine, ReportPart, SESSIONS_LISTED, SPEND_GROUPS, ScanRequest, SqlLimits};
 
 use super::asked::Kind::{Flag, Number, Text, Texts};
 use super::asked::{Asked, PAGING, Parameter, Reply, SLICE};
@@ -48,6 +49,8 @@ pub(super) fn all() -> Vec<Route> {
             Ok(asked.view().await?.metric(&asked.id, &asked.all("by"), &asked.slice()).await?)
         })
         .for_readers(),
+        Route::get("/metrics/{name}/worst", "The 100 rows that did most to make a metric worse.", SLICE, worst_rows)
+            .by_project(),
         Route::rows("/ratios", "Ratios to a baseline, on like work.", &[&[BASELINE, SIDES], SLICE], async |asked| {
             let by = asked.one("by").unwrap_or("model");
             Ok(asked.view().await?.ratios(by, asked.one("baseline"), &asked.slice()).await?)
@@ -94,6 +97,10 @@ pub(super) fn all() -> Vec<Route> {
             Ok(asked.engine.report(asked.one("week"), &asked.all("where")).await?)
         })
         .for_readers(),
+        report_part("/report/spend", "What the report says was spent.", ReportPart::Spend).for_readers(),
+        report_part("/report/kept", "What the report says was kept.", ReportPart::Kept).for_readers(),
+        report_part("/report/advice", "What the report says to change.", ReportPart::Advice).by_project(),
+        report_part("/report/data", "What the report says of the logs and their gaps.", ReportPart::Data).for_readers(),
         Route::rows("/sessions", "Sessions, newest first.", &[&[SEARCH], SLICE], async |asked| {
             let limit = asked.rows_needed(SESSIONS_LISTED)?;
             Ok(asked.view().await?.sessions(asked.one("q"), &asked.slice(), limit).await?)
@@ -112,6 +119,19 @@ pub(super) fn all() -> Vec<Route> {
         .for_readers(),
         Route::post("/sql", "Read-only SQL.", &[Parameter("query", Text, "One statement.")], sql).by_project(),
     ]
+}
+
+async fn worst_rows(asked: Asked) -> Reply<Response> {
+    let rows = asked.view().await?.worst_rows(&asked.id, &asked.slice()).await?;
+    asked.present(rows)
+}
+
+fn report_part(path: &'static str, about: &'static str, part: ReportPart) -> Route {
+    Route::rows(path, about, &[&[WEEK, WHERE]], move |asked| report_lines(asked, part))
+}
+
+async fn report_lines(asked: Asked, part: ReportPart) -> Reply {
+    Ok(asked.view().await?.report_part(part, asked.one("week"), &asked.all("where")).await?)
 }
 
 async fn compare(asked: Asked) -> Reply {
