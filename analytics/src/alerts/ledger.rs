@@ -12,7 +12,7 @@ use super::notice::{Event, Recipient};
 use super::outbox::Outbox;
 use crate::{Accepted, Answer, Error, Result, Scope, record};
 
-const COLUMNS: [&str; 8] = ["id", "state", "metric", "model", "week", "note", "sentence", "where"];
+const COLUMNS: [&str; 9] = ["id", "incident", "state", "metric", "model", "week", "note", "sentence", "where"];
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 struct Entry {
@@ -164,10 +164,11 @@ impl Ledger {
     /// What is open, acknowledged or accepted under a filter, or with none under any.
     pub fn answer(&self, filter: &Filter, scope: &Scope) -> Answer {
         let row = |alert: &Alert, state: &str, note: Option<String>| {
-            let Alert { id, metric, model, week, sentence, .. } = alert;
+            let Alert { id, incident, metric, model, week, sentence, .. } = alert;
             let shown = if scope.is_metrics_only { alert.filter.for_readers() } else { alert.filter.clone() };
             vec![
                 json!(id),
+                json!(incident),
                 json!(state),
                 json!(metric),
                 json!(model),

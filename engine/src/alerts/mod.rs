@@ -11,12 +11,16 @@ mod scans;
 mod settings;
 mod webhook;
 
-use tracewheel_analytics::alerts::{Filter, Ledger, Seen};
+use tracewheel_analytics::alerts::{Alert, Filter, Ledger, Seen};
 use tracewheel_analytics::{Answer, ScanRequest, Week};
+use tracewheel_ingest::mask;
 use tracewheel_writer::sections::{ALERTS, keep, stored};
 
-use crate::{Engine, Result};
+use crate::{Engine, QueryError, Result};
 pub(crate) use settings::AlertSettings;
+
+/// The ledger is part of every commit, and has a copy of the note for each finding.
+const LONGEST_NOTE_BYTES: usize = 2_000;
 
 pub struct Acknowledgement {
     /// Of a finding, a whole incident or a broken limit.
@@ -24,7 +28,7 @@ pub struct Acknowledgement {
     pub note: String,
     /// The new level becomes the baseline.
     pub accepts: bool,
-    /// This and the rest are the scan that shows the id, in case neither the ledger nor the cache knows it.
+    /// This and the rest are the scan that shows the id. Without a week, the one that last showed it is tried first.
     pub week: Option<Week>,
     pub window: Option<u32>,
     pub filters: Vec<String>,
@@ -60,23 +64,34 @@ impl Engine {
 
     pub async fn acknowledge(&self, asked: Acknowledgement) -> Result<Answer> {
         let Acknowledgement { id, note, accepts, week, window, filters } = asked;
-        let filter = self.alert_filter(&filters).await?;
-        let remembered = self.view().await?.request_that_showed(&id);
-        let mut shown = Vec::new();
-        // A request that was made of another store can fail on this one.
-        if let Some(request) = remembered
-            && let Ok(scan) = self.scan(request).await
-        {
-            shown = Seen::of(&scan).named(&id);
+        if note.len() > LONGEST_NOTE_BYTES {
+            return Err(QueryError::Usage("a note can have 2,000 bytes".to_owned()).into());
         }
-        if shown.is_empty() {
-            let window = window.unwrap_or(self.settings.alerts.window.get());
-            let scan = self.scan(ScanRequest { week, window, filters: filters.clone() }).await?;
-            shown = Seen::of(&scan).named(&id);
+        let note = mask(&note).into_owned();
+        let filter = self.alert_filter(&filters).await?;
+        let window = window.unwrap_or(self.settings.alerts.window.get());
+        let given = ScanRequest { week, window, filters: filters.clone() };
+        let mut shown = Vec::new();
+        // An incident has other members in other weeks, and only those that the person saw are meant.
+        if week.is_some() {
+            shown = self.shown(given.clone(), &id).await?;
+        }
+        let remembered = self.view().await?.request_that_showed(&id);
+        if let Some(request) = remembered.filter(|_| shown.is_empty()) {
+            // A request that was made of another store can fail on this one.
+            shown = self.shown(request, &id).await.unwrap_or_default();
+        }
+        if shown.is_empty() && week.is_none() {
+            shown = self.shown(given, &id).await?;
         }
         let named = self.ledger().await?.named(&id, &filter, shown, accepts)?;
         self.change_ledger(|ledger| ledger.acknowledge(&named, &note, accepts)).await?;
         self.alerts(&filters).await
+    }
+
+    async fn shown(&self, request: ScanRequest, id: &str) -> Result<Vec<Alert>> {
+        let scan = self.scan(request).await?;
+        Ok(Seen::of(&scan).named(id))
     }
 
     /// Takes back an acknowledgement or an accepted level.
