@@ -54,44 +54,12 @@ onTeam("a filter reaches the verdict, the tiles and a finding, and a date only t
   const findings = page.getByRole("region", { name: "Findings" });
   await open(page, "/?week=2025-W11&project=bench");
   assert.match(await page.locator(".tile .figure").first().innerText(), /^0\.0%/);
-  await findings.getByRole("heading", { name: "Too little data" }).waitFor();
+  await page.getByRole("region", { name: "Verdict" }).getByText("Too little data to tell").waitFor();
   await open(page, "/?project=shop&until=2025-03-09");
   await findings.getByRole("link", { name: "got worse" }).first().click();
   await page.getByText("Only the work with project=shop was tested.").waitFor();
   await settled(page);
 });
-
-for (const [address, width] of Object.entries({ "/": 1440, "/?week=2025-W13&window=2": 1100 })) {
-  const visit = async (/** @type {Page} */ page) => {
-    /** @type {import("playwright-core").Route[]} */
-    const held = [];
-    await page.route("**/api/v1/regressions?*", (route) => void held.push(route));
-    const tiles = page.locator(".tile");
-    const look = () =>
-      tiles.evaluateAll((all) =>
-        all.map((tile) => ({
-          figure: tile.querySelector(".figure")?.firstChild?.textContent,
-          trend: tile.querySelector(".sparkline path:not(.floor)")?.getAttribute("d"),
-          height: tile.clientHeight,
-        })),
-      );
-    await page.goto(address);
-    await tiles.first().waitFor();
-    await tiles.locator(".skeleton").first().waitFor({ state: "detached" });
-    const early = await look();
-    assert.equal(early[0]?.figure, address === "/" ? "45.8%" : "12.5%");
-    assert.equal(await tiles.locator(".tag").count(), 0);
-
-    assert.equal(held.length, 1);
-    await held[0]?.continue();
-    await settled(page);
-    assert.deepEqual(await look(), early);
-    assert.match(await tiles.first().innerText(), address === "/" ? /\+\d+\.\d pt\s+Worse/ : /\d pt/);
-  };
-  onTeam(`the tiles of ${address} show their figures before the scan answers`, visit, {
-    viewport: { width, height: 900 },
-  });
-}
 
 onTeam("a turn is labelled and added by keyboard, and exported", async (page) => {
   await open(page, "/?page=cases&project=bench&blind=true");

@@ -1,13 +1,10 @@
-/** The weekly scan's findings: fetching them, naming them and linking to them. */
+/** The weekly scan's findings: naming them and linking to them. */
 
-/** @import { Answer, Figures, Finding, Scan, Verdict } from "#api" */
-/** @import { Query } from "./api.js" */
+/** @import { Figures, Finding, Scan, Verdict } from "#api" */
 
-import { useLayoutEffect } from "/vendor/preact/hooks.js";
-import { api, useAnswer } from "./api.js";
 import { amount, change } from "./format.js";
 import { toPage } from "./links.js";
-import { NO_DATES, timelessScope } from "./scope.js";
+import { NO_DATES } from "./scope.js";
 import { calendarDay } from "./weeks.js";
 
 /** The scan's name for every model together. */
@@ -38,32 +35,15 @@ export const qualifiers = (row) =>
     .filter(Boolean)
     .join(", ");
 
-const KEPT_MS = 60_000;
-/** The scan is the slowest request, and a visit goes back and forth between the week and its findings. */
-let kept = /** @type {{ at: number, filters: string, answer: Answer<Finding, Scan> } | undefined} */ (undefined);
-let latestWeek = "";
+/** The scan pools this many windows by itself. */
+const POOLED = 4;
+/** The scan takes no longer window. */
+const LONGEST_WINDOW = 52;
 
-/** @param {string | null} week @param {string} window @param {Query} scope */
-async function scan(week, window, scope) {
-  const filters = JSON.stringify(scope);
-  if (kept?.filters === filters && Date.now() - kept.at < KEPT_MS) {
-    const { summary } = kept.answer;
-    if (summary.week === (week ?? latestWeek) && String(summary.window) === window) return kept.answer;
-  }
-  /** @type {Query} */
-  const query = [["window", window], ...scope];
-  const answer = await api.regressions(week ? [["week", week], ...query] : query);
-  if (!week) latestWeek = answer.summary.week;
-  kept = { at: Date.now(), filters, answer };
-  return answer;
-}
-
-/** @param {URLSearchParams} route */
-export function useScan(route) {
-  const [week, window, scope] = [route.get("week"), route.get("window") ?? "1", timelessScope(route)];
-  // Asked for at once, or it would queue behind the charts. The line below joins that request, and reports a failure.
-  useLayoutEffect(() => void scan(week, window, scope).catch(() => {}), [week, window, JSON.stringify(scope)]);
-  return useAnswer(() => scan(week, window, scope), [week, window, scope]);
+/** The window that a finding's sentence says to try, if the scan takes it. @param {Finding} row @param {Scan} summary */
+export function advisedWindow({ verdict, window_needed: weeks }, { window }) {
+  const isAdvised = verdict === "too_little_data" && weeks !== null && weeks > POOLED * window;
+  return isAdvised && weeks <= LONGEST_WINDOW ? weeks : undefined;
 }
 
 /** `Tool failure rate of edit calls`. @param {Figures} figures */

@@ -10,6 +10,13 @@ const UNITS = {
   tokens: { notation: "compact" },
 };
 
+/** An exact half goes to the even digit, as in the server's sentences. @param {number} value @param {number} digits */
+function fixed(value, digits) {
+  if (!Number.isInteger(value * 2 ** (digits + 1))) return value.toFixed(digits);
+  const places = { minimumFractionDigits: digits, maximumFractionDigits: digits };
+  return value.toLocaleString("en", { ...places, roundingMode: "halfEven", useGrouping: false });
+}
+
 /** @param {number | null} value @param {string} unit */
 export function amount(value, unit) {
   if (value === null) return UNKNOWN;
@@ -19,7 +26,7 @@ export function amount(value, unit) {
   if (unit === "count" && value >= 100) return count(Math.round(value));
   if (unit !== "rate") return tick(value, unit);
   if (value > 0 && value < 0.00005) return "<0.01%";
-  return `${(value * 100).toFixed(value > 0 && value < 0.00995 ? 2 : 1)}%`;
+  return `${fixed(value * 100, value > 0 && value < 0.00995 ? 2 : 1)}%`;
 }
 
 /** A value without trailing zeros, for an axis. @param {number} value @param {string} unit @returns {string} */

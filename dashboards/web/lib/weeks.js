@@ -47,11 +47,5 @@ export function weekDays(week) {
 export const weeksUpTo = (week, length) =>
   Array.from({ length }, (_, index) => weekFrom(monday(week) - (length - 1 - index) * WEEK_MS));
 
-/** The first and last day of some weeks in order, which a date filter can show. @param {string[]} weeks */
-export function datesOf(weeks) {
-  const date = (/** @type {number} */ time) => new Date(time).toISOString().slice(0, 10);
-  return { since: date(monday(weeks[0] ?? "")), until: date(monday(weeks.at(-1) ?? "") + 6 * DAY_MS) };
-}
-
 /** `2026-11-02` as `Nov 2`. @param {string} date */
 export const calendarDay = (date) => SHORT.format(Date.parse(date));

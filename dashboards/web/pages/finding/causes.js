@@ -1,11 +1,11 @@
 /** Why a figure moved: like work against the mix of work, where the excess lies, and what else changed. */
 
 /** @import { Cause, Finding } from "#api" */
-/** @typedef {{ groups: Record<string, string | undefined>, period: import("../../lib/route.js").Changes }} Selection */
+/** @typedef {{ groups: Record<string, string | undefined>, period: { weeks?: string } }} Selection */
 
 import { changeRange } from "../../charts/changes.js";
-import { compared, VERDICTS } from "../../lib/findings.js";
-import { change, words } from "../../lib/format.js";
+import { VERDICTS } from "../../lib/findings.js";
+import { change, tick, words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toSessions } from "../../lib/links.js";
 import { link } from "../../lib/route.js";
@@ -22,8 +22,6 @@ const BLAME = {
 
 /** @param {{ row: Finding }} props */
 export function Split({ row }) {
-  const { before, after, isTypical } = compared(row);
-  const plain = before && after !== null ? after / before - 1 : null;
   const tone = (/** @type {boolean} */ isCause) => (isCause ? VERDICTS[row.verdict].tone : "unknown");
   const parts = [
     {
@@ -37,12 +35,6 @@ export function Split({ row }) {
       note: "What the workload alone would do",
       value: row.mix,
       tone: tone(row.verdict === "mix_shift"),
-    },
-    {
-      name: "As observed",
-      note: `The ${isTypical ? "typical values" : "plain figures"}, unadjusted`,
-      value: plain,
-      tone: "unknown",
     },
   ];
   const values = parts.map((part) => part.value ?? 0);
@@ -82,7 +74,7 @@ export function Causes({ row, groups, period }) {
   const columns = [
     ["By", (cause) => words(cause.dimension), "muted"],
     ["Largest part", name],
-    ["Share", (cause) => `${Math.round(100 * cause.share)}%`, "number strong"],
+    ["Share", (cause) => tick(cause.share, "rate"), "number strong"],
     ["", (cause) => html`<${ShareBar} value=${cause.share} top=${1} />`, "bar-cell"],
   ];
   const arrival = (/** @type {Finding["changed"][number]} */ { dimension, values, blame }) =>

@@ -23,7 +23,7 @@ import { Empty, Loaded } from "../../ui/states.js";
 export function History({ route, metric, row, scope, models, shaded }) {
   const load = () =>
     api.metric(metric.name, ["week", "model"], row.kind ? [["where", `kind=${row.kind}`], ...scope] : scope);
-  const state = useAnswer(load, [row.id]);
+  const state = useAnswer(load, [row.id, scope]);
   const chart = (/** @type {Answer<Estimate>} */ { rows }) => {
     const present = models.filter((model) => rows.some((point) => modelOf(point) === model && point.value !== null));
     if (present.length === 0) return html`<${Empty} title="Nothing to measure" />`;

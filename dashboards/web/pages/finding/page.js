@@ -2,9 +2,11 @@
 
 /** @import { Answer, Finding, Metric, Scan } from "#api" */
 /** @import { PageProps } from "../registry.js" */
+/** @import { Review } from "../week/review.js" */
 
 import { Changes } from "../../charts/changes.js";
-import { ALL_MODELS, compared, headline, toFinding, useScan, VERDICTS } from "../../lib/findings.js";
+import { withCode } from "../../lib/code.js";
+import { advisedWindow, ALL_MODELS, compared, headline, toFinding, VERDICTS } from "../../lib/findings.js";
 import { amount, count, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toPage } from "../../lib/links.js";
@@ -15,10 +17,13 @@ import { calendarDay, weekDays } from "../../lib/weeks.js";
 import { Card } from "../../ui/card.js";
 import { Empty, Loaded } from "../../ui/states.js";
 import { Verdict } from "../../ui/verdict.js";
+import { Acknowledged } from "../week/acknowledged.js";
 import { whose } from "../week/findings.js";
+import { useReview } from "../week/review.js";
 import { Causes, Split } from "./causes.js";
 import { Examples } from "./examples.js";
 import { History } from "./history.js";
+import { Notes } from "./notes.js";
 
 /** @typedef {[name: string, value: string | null, note: string]} Figure */
 
@@ -49,9 +54,10 @@ const figures = (row, { week }) => [
   ],
 ];
 
-/** @param {PageProps & Answer<Finding, Scan> & { row: Finding, metric: Metric }} props */
-function Details({ row, metric, rows, summary, route, activity }) {
+/** @param {PageProps & Answer<Finding, Scan> & { row: Finding, metric: Metric, review: Review }} props */
+function Details({ row, metric, rows, summary, review, route, activity }) {
   const related = rows.filter((other) => other !== row && row.incident && other.incident === row.incident);
+  const window = advisedWindow(row, summary);
   const weeks = row.weeks.length > 0 ? row.weeks.toSorted() : [summary.week];
   const [first = summary.week] = weeks;
   const own = row.model === ALL_MODELS ? [] : [row.model];
@@ -60,6 +66,9 @@ function Details({ row, metric, rows, summary, route, activity }) {
   /** What selects this finding's calls. */
   const groups = { model: own[0], kind: row.kind ?? undefined };
   const period = inWeeks(weeks);
+  // A note that was made under another week or window is kept under that one's id.
+  const isOwn = (/** @type {import("#api").Alert} */ alert) =>
+    alert.id === row.id || (alert.metric === row.metric && alert.model === row.model && alert.note === row.note);
   const tile = (/** @type {Figure} */ [name, value, note]) =>
     value &&
     html`<div class="card tile">
@@ -68,12 +77,15 @@ function Details({ row, metric, rows, summary, route, activity }) {
       <small>${note}</small>
     </div>`;
   return html`<div class="stack">
-    <section class="card">
+    <section class="card" tabindex="-1" aria-label="Finding">
       <${Verdict} tone=${VERDICTS[row.verdict].tone} title=${headline(row)}>
-        <p class="sentence">${row.sentence}</p>
+        <p class="sentence">${withCode(row.sentence ?? null)}</p>
         ${summary.where.length > 0 && html`<p>Only the work with ${summary.where.join(" and ")} was tested.</p>`}
+        ${window && html`<a class="button more" ...${link(toPage(null, { week: summary.week, window: String(window) }))}>Pool ${window} weeks</a>`}
+        ${row.incident && html`<${Notes} row=${row} members=${[row, ...related]} summary=${summary} review=${review} />`}
       <//>
     </section>
+    <${Acknowledged} review=${review} only=${isOwn} />
     <div class="tiles">${figures(row, summary).map(tile)}</div>
     <div class="pair uneven">
       <${History}
@@ -84,7 +96,7 @@ function Details({ row, metric, rows, summary, route, activity }) {
         models=${models}
         shaded=${[row.since && row.since < first ? row.since : first, summary.week]}
       />
-      <${Examples} metric=${metric} row=${row} groups=${groups} period=${period} />
+      <${Examples} metric=${metric} row=${row} groups=${groups} period=${period} scope=${timelessScope(route)} />
     </div>
     <div class="pair">
       <${Split} row=${row} />
@@ -110,15 +122,24 @@ function Details({ row, metric, rows, summary, route, activity }) {
 /** @param {PageProps} props */
 export function Page(props) {
   const { route, metrics } = props;
+  const [id, review] = [route.get("finding"), useReview(route, route.get("week"))];
   const body = (/** @type {Answer<Finding, Scan>} */ answer) => {
-    const row = answer.rows.find(({ id }) => id === route.get("finding"));
+    const row = answer.rows.find((other) => other.id === id);
     const metric = metrics.find(({ name }) => name === row?.metric);
-    if (row && metric) return html`<${Details} key=${row.id} ...${props} ...${answer} row=${row} metric=${metric} />`;
-    return html`<${Empty} title="This week has no such finding">
-      <p>Logs or settings may have changed since the link was made.</p>
-      <a class="button" ...${link(toPage(null, { week: route.get("week") }))}>See the week</a>
-      <a ...${link(toPage("explore", { metric: route.get("metric") }))}>Explore the metric</a>
-    <//>`;
+    if (row && metric) {
+      return html`<${Details} key=${row.id} ...${props} ...${answer} row=${row} metric=${metric} review=${review} />`;
+    }
+    const isAccepted = review.alerts.data?.rows.some((alert) => alert.id === id && alert.state === "accepted");
+    return html`<div class="stack">
+      <div class="card">
+        <${Empty} title=${isAccepted ? "Its level was accepted" : "This week has no such finding"}>
+          <p>${isAccepted ? "It is the baseline now." : "Logs, settings or filters may have changed since the link was made."}</p>
+          <a class="button" ...${link(toPage(null, { week: route.get("week"), window: route.get("window") }))}>See the week</a>
+          <a ...${link(toPage("explore", { metric: route.get("metric") }))}>Explore the metric</a>
+        <//>
+      </div>
+      <${Acknowledged} review=${review} only=${(/** @type {import("#api").Alert} */ alert) => alert.id === id} />
+    </div>`;
   };
-  return html`<${Loaded} state=${useScan(route)} height=${420}>${body}<//>`;
+  return html`<${Loaded} state=${review.scan} height=${420}>${body}<//>`;
 }

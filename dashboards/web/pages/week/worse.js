@@ -1,0 +1,71 @@
+/** Whether anything got worse, in the report's own sentences. It alone waits for the scan. */
+
+/** @import { Answer, Finding, Line, Scan } from "#api" */
+
+import { withCode } from "../../lib/code.js";
+import { advisedWindow, toFinding } from "../../lib/findings.js";
+import { plural } from "../../lib/format.js";
+import { html } from "../../lib/html.js";
+import { link, navigate } from "../../lib/route.js";
+import { Select } from "../../ui/select.js";
+import { Loaded } from "../../ui/states.js";
+import { ANSWER_PX, Lead, opening, Question } from "./question.js";
+
+const WINDOWS = ["1", "2", "4", "8"];
+/** A longer window and its baseline would reach back over a year. */
+const LONGEST_OFFERED = 13;
+const LINES_SHOWN = 3;
+
+/** Silence from tests that could not run, or could not tell, is no good news. @param {Scan} summary */
+function toneOf({ unacknowledged, incidents, limits, unsettled, steady, improved }) {
+  if (unacknowledged > 0) return "bad";
+  if (incidents > 0 || limits.some((limit) => limit.is_broken)) return "warn";
+  return unsettled === null && steady + improved > 0 ? "good" : "unknown";
+}
+
+/** The middle one of the windows that the tests advise, if most lack data. @param {Answer<Finding, Scan>} scan */
+function betterWindow({ rows, summary }) {
+  const advised = rows
+    .flatMap((row) => advisedWindow(row, summary) ?? [])
+    .filter((weeks) => weeks <= LONGEST_OFFERED)
+    .sort((a, b) => a - b);
+  const isThin = summary.incidents === 0 && summary.too_little_data > rows.length / 2;
+  return isThin ? advised[Math.floor(advised.length / 2)] : undefined;
+}
+
+/** @param {Answer<Finding, Scan>} scan */
+function body(scan) {
+  const { rows, summary } = scan;
+  const [verdict, ...told] = summary.lines;
+  const lines = [...told, ...(summary.unsettled ? [{ text: summary.unsettled, id: null }] : [])].slice(0, LINES_SHOWN);
+  const [tone, window] = [toneOf(summary), betterWindow(scan)];
+  const item = (/** @type {Line} */ { text, id }) => {
+    const row = rows.find((other) => other.id === id);
+    if (!row) return html`<li><p>${withCode(text)}</p></li>`;
+    const [first, rest] = opening(text);
+    return html`<li><p><a ...${link(toFinding(row, summary))}>${first}</a> ${withCode(rest)}</p></li>`;
+  };
+  return html`<div class="verdict-line">
+      <${Lead} text=${verdict?.text} tone=${tone} />
+      ${tone === "warn" && html`<span class="tag warn">Acknowledged</span>`}
+    </div>
+    <ul class="lines clamped" data-lines=${lines.length}>
+      ${lines.map(item)}
+    </ul>
+    ${window && html`<a class="button more" ...${link({ window: String(window) })}>Pool ${window} weeks</a>`}`;
+}
+
+/** @param {{ state: import("../../lib/api.js").Loading<Answer<Finding, Scan>>, route: URLSearchParams }} props */
+export function Worse({ state, route }) {
+  const control = html`<${Select}
+      label="Window"
+      value=${route.get("window") ?? "1"}
+      options=${WINDOWS}
+      nameOf=${(/** @type {string} */ size) => plural(Number(size), "week")}
+      onChange=${(/** @type {string} */ window) => navigate({ window })}
+    />
+    <button class="text-button" onClick=${() => document.getElementById("findings")?.focus()}>See the findings</button>`;
+  return html`<${Question} label="Verdict" title="Did anything get worse?" control=${control}>
+    <${Loaded} state=${state} height=${ANSWER_PX}>${body}<//>
+  <//>`;
+}
