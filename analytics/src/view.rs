@@ -20,6 +20,7 @@ use crate::tables::{self, Tables};
 use crate::{Answer, Result, Settings, Thresholds, facts};
 
 /// The store as of one commit. Later commits do not change its answers.
+#[derive(Clone)]
 pub struct View {
     pub(crate) store: Store,
     pub(crate) snapshot: Snapshot,
@@ -37,11 +38,13 @@ pub struct View {
 #[derive(Default)]
 pub(crate) struct Lists(Mutex<HashMap<String, Vec<String>>>);
 
-impl Lists {
-    fn copy(&self) -> Self {
+impl Clone for Lists {
+    fn clone(&self) -> Self {
         Self(Mutex::new(self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()))
     }
+}
 
+impl Lists {
     pub(crate) fn get(&self, key: &str) -> Option<Vec<String>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).get(key).cloned()
     }
@@ -104,7 +107,7 @@ impl View {
         let snapshot = self.snapshot.with(self.snapshot.manifest.with_only(segments));
         let view = Self::without_metrics(&self.store, snapshot, self.settings.clone(), self.thresholds.clone())?;
         // A filter's value that was found among all segments stays valid where these lack it.
-        Ok(Self { columns: Arc::clone(&self.columns), values: self.values.copy(), ..view })
+        Ok(Self { columns: Arc::clone(&self.columns), values: self.values.clone(), ..view })
     }
 
     /// The same for one segment, whose queries run in this process: a cluster has nothing to spread there.

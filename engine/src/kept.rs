@@ -19,6 +19,8 @@ pub(crate) struct KeptView {
 pub(crate) struct ScanKey {
     /// A kept scan does not keep an old view in memory.
     view: Weak<View>,
+    /// Where this is equal, another view gives the same scan. So the week under way can be written to all the time.
+    inputs: Option<u128>,
     request: ScanRequest,
     /// The week that it was then, which decides what the latest complete one is.
     now: Week,
@@ -26,11 +28,14 @@ pub(crate) struct ScanKey {
 
 impl ScanKey {
     pub(crate) fn new(view: &Arc<View>, request: &ScanRequest) -> Self {
-        Self { view: Arc::downgrade(view), request: request.clone(), now: Week::now(view.settings().timezone) }
+        let now = Week::now(view.settings().timezone);
+        let inputs = view.scan_inputs(request.week.unwrap_or(now.earlier(1)), &request.filters);
+        Self { view: Arc::downgrade(view), inputs, request: request.clone(), now }
     }
 
     fn is_same(&self, other: &Self) -> bool {
-        self.view.ptr_eq(&other.view) && self.request == other.request && self.now == other.now
+        let reads_the_same = self.view.ptr_eq(&other.view) || (self.inputs.is_some() && self.inputs == other.inputs);
+        reads_the_same && self.request == other.request && self.now == other.now
     }
 }
 

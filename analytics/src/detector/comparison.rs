@@ -95,6 +95,10 @@ impl<'a> Comparison<'a> {
         Self { measure, matching, contrast: contrast(measure.scale, matching, &sides), sides }
     }
 
+    pub(crate) fn of(measure: Measure, matching: Matching, [before, after]: &'a [Vec<Observation>; 2]) -> Self {
+        Self::new(measure, matching, before.iter().collect(), after.iter().collect())
+    }
+
     /// The same with only some of the later rows.
     pub(super) fn with_after(&self, keep: impl Fn(&Observation) -> bool) -> Self {
         let [before, after] = &self.sides.rows;

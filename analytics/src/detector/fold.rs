@@ -12,33 +12,16 @@ use super::budget::Budget;
 use super::comparison::{Bar, Comparison, LEAST_SESSIONS};
 use super::drift::{self, Excess, Surprise};
 use super::line::{BASELINE_PERIODS, Flag, Line, Step};
+use super::period::{Period, Rows};
 use super::pools::{Material, Pool, Reference};
 use super::sides::Matching;
-use super::{Measure, NO_MODEL, Observation, Test, Verdict};
+use super::{Measure, Observation, Test, Verdict};
 
-/// The observations of one period: for each series, those of each model, and under `None` those of all.
-pub(crate) struct Period {
-    number: u32,
-    series: Vec<BTreeMap<Option<u32>, Vec<Observation>>>,
-}
-
-impl Period {
-    pub(crate) fn new(number: u32, series: Vec<Vec<Observation>>) -> Self {
-        let by_model = |all: Vec<Observation>| {
-            let mut models: BTreeMap<_, Vec<_>> = BTreeMap::new();
-            for run in all.chunk_by(|a, b| a.model == b.model).filter(|run| run[0].model != NO_MODEL) {
-                models.entry(Some(run[0].model)).or_default().extend(run);
-            }
-            models.values_mut().for_each(Vec::shrink_to_fit);
-            models.extend((!all.is_empty()).then_some((None, all)));
-            models
-        };
-        Self { number, series: series.into_par_iter().map(by_model).collect() }
-    }
-
-    pub(crate) fn rows(&self, series: usize) -> &[Observation] {
-        self.series[series].get(&None).map_or(&[], Vec::as_slice)
-    }
+/// The rows that lines need and do not hold.
+#[derive(Default)]
+pub(crate) struct Lacking {
+    pub(crate) periods: BTreeSet<u32>,
+    pub(crate) series: BTreeSet<usize>,
 }
 
 /// One line's period, held against its baseline.
@@ -85,14 +68,18 @@ impl Detector {
         self.lines[series].get(&model).unwrap_or(&self.blank)
     }
 
-    /// The periods whose rows must be [recalled](Self::recall) before this one can be tested.
-    pub(crate) fn lacks(&self, period: &Period, reference: Option<u32>) -> BTreeSet<u32> {
-        let working = period.series.iter().enumerate();
-        let working = working.flat_map(|(series, models)| models.keys().map(move |model| (series, *model)));
-        let used = working.flat_map(|(series, model)| {
-            [model, self.against(period, series, model, reference).or(model)].map(|model| self.line(series, model))
-        });
-        used.flat_map(Line::lacks).collect()
+    /// What must be [recalled](Self::recall) before this period can be tested.
+    pub(crate) fn lacks(&self, period: &Period, reference: Option<u32>) -> Lacking {
+        let mut lacking = Lacking::default();
+        for (series, models) in period.series.iter().enumerate() {
+            let used =
+                models.keys().flat_map(|model| [*model, self.against(period, series, *model, reference).or(*model)]);
+            for earlier in used.flat_map(|model| self.line(series, model).lacks()) {
+                lacking.periods.insert(earlier);
+                lacking.series.insert(series);
+            }
+        }
+        lacking
     }
 
     /// The periods that the next one will probably lack, going by the lines that worked last.
@@ -102,10 +89,11 @@ impl Detector {
         lines().filter(|line| line.last_worked == latest).flat_map(Line::lacks).collect()
     }
 
-    /// Gives the lines the rows of an earlier period.
-    pub(crate) fn recall(&mut self, mut period: Period) {
-        for (lines, rows) in self.lines.iter_mut().zip(&mut period.series) {
-            for (model, line) in lines {
+    /// Gives the lines of some series the rows of an earlier period.
+    pub(crate) fn recall(&mut self, mut period: Period, series: impl IntoIterator<Item = usize>) {
+        for series in series {
+            let rows = &mut period.series[series];
+            for (model, line) in &mut self.lines[series] {
                 if let Some(past) = line.past.iter_mut().find(|past| past.period == period.number) {
                     past.rows = Some(rows.remove(model).unwrap_or_default());
                 }
@@ -115,7 +103,7 @@ impl Detector {
 
     /// All models' rows of an earlier period, if they are still held.
     pub(crate) fn rows(&self, series: usize, period: u32) -> Option<&[Observation]> {
-        self.line(series, None).past.iter().find(|past| past.period == period)?.rows.as_deref()
+        self.line(series, None).past.iter().find(|past| past.period == period)?.rows.as_ref().map(Rows::all)
     }
 
     /// Moves past a period.
@@ -136,13 +124,13 @@ impl Detector {
             Some(Step {
                 series,
                 model,
-                sessions: period.series[series][&model].chunk_by(Observation::is_of_same_session).count(),
+                sessions: period.series[series][&model].sessions(),
                 flag: pool.flag(verdict, flag, against.is_some()),
                 surprise: estimate.map(|(effect, variance)| Surprise { effect, variance, periods: pool.spread() }),
             })
         });
         self.advance(period.number, &steps);
-        self.recall(period);
+        self.recall(period, 0..self.lines.len());
         steps
     }
 
@@ -196,12 +184,9 @@ impl Detector {
             period: period.number,
             rows: &working[&model],
             line,
-            reference: against.map(|_| Reference {
-                line: self.line(series, against),
-                rows: working.get(&against).map_or(&[], Vec::as_slice),
-            }),
+            reference: against.map(|_| Reference { line: self.line(series, against), rows: working.get(&against) }),
         };
-        let is_only_model = working.len() == 2 && working.values().map(Vec::len).all_equal();
+        let is_only_model = working.len() == 2 && working.values().map(|rows| rows.iter().len()).all_equal();
         let judged = Judged {
             series,
             model,

@@ -9,6 +9,7 @@ mod contrast;
 mod drift;
 mod fold;
 mod line;
+mod period;
 mod pools;
 mod replay;
 mod sides;
@@ -21,8 +22,9 @@ pub(crate) use budget::Budget;
 pub use comparison::blame;
 pub(crate) use comparison::{Bar, Comparison, LEAST_SESSIONS};
 pub(crate) use drift::LEAST_DRIFT;
-pub(crate) use fold::{Detector, Period};
+pub(crate) use fold::{Detector, Lacking};
 pub(crate) use line::{BASELINE_PERIODS, LONGEST_POOL, Step};
+pub(crate) use period::Period;
 pub use replay::scan;
 pub(crate) use sides::Matching;
 

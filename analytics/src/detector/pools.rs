@@ -5,6 +5,7 @@ use itertools::Itertools;
 
 use super::comparison::{Bar, Comparison};
 use super::line::{BASELINE_PERIODS, Flag, LONGEST_POOL, Line, Past};
+use super::period::Rows;
 use super::sides::Matching;
 use super::{Measure, Observation, Verdict};
 
@@ -15,7 +16,7 @@ const POOLS: [(usize, f64); 3] = [(1, 0.85), (2, 0.05), (LONGEST_POOL, 0.1)];
 pub(super) struct Reference<'a> {
     pub(super) line: &'a Line,
     /// Its rows of the tested period.
-    pub(super) rows: &'a [Observation],
+    pub(super) rows: Option<&'a Rows>,
 }
 
 /// What one line is tested on.
@@ -23,7 +24,7 @@ pub(super) struct Material<'a> {
     pub(super) measure: Measure,
     pub(super) matching: Matching,
     pub(super) period: u32,
-    pub(super) rows: &'a [Observation],
+    pub(super) rows: &'a Rows,
     pub(super) line: &'a Line,
     pub(super) reference: Option<Reference<'a>>,
 }
@@ -36,8 +37,12 @@ pub(super) struct Pool<'a> {
     share: f64,
 }
 
-fn rows(periods: &[Past]) -> impl Iterator<Item = &Observation> {
-    periods.iter().filter_map(|past| past.rows.as_ref()).flatten()
+/// The rows of some earlier periods, and then of the tested one.
+fn rows<'a>(earlier: &'a [Past], latest: Option<&'a Rows>) -> Vec<&'a Observation> {
+    let periods = || earlier.iter().filter_map(|past| past.rows.as_ref()).chain(latest);
+    let mut all = Vec::with_capacity(periods().map(|rows| rows.iter().len()).sum());
+    periods().for_each(|rows| all.extend(rows.iter()));
+    all
 }
 
 impl<'a> Material<'a> {
@@ -47,12 +52,9 @@ impl<'a> Material<'a> {
             Some(reference) => reference.line.baseline(self.period),
             None => self.line.baseline(periods[0]),
         };
-        let (mut baseline, mut before) = (past.iter().map(|past| past.period).collect_vec(), rows(past).collect_vec());
-        if let Some(reference) = self.reference.as_ref().filter(|reference| reference.line.flag.is_none()) {
-            baseline.push(self.period);
-            before.extend(reference.rows);
-        }
-        let after = rows(earlier).chain(self.rows).collect();
+        let beside = self.reference.as_ref().filter(|reference| reference.line.flag.is_none());
+        let baseline = past.iter().map(|past| past.period).chain(beside.map(|_| self.period)).collect();
+        let (before, after) = (rows(past, beside.and_then(|reference| reference.rows)), rows(earlier, Some(self.rows)));
         Pool { baseline, periods, comparison: Comparison::new(self.measure, self.matching, before, after), share }
     }
 

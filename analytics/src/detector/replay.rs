@@ -1,6 +1,7 @@
 //! The detector over series that are whole in memory, as a simulation has them.
 
-use super::fold::{Detector, Period};
+use super::fold::Detector;
+use super::period::Period;
 use super::{CHANGE_THAT_MATTERS, Series, Test};
 
 /// Tests period `last` of every series, for each model that worked in it and for all together.

@@ -7,7 +7,7 @@ use crate::error::no_such;
 use crate::slice::{self, plain_name};
 use crate::{Error, Record, Result};
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Catalog {
     pub(super) metrics: Vec<Metric>,
     /// The name of each file of the user's that cannot be used, with the place and the cause.

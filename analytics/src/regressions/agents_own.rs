@@ -3,12 +3,12 @@
 use foldhash::HashMap;
 use itertools::Itertools;
 
-use super::baseline::key_of;
+use super::part::Part;
 use super::sums::{BY_WEEK, Sums, passes};
+use crate::Result;
 use crate::aggregate::Cell;
 use crate::metric::Metric;
-use crate::slice::plain_name;
-use crate::{Result, Slice, View};
+use crate::slice::is_on;
 
 pub(super) const ERROR_CLASS: &str = "error_class";
 /// Only some agents refuse to edit a file that was not read.
@@ -34,20 +34,20 @@ fn keys<'a>(sums: &'a Sums) -> impl Fn(&Cell) -> (Key<'a>, Option<&'a str>) {
 }
 
 impl AgentsOwn {
-    pub(super) async fn read(view: &View, metrics: &[&Metric], slice: &Slice) -> Result<Self> {
+    pub(super) async fn read(part: &Part, metrics: &[&Metric]) -> Result<Self> {
         // Whoever filters on the class of error has chosen which failures to compare.
-        if slice.filters.iter().any(|filter| plain_name(key_of(filter)) == ERROR_CLASS) {
+        if part.slice.filters.iter().any(|filter| is_on(filter, ERROR_CLASS)) {
             return Ok(Self::default());
         }
         let split = metrics.iter().filter(|one| one.file.is_none() && one.splits.iter().any(|by| by == ERROR_CLASS));
         // Without its splits, a metric reads only the few rows that pass the filter.
         let whole = split.map(|metric| Metric { splits: Vec::new(), ..(*metric).clone() }).collect_vec();
-        let filters = slice.filters.iter().cloned().chain([format!("{ERROR_CLASS}={NOT_READ}")]).collect();
-        let (slice, labels) = (Slice { filters, ..slice.clone() }, [&BY_WEEK[..], &["kind"]].concat());
+        let part = part.with(part.slice.and(&[format!("{ERROR_CLASS}={NOT_READ}")]));
+        let labels = [&BY_WEEK[..], &["kind"]].concat();
         let mut found = Vec::new();
         for (_, metrics) in passes(&whole.iter().collect_vec()) {
             let names = metrics.iter().map(|metric| metric.name.clone());
-            found.extend(names.zip(view.sums_of(&metrics, &slice, &labels).await?));
+            found.extend(names.zip(part.sums(&metrics, &labels).await?));
         }
         Ok(Self(found))
     }

@@ -7,7 +7,7 @@ use std::ops::RangeBounds;
 use itertools::Itertools;
 
 use crate::detector::BASELINE_PERIODS;
-use crate::slice::{self, Selection};
+use crate::slice::{self, Selection, key_of};
 use crate::{Result, Slice, View, Week};
 
 /// The turns of each model, by week.
@@ -62,11 +62,6 @@ impl View {
             if is_from_the_start { within } else { self.model_use(&Slice { filters, ..Slice::default() }).await? };
         Ok(all.baseline(self.settings.baseline.as_deref(), first, last).map(str::to_owned))
     }
-}
-
-/// The dimension that a filter tests, as it was typed.
-pub(crate) fn key_of(filter: &str) -> &str {
-    filter.split_once('=').map_or(filter, |(key, _)| key).trim_end_matches('!')
 }
 
 impl ModelUse {

@@ -17,8 +17,9 @@ use tracewheel_store::tables::{Judgement, Outcome, TurnKept};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
 use super::history::{Accepted, History, Models};
-use crate::View;
+use super::reader::is_narrowable;
 use crate::detector::Step;
+use crate::{Metric, View, Week};
 
 const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
 
@@ -35,7 +36,8 @@ pub(super) struct Checkpoints(BTreeMap<u32, PathBuf>);
 
 impl Checkpoints {
     pub(super) fn new(view: &View, history: &History, filters: &[String], accepted: &[Accepted]) -> Self {
-        let Some((folder, mut hash)) = view.settings.cache.as_ref().zip(shared_inputs(view)) else {
+        let Some((folder, mut hash)) = view.settings.cache.as_ref().zip(shared_inputs(view, &view.tested_metrics()))
+        else {
             return Self::default();
         };
         filters.hash(&mut hash);
@@ -87,6 +89,19 @@ impl Checkpoints {
     }
 }
 
+impl View {
+    /// A hash of all that a scan up to a week reads, limits and acknowledgements included. Work that is logged
+    /// after that week leaves it as it is. There is none where later work could change the scan.
+    pub fn scan_inputs(&self, week: Week, filters: &[String]) -> Option<u128> {
+        let mut hash = shared_inputs(self, &self.metrics().iter().collect_vec()).filter(|_| is_narrowable(filters))?;
+        let (manifest, until) = (&self.snapshot.manifest, i64::MIN..week.span(self.settings.timezone).end);
+        manifest.settings.hash(&mut hash);
+        let segments = manifest.segments.iter().filter(|segment| segment.may_reach(&until));
+        segments.flat_map(|segment| segment.files.values()).for_each(|file| file.checksum.hash(&mut hash));
+        Some(hash.digest128())
+    }
+}
+
 /// A file that is cut short, or read while it is written, fails its checksum.
 fn write(file: &Path, checkpoint: &Checkpoint) -> io::Result<()> {
     let text = serde_json::to_vec(checkpoint)?;
@@ -95,15 +110,15 @@ fn write(file: &Path, checkpoint: &Checkpoint) -> io::Result<()> {
 }
 
 /// The hash of what every period depends on. There is none where a period can depend on another's sessions.
-fn shared_inputs(view: &View) -> Option<Xxh3> {
-    let (metrics, settings) = (view.tested_metrics(), &view.settings);
+fn shared_inputs(view: &View, metrics: &[&Metric]) -> Option<Xxh3> {
+    let settings = &view.settings;
     if !view.can_be_narrowed() || metrics.iter().any(|metric| !metric.is_local) {
         return None;
     }
     let program = std::env::current_exe().and_then(fs::metadata).ok()?;
     let mut hash = Xxh3::new();
     (program.len(), program.modified().ok()?).hash(&mut hash);
-    metrics.iter().for_each(|metric| (&metric.name, &metric.sql).hash(&mut hash));
+    metrics.iter().for_each(|metric| format!("{metric:?}").hash(&mut hash));
     (&settings.baseline, settings.timezone.name(), &settings.scope.projects, &settings.teams).hash(&mut hash);
     settings.change_that_matters().to_bits().hash(&mut hash);
     hash.write(format!("{:?}", settings.prices).as_bytes());

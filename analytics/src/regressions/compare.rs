@@ -4,7 +4,6 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::arrivals::Sessions;
-use super::baseline::key_of;
 use super::confounders::rival;
 use super::decision::Decision;
 use super::finding::{self, Cause, Figures};
@@ -13,7 +12,7 @@ use super::questions::{MEASURES, Questions};
 use super::sentence;
 use super::sides::{Judging, counted, judge};
 use crate::detector::{LEAST_DRIFT, Verdict};
-use crate::slice::{self, Selection};
+use crate::slice::{self, Selection, is_on, key_of};
 use crate::{Answer, Error, Result, Slice, View, record};
 
 /// The values of a sequence, past which the oldest are left out.
@@ -149,7 +148,7 @@ impl View {
         let [[from], [to]] = filters else { return Ok(None) };
         let model = |filter: &str| {
             let (key, name) = filter.split_once('=')?;
-            (slice::plain_name(key) == "model" && !name.trim().is_empty()).then(|| name.trim().to_owned())
+            (is_on(filter, "model") && !key.ends_with('!') && !name.trim().is_empty()).then(|| name.trim().to_owned())
         };
         let Some((from, to)) = model(from).zip(model(to)) else { return Ok(None) };
         let dimension =

@@ -11,14 +11,13 @@ use super::likeness::{Likeness, Pair};
 use super::sides::{Loaded, counted};
 use super::sums::{Row, of_kind};
 use crate::detector::{Comparison, LEAST_SESSIONS, Measure, Verdict};
+use crate::metric::MOST_LEFT_OUT;
 use crate::words::{listed, versions};
 
 /// Something differs if this share of one side's work would have to move for the two to be alike in it.
 const LEAST_DISTANCE: f64 = 0.3;
 /// A value is named if it has this share of its side's work.
 const LEAST_NAMED: f64 = 0.02;
-/// Past this share of a side that a metric cannot show, what is left may be the odd part.
-const MOST_LEFT_OUT: f64 = 0.2;
 pub(super) const LEFT_OUT: &str = "what the logs leave out";
 
 #[derive(Clone, Debug, Serialize)]
@@ -77,9 +76,9 @@ pub(super) fn also_changed(work: &Loaded, models: [&str; 2], sessions: &Sessions
         if distance(&both) < LEAST_DISTANCE || (dimension == "agent_version" && agent_differs) {
             continue;
         }
-        let [before, after] = likeness.observe(work.metric, sides, sessions, &label);
+        let observed = likeness.observe(work.metric, sides, sessions, &label);
         let (measure, matching) = (work.sums[0].measure, likeness.matching(work.sums[0].measure.scale));
-        let matched = Comparison::new(measure, matching, before.iter().collect(), after.iter().collect()).sessions();
+        let matched = Comparison::of(measure, matching, &observed).sessions();
         let is_separable = matched.iter().all(|sessions| *sessions >= LEAST_SESSIONS);
         let mut changed = AlsoChanged { dimension, is_separable, sentence: String::new() };
         changed.sentence = sentence(&changed, models, &both);
@@ -130,9 +129,8 @@ fn holds_within(loaded: &Loaded, figures: &Figures, dimension: &str, sessions: &
     let Some((_, label)) = labels(sides, &likeness, sessions).into_iter().find(|(name, _)| name == dimension) else {
         return true;
     };
-    let [before, after] = likeness.observe(loaded.metric, sides, sessions, &label);
+    let observed = likeness.observe(loaded.metric, sides, sessions, &label);
     let Measure { scale, is_higher_worse } = loaded.sums[0].measure;
     let measure = Measure { scale, is_higher_worse: is_higher_worse == is_worse };
-    Comparison::new(measure, likeness.matching(scale), before.iter().collect(), after.iter().collect())
-        .is_likely_worse(0.0)
+    Comparison::of(measure, likeness.matching(scale), &observed).is_likely_worse(0.0)
 }

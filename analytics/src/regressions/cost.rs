@@ -6,8 +6,9 @@ use super::agents_own::AgentsOwn;
 use super::fold::Folded;
 use super::history::History;
 use super::observer::Observed;
-use super::reader::{Part, Reader};
-use super::sums::mean_of;
+use super::part::Part;
+use super::reader::Reader;
+use super::sums::{BY_WEEK, mean_of};
 use crate::Result;
 use crate::detector::{Comparison, Matching, Measure, Observation, Scale, Test, totals};
 use crate::metric::Metric;
@@ -28,7 +29,7 @@ impl Spending {
     pub(super) async fn read(
         reader: &mut Reader<'_>,
         folded: &Folded,
-        part: &Part<'_>,
+        part: &Part,
         periods: &BTreeSet<u32>,
     ) -> Result<Self> {
         let of_turns = |value| mean_of(reader.view, value, "turn_facts");
@@ -37,7 +38,8 @@ impl Spending {
             &of_turns("case when is_output_final then output_tokens end")?,
             &of_turns("tool_calls")?,
         ];
-        let mut observed = reader.observe(part, &metrics, &AgentsOwn::default()).await?.into_iter();
+        let sums = part.sums(&metrics, &BY_WEEK).await?;
+        let mut observed = reader.observe(&metrics, &sums, &AgentsOwn::default()).into_iter();
         let [tokens, output_tokens, calls] = [(); 3].map(|()| flat(observed.next().unwrap_or_default()));
         let dollars = flat(dollars(reader, folded, periods).await?);
         let dollars = dollars.into_iter().map(|one| Observation { numerator: one.plain, ..one }).collect();
@@ -61,9 +63,9 @@ async fn dollars(reader: &mut Reader<'_>, folded: &Folded, periods: &BTreeSet<u3
     let mut dollars: Observed = periods.iter().filter_map(|period| Some((*period, held(*period)?.to_vec()))).collect();
     let others: BTreeSet<u32> = periods.iter().copied().filter(|period| !dollars.contains_key(period)).collect();
     if !others.is_empty() {
-        let part = Part::new(reader, &others)?;
         let metrics = [reader.subjects[series].metric];
-        dollars.extend(reader.observe(&part, &metrics, &AgentsOwn::default()).await?.into_iter().flatten());
+        let sums = reader.part(&others)?.sums(&metrics, &BY_WEEK).await?;
+        dollars.extend(reader.observe(&metrics, &sums, &AgentsOwn::default()).into_iter().flatten());
     }
     Ok(dollars)
 }

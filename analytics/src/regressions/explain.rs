@@ -2,21 +2,21 @@
 
 use std::collections::BTreeSet;
 
+use futures::future::{try_join, try_join3};
 use itertools::{Itertools, izip};
 
 use super::agents_own::NOT_READ;
 use super::arrivals::Sessions;
-use super::baseline::key_of;
 use super::causes::{BY_DAY, BY_TOOL, BY_TURN, Sides, began, causes, examples};
 use super::cost::Spending;
 use super::finding::{Explanation, Finding, short_hash};
 use super::fold::Folded;
 use super::observer::Observer;
-use super::reader::{Part, Reader, Subject};
+use super::part::Part;
+use super::reader::{Reader, Subject};
 use super::sums::{Row, passes};
 use crate::Result;
 use crate::detector::{Blame, Comparison, LEAST_DRIFT, Matching, Measure, NO_MODEL, Observation, Test, excess, totals};
-use crate::slice::plain_name;
 
 /// A finding whose verdict is `regressed`.
 pub(super) type Regression<'a> = (&'a Test, &'a mut Finding);
@@ -41,32 +41,28 @@ pub(super) async fn explain(
     }
     let history = reader.observer.history;
     let periods = regressions.iter().flat_map(|(test, _)| test.periods()).collect();
-    let part = Part::new(reader, &periods)?;
-    reader.rule_out(&part).await?;
-    let sessions = part.view().root_sessions().await?;
+    let part = reader.part(&periods)?;
+    let (sessions, ()) = try_join(part.view.root_sessions(), reader.rule_out(&part)).await?;
     let spending = Spending::read(reader, folded, &part, &periods).await?;
 
     let mut leaders = vec![None; regressions.len()];
     let regressed = regressions.iter().map(|(test, _)| test.series).dedup();
     for (kind, series) in regressed.into_group_map_by(|series| reader.subjects[*series].kind) {
         for (places, metrics) in passes(&series.iter().map(|series| reader.subjects[*series].metric).collect_vec()) {
-            let tests = || {
-                regressions
-                    .iter()
-                    .map(|(test, _)| test)
-                    .filter(|test| places.iter().any(|place| series[*place] == test.series))
-            };
-            let all = of_kind(Part::new(reader, &tests().flat_map(|test| test.periods()).collect())?, kind);
-            let latest =
-                of_kind(Part::new(reader, &tests().flat_map(|test| test.tested.iter().copied()).collect())?, kind);
-            let by_tool = all.view_for(metrics[0]).sums_of(&metrics, &all.slice, &BY_TOOL).await?;
-            let by_day = all.view_for(metrics[0]).sums_of(&metrics, &all.slice, &BY_DAY).await?;
-            let by_turn = latest.view_for(metrics[0]).sums_of(&metrics, &latest.slice, &BY_TURN).await?;
+            let is_read = |test: &&Test| places.iter().any(|place| series[*place] == test.series);
+            let tests = regressions.iter().map(|(test, _)| *test).filter(is_read).collect_vec();
+            let all = of_kind(reader, &tests.iter().flat_map(|test| test.periods()).collect(), kind)?;
+            let latest = of_kind(reader, &tests.iter().flat_map(|test| &test.tested).copied().collect(), kind)?;
+            let (by_tool, by_day, by_turn) =
+                try_join3(all.sums(&metrics, &BY_TOOL), all.sums(&metrics, &BY_DAY), latest.sums(&metrics, &BY_TURN))
+                    .await?;
+            let is_after = |one: &Observation| tests.iter().any(|test| test.is_after(one));
+            let is_compared = |one: &Observation| is_after(one) || tests.iter().any(|test| test.is_before(one));
             for (place, metric, by_tool, by_day, by_turn) in izip!(places, metrics, &by_tool, &by_day, &by_turn) {
                 let details = Details {
-                    by_tool: reader.observer.places(by_tool).rows(metric, by_tool),
-                    by_day: reader.observer.places(by_day).rows(metric, by_day),
-                    by_turn: reader.observer.places(by_turn).rows(metric, by_turn),
+                    by_tool: reader.observer.places(by_tool).rows(metric, by_tool, is_compared),
+                    by_day: reader.observer.places(by_day).rows(metric, by_day, |_| true),
+                    by_turn: reader.observer.places(by_turn).rows(metric, by_turn, is_after),
                     is_of_sessions: by_turn.is_of_sessions,
                 };
                 let own =
@@ -90,15 +86,17 @@ pub(super) async fn explain(
 
 /// Gives each improvement what arrived with it and may be its cause, so that a model gets no credit for a new agent.
 pub(super) async fn explain_gains(reader: &mut Reader<'_>, gains: &mut [(&Test, &mut Finding)]) -> Result<()> {
+    if gains.is_empty() {
+        return Ok(());
+    }
+    let periods = |gains: &[(&Test, &mut Finding)]| gains.iter().flat_map(|(test, _)| test.periods()).collect();
+    let part = reader.part(&periods(gains))?;
+    let sessions = part.view.root_sessions().await?;
     for gains in gains.chunk_by_mut(|a, b| a.0.series == b.0.series) {
         let Subject { metric, kind, measure } = reader.subjects[gains[0].0.series];
-        let part = of_kind(Part::new(reader, &gains.iter().flat_map(|(test, _)| test.periods()).collect())?, kind);
-        let (sums, sessions) =
-            (part.view_for(metric).sums(metric, &part.slice, &BY_DAY).await?, part.view().root_sessions().await?);
-        let (rows, reversed) = (
-            reader.observer.places(&sums).rows(metric, &sums),
-            Measure { is_higher_worse: !measure.is_higher_worse, ..measure },
-        );
+        let sums = of_kind(reader, &periods(gains), kind)?.sums(&[metric], &BY_DAY).await?.remove(0);
+        let rows = reader.observer.places(&sums).rows(metric, &sums, |_| true);
+        let reversed = Measure { is_higher_worse: !measure.is_higher_worse, ..measure };
         for (test, finding) in gains {
             let [before, after] =
                 [Test::is_before, Test::is_after].map(|is| rows.iter().filter(|(_, one)| is(test, one)).collect_vec());
@@ -109,13 +107,9 @@ pub(super) async fn explain_gains(reader: &mut Reader<'_>, gains: &mut [(&Test, 
     Ok(())
 }
 
-fn of_kind<'a>(mut part: Part<'a>, kind: Option<&str>) -> Part<'a> {
-    if let Some(kind) = kind {
-        // The scan's own filter on the kind, if it has one, would make this one an alternative.
-        part.slice.filters.retain(|filter| plain_name(key_of(filter)) != "kind");
-        part.slice.filters.push(format!("kind={kind}"));
-    }
-    part
+fn of_kind(reader: &Reader, periods: &BTreeSet<u32>, kind: Option<&str>) -> Result<Part> {
+    let part = reader.part(periods)?;
+    Ok(part.with(part.slice.of_kind(kind)))
 }
 
 impl Details<'_> {

@@ -10,14 +10,14 @@ use tracewheel_store::tables::Session;
 use super::checkpoints::Checkpoints;
 use super::history::{ALL_MODELS, Accepted, History};
 use super::questions::Questions;
-use super::reader::Reader;
-use crate::detector::{Detector, Period};
+use super::reader::{Reader, is_narrowable};
+use crate::detector::{Detector, Lacking, Period};
 use crate::{Result, View};
 
 /// The sessions that are read at once. Their observations take about 2 KB each.
-const SESSIONS_AT_ONCE: u32 = 120_000;
+const SESSIONS_AT_ONCE: u32 = 100_000;
 /// A segment is read once for each read that it reaches into, so a larger store has larger reads instead of more.
-const MOST_READS: f64 = 10.0;
+const MOST_READS: f64 = 13.0;
 
 /// The detector as it stands before the last period, with that period's rows.
 pub(super) struct Folded {
@@ -28,7 +28,7 @@ pub(super) struct Folded {
 
 pub(super) async fn fold(reader: &mut Reader<'_>, accepted: &[Accepted]) -> Result<Folded> {
     let (view, history) = (reader.view, reader.observer.history);
-    let checkpoints = if reader.is_narrowable() {
+    let checkpoints = if is_narrowable(reader.filters) {
         Checkpoints::new(view, &history, reader.filters, accepted)
     } else {
         Checkpoints::default()
@@ -47,18 +47,21 @@ pub(super) async fn fold(reader: &mut Reader<'_>, accepted: &[Accepted]) -> Resu
         kept += 1;
     }
 
+    let every_series = 0..reader.subjects.len();
     for mut periods in reads(&sizes[kept..], view.settings.sessions_at_once.unwrap_or(SESSIONS_AT_ONCE)) {
         let first = periods.first().copied().unwrap_or(history.last);
         periods.append(&mut detector.probably_lacks());
-        for (number, period) in reader.read(&periods).await? {
+        for (number, period) in reader.read(&Lacking { periods, series: every_series.clone().collect() }).await? {
             if number < first {
-                detector.recall(period);
+                detector.recall(period, every_series.clone());
                 continue;
             }
             accept(&mut detector, reader, accepted, number);
             let reference = reader.reference(number);
-            let lacking = reader.read(&detector.lacks(&period, reference)).await?;
-            lacking.into_values().for_each(|period| detector.recall(period));
+            let lacking = detector.lacks(&period, reference);
+            for (_, earlier) in reader.read(&lacking).await? {
+                detector.recall(earlier, lacking.series.iter().copied());
+            }
             if number == history.last {
                 checkpoints.sweep();
                 return Ok(Folded { detector, last: period, reference });

@@ -20,6 +20,7 @@ mod fold;
 mod history;
 mod likeness;
 mod observer;
+mod part;
 mod questions;
 mod ratios;
 mod reader;
@@ -29,7 +30,7 @@ mod series;
 mod sides;
 mod sums;
 
-pub(crate) use baseline::{ModelUse, key_of};
+pub(crate) use baseline::ModelUse;
 pub use finding::{Arrival, Cause, Explanation, Figures, Finding};
 pub(crate) use history::ALL_MODELS;
 pub use history::Accepted;

@@ -143,10 +143,16 @@ impl Places {
         periods
     }
 
-    /// The rows that count, each with its observation, by period and session.
-    pub(super) fn rows<'a>(&self, metric: &Metric, sums: &'a Sums) -> Vec<(Row<'a>, Observation)> {
+    /// The rows that count and are wanted, each with its observation, by period and session.
+    pub(super) fn rows<'a>(
+        &self,
+        metric: &Metric,
+        sums: &'a Sums,
+        is_wanted: impl Fn(&Observation) -> bool,
+    ) -> Vec<(Row<'a>, Observation)> {
         let (row, cells) = (sums.reader(), sums.cells());
-        let observed = cells.iter().filter_map(|cell| Some((cell, self.observation(metric, sums, cell)?)));
+        let observed =
+            cells.iter().filter_map(|cell| Some((cell, self.observation(metric, sums, cell).filter(&is_wanted)?)));
         observed.sorted_by_key(|(_, one)| (one.period, one.session)).map(|(cell, one)| (row(cell), one)).collect()
     }
 }

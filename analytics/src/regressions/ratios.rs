@@ -154,10 +154,14 @@ impl<'a> Pair<'a> {
     fn compare(&self, measured: &Measured<'a>, rows: [Vec<Row<'a>>; 2]) -> (Ratio, usize, Likeness) {
         let rows = rows.each_ref().map(Vec::as_slice);
         let likeness = Likeness::of(rows, self.named, self.sessions);
-        let [before, after] = likeness.observe(measured.metric, rows, self.sessions, |_| None);
+        let observed = likeness.observe(measured.metric, rows, self.sessions, |_| None);
         let matching = likeness.matching(measured.measure.scale);
-        let comparison = Comparison::new(measured.measure, matching, before.iter().collect(), after.iter().collect());
-        let units = if matching == Matching::Case { shared_cases(&before, &after) } else { comparison.sessions()[1] };
+        let comparison = Comparison::of(measured.measure, matching, &observed);
+        let units = if matching == Matching::Case {
+            shared_cases(&observed[0], &observed[1])
+        } else {
+            comparison.sessions()[1]
+        };
         (Ratio::of(&comparison, units), units, likeness)
     }
 
@@ -250,9 +254,9 @@ pub fn paired_ratio<'a>(sizes: impl IntoIterator<Item = (&'a str, bool, f64)>) -
         let one = Observation { session, work, numerator, denominator: 1.0, ..Observation::default() };
         sides[usize::from(!is_baseline)].push(one);
     }
-    let ([before, after], measure) = (&sides, Measure { scale: Scale::Size, is_higher_worse: true });
-    let comparison = Comparison::new(measure, Matching::Case, before.iter().collect(), after.iter().collect());
-    let Ratio { ratio, low, high } = Ratio::of(&comparison, shared_cases(before, after));
+    let measure = Measure { scale: Scale::Size, is_higher_worse: true };
+    let comparison = Comparison::of(measure, Matching::Case, &sides);
+    let Ratio { ratio, low, high } = Ratio::of(&comparison, shared_cases(&sides[0], &sides[1]));
     record! {"ratio": ratio, "low": low, "high": high}
 }
 

@@ -1,22 +1,26 @@
 //! Reads the observations of every tested metric, a few periods at a time.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
+use futures::future::try_join;
+use futures::{StreamExt, stream};
 use itertools::Itertools;
 use rayon::prelude::*;
 use strum::VariantNames;
 use tracewheel_store::Kind;
 
 use super::agents_own::AgentsOwn;
-use super::baseline::{ModelUse, key_of};
+use super::baseline::ModelUse;
 use super::history::History;
 use super::observer::{Observed, Observer};
-use super::sums::{BY_WEEK, excuses, passes, with_work};
+use super::part::Part;
+use super::sums::{BY_WEEK, Sums, excuses, passes, unknown_calls, with_work};
 use crate::aggregate::SLICED;
-use crate::detector::{Measure, Period};
+use crate::detector::{Lacking, Measure, Period};
 use crate::metric::Metric;
-use crate::slice::plain_name;
-use crate::{Result, Slice, View};
+use crate::slice::is_on;
+use crate::{Result, View};
 
 /// What one series is of: a metric, or its rows of one kind of tool.
 pub(super) struct Subject<'a> {
@@ -25,37 +29,13 @@ pub(super) struct Subject<'a> {
     pub(super) measure: Measure,
 }
 
-/// The rows of some periods.
-pub(super) struct Part<'a> {
-    whole: &'a View,
-    narrowed: Option<View>,
-    pub(super) slice: Slice,
-}
-
-impl<'a> Part<'a> {
-    pub(super) fn new(reader: &Reader<'a>, periods: &BTreeSet<u32>) -> Result<Self> {
-        let (whole, history) = (reader.view, &reader.observer.history);
-        let spans = periods.iter().map(|period| history.span(*period)).collect_vec();
-        Ok(Self {
-            whole,
-            narrowed: if reader.is_narrowable() { whole.during(&spans)? } else { None },
-            slice: reader.slice(periods),
-        })
-    }
-
-    /// It may lack the sessions that lie wholly outside the periods.
-    pub(super) fn view(&self) -> &View {
-        self.narrowed.as_ref().unwrap_or(self.whole)
-    }
-
-    /// A user's own metric may hold a session against any other, and then it sees them all.
-    pub(super) fn view_for(&self, metric: &Metric) -> &View {
-        if metric.is_local { self.view() } else { self.whole }
-    }
-}
+/// The passes that are read at once. Each holds its rows until they are observed.
+const PASSES_AT_ONCE: usize = 3;
 
 pub(super) struct Reader<'a> {
     pub(super) view: &'a View,
+    /// The same view, for tasks.
+    whole: Arc<View>,
     pub(super) filters: &'a [String],
     pub(super) observer: Observer,
     used: ModelUse,
@@ -74,16 +54,17 @@ impl<'a> Reader<'a> {
             subjects.extend([None].into_iter().chain(kinds).map(|kind| Subject { metric, kind, measure }));
         }
         let used = view.model_use(&history.slice(&history.periods().collect()).and(filters)).await?;
-        Ok(Self { view, filters, observer: Observer::new(history), used, subjects, excused: BTreeMap::new() })
+        let (whole, observer) = (Arc::new(view.clone()), Observer::new(history));
+        Ok(Self { view, whole, filters, observer, used, subjects, excused: BTreeMap::new() })
     }
 
-    /// A turn can get its pull request from a session of any other week.
-    pub(super) fn is_narrowable(&self) -> bool {
-        !self.filters.iter().any(|filter| ["pull_request", "pr"].contains(&&*plain_name(key_of(filter))))
-    }
-
-    pub(super) fn slice(&self, periods: &BTreeSet<u32>) -> Slice {
-        self.observer.history.slice(periods).and(self.filters)
+    pub(super) fn part(&self, periods: &BTreeSet<u32>) -> Result<Part> {
+        let history = &self.observer.history;
+        let spans = periods.iter().map(|period| history.span(*period)).collect_vec();
+        let narrowed = if is_narrowable(self.filters) { self.view.during(&spans)? } else { None };
+        let whole = Arc::clone(&self.whole);
+        let view = narrowed.map_or_else(|| Arc::clone(&whole), Arc::new);
+        Ok(Part { whole, view, slice: history.slice(periods).and(self.filters) })
     }
 
     /// The model that a new one is held against in a period.
@@ -93,29 +74,44 @@ impl<'a> Reader<'a> {
         Some(models.number(self.used.baseline(chosen, history.first_week(period), history.last_week(period))?))
     }
 
-    /// Gives each of the periods, even one with no work.
-    pub(super) async fn read(&mut self, periods: &BTreeSet<u32>) -> Result<BTreeMap<u32, Period>> {
+    /// Gives each of the periods, even one with no work. Only the series that are asked for are sure to be whole.
+    pub(super) async fn read(&mut self, Lacking { periods, series: wanted }: &Lacking) -> Result<Vec<(u32, Period)>> {
         if periods.is_empty() {
-            return Ok(BTreeMap::new());
+            return Ok(Vec::new());
         }
-        let part = Part::new(self, periods)?;
-        self.rule_out(&part).await?;
-        let mut series = vec![Observed::new(); self.subjects.len()];
-        let wholes = self.subjects.iter().enumerate().filter(|(_, subject)| subject.kind.is_none());
-        let (indexes, metrics): (Vec<_>, Vec<_>) = wholes.map(|(index, subject)| (index, subject.metric)).unzip();
-        let own = match self.used.agents.len() {
-            0 | 1 => AgentsOwn::default(),
-            _ => AgentsOwn::read(part.view(), &metrics, &part.slice).await?,
-        };
+        let part = self.part(periods)?;
+        let (wholes, kinds): (Vec<_>, Vec<_>) =
+            (0..self.subjects.len()).partition(|index| self.subjects[*index].kind.is_none());
+        let metrics = wholes.iter().map(|index| self.subjects[*index].metric).collect_vec();
+        let mut all = Vec::new();
         for (places, metrics) in passes(&metrics) {
-            let indexes = places.into_iter().map(|place| indexes[place]);
-            match self.observe(&part, &metrics, &own).await {
-                Ok(observed) => indexes.zip(observed).for_each(|(index, observed)| series[index] = observed),
-                Err(error) => self.excused.extend(indexes.zip(excuses(&metrics, error)?)),
-            }
+            all.push((places.into_iter().map(|place| wholes[place]).collect_vec(), metrics, BY_WEEK.to_vec()));
         }
-        for (index, observed) in self.observe_kinds(&part, &own).await? {
-            series[index] = observed;
+        if let Some(sliced) = kinds.first().map(|index| self.subjects[*index].metric) {
+            all.push((kinds, vec![sliced], with_work(sliced, &["week"])));
+        }
+        all.retain(|(indexes, ..)| indexes.iter().any(|index| wanted.contains(index)));
+
+        let crossing = all.iter().filter(|_| self.used.agents.len() > 1).flat_map(|(_, metrics, _)| metrics).copied();
+        let crossing = crossing.unique_by(|metric| &metric.name).collect_vec();
+        let ((), own) = try_join(self.rule_out(&part), AgentsOwn::read(&part, &crossing)).await?;
+
+        let mut series = vec![Observed::new(); self.subjects.len()];
+        let asked = all.iter().map(|(_, metrics, labels)| part.sums(metrics, labels)).collect_vec();
+        let mut answers = stream::iter(asked).buffered(PASSES_AT_ONCE);
+        for (indexes, metrics, _) in all {
+            let observed = match answers.next().await {
+                Some(Ok(sums)) if self.subjects[indexes[0]].kind.is_some() => {
+                    self.observe_kinds(&indexes, &sums[0], &own)
+                }
+                Some(Ok(sums)) => self.observe(&metrics, &sums, &own),
+                Some(Err(error)) => {
+                    self.excused.extend(indexes.into_iter().zip(excuses(&metrics, error)?));
+                    continue;
+                }
+                None => break,
+            };
+            indexes.into_iter().zip(observed).for_each(|(index, observed)| series[index] = observed);
         }
         self.excused.keys().for_each(|index| series[*index].clear());
         let mut take = |period| series.iter_mut().map(|one| one.remove(&period).unwrap_or_default()).collect();
@@ -123,19 +119,14 @@ impl<'a> Reader<'a> {
     }
 
     /// Finds the models that have too many calls with no result in these periods.
-    pub(super) async fn rule_out(&mut self, part: &Part<'_>) -> Result<()> {
-        self.observer.rule_out(&part.view().unknown_calls(&part.slice, &["week", "model"]).await?);
+    pub(super) async fn rule_out(&mut self, part: &Part) -> Result<()> {
+        let unknown = part.sums(&[&unknown_calls(self.view)?], &["week", "model"]).await?;
+        self.observer.rule_out(&unknown[0]);
         Ok(())
     }
 
     /// The observations of each metric of one pass.
-    pub(super) async fn observe(
-        &mut self,
-        part: &Part<'_>,
-        metrics: &[&Metric],
-        own: &AgentsOwn,
-    ) -> Result<Vec<Observed>> {
-        let all = part.view_for(metrics[0]).sums_of(metrics, &part.slice, &BY_WEEK).await?;
+    pub(super) fn observe(&mut self, metrics: &[&Metric], all: &[Sums], own: &AgentsOwn) -> Vec<Observed> {
         let mut observed = Vec::new();
         for shared in all.chunk_by(|a, b| a.has_groups_of(b)) {
             let places = self.observer.places(&shared[0]);
@@ -143,22 +134,22 @@ impl<'a> Reader<'a> {
             observed
                 .par_extend(each.map(|(sums, metric)| places.observe(metric, sums, &sums.cells(), &own.of(metric))));
         }
-        Ok(observed)
+        observed
     }
 
-    async fn observe_kinds(&mut self, part: &Part<'_>, own: &AgentsOwn) -> Result<Vec<(usize, Observed)>> {
-        let slices = self.subjects.iter().enumerate().filter(|(_, subject)| subject.kind.is_some()).collect_vec();
-        let Some(metric) = slices.first().map(|(_, subject)| subject.metric) else { return Ok(Vec::new()) };
-        let sums = part.view().sums(metric, &part.slice, &with_work(metric, &["week"])).await?;
-        let (places, cells, kind) = (self.observer.places(&sums), sums.cells(), sums.label("kind"));
-        let own = own.of(metric);
-        let one = |(index, subject): (usize, &Subject)| {
-            let code = kind.names().position(|name| name == subject.kind).map(|code| code as u32);
-            (
-                index,
-                places.observe(metric, &sums, cells.iter().filter(|cell| Some(kind.code(cell.group)) == code), &own),
-            )
+    /// The same for the series that are each one kind of a metric.
+    fn observe_kinds(&mut self, series: &[usize], sums: &Sums, own: &AgentsOwn) -> Vec<Observed> {
+        let (subjects, metric) = (&self.subjects, self.subjects[series[0]].metric);
+        let (places, cells, kind, own) = (self.observer.places(sums), sums.cells(), sums.label("kind"), own.of(metric));
+        let one = |index: &usize| {
+            let code = kind.names().position(|name| name == subjects[*index].kind).map(|code| code as u32);
+            places.observe(metric, sums, cells.iter().filter(|cell| Some(kind.code(cell.group)) == code), &own)
         };
-        Ok(slices.into_par_iter().map(one).collect())
+        series.par_iter().map(one).collect()
     }
+}
+
+/// A turn can get its pull request from a session of any other week.
+pub(super) fn is_narrowable(filters: &[String]) -> bool {
+    !filters.iter().any(|filter| is_on(filter, "pull_request"))
 }

@@ -5,7 +5,7 @@ use serde::Serialize;
 
 use super::finding::{self, Explanation, Figures, Finding, short_hash};
 use super::history::{Accepted, History};
-use super::reader::{Part, Reader, Subject};
+use super::reader::{Reader, Subject};
 use super::{explain, fold};
 use crate::detector::{Comparison, LONGEST_POOL, Test, Verdict};
 use crate::slice::{self, Selection};
@@ -127,7 +127,8 @@ impl View {
             warnings.push(format!("There is no work to test in {week}."));
         }
         let has_work = if filters.is_empty() {
-            let last_worked = Part::new(&reader, &[history.last].into())?.view().last_week_with_work(week).await?;
+            let part = reader.part(&[history.last].into())?;
+            let last_worked = part.view.last_week_with_work(week).await?;
             last_worked.is_some_and(|worked| worked > week.earlier(window.into()))
         } else {
             !findings.is_empty()

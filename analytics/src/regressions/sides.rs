@@ -104,8 +104,7 @@ impl View {
         Loaded { metric, slices, sums }: &Loaded<'_>,
         kind: Option<&str>,
     ) -> Result<(Vec<Cause>, Vec<String>)> {
-        let mut slices = slices.clone();
-        slices.iter_mut().for_each(|slice| slice.filters.extend(kind.map(|kind| format!("kind={kind}"))));
+        let slices = slices.each_ref().map(|slice| slice.of_kind(kind));
         let (by_tool, by_day) =
             (self.both(metric, &slices, &BY_TOOL).await?, self.both(metric, &slices, &BY_DAY).await?);
         let (measure, by_day, by_turn) =
@@ -138,9 +137,9 @@ pub(super) fn judge(loaded: &[Loaded], judging: &Judging) -> Vec<(usize, Figures
             subjects.push((index, kind, likeness.matching(sums[0].measure.scale), observed));
         }
     }
-    let tests = subjects.iter().map(|(index, kind, matching, [before, after])| {
+    let tests = subjects.iter().map(|(index, kind, matching, observed)| {
         let Loaded { metric, sums, .. } = &loaded[*index];
-        let comparison = Comparison::new(sums[0].measure, *matching, before.iter().collect(), after.iter().collect());
+        let comparison = Comparison::of(sums[0].measure, *matching, observed);
         (*index, *kind, questions.weight(&metric.name, *kind), comparison)
     });
     let tests = tests.collect_vec();

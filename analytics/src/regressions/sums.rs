@@ -227,7 +227,12 @@ pub(super) fn mean_of(view: &View, value: &str, table: &str) -> Result<Metric> {
     unlisted(view, "count", &format!("select *, {value} as numerator, 1 as denominator from {table}"))
 }
 
-/// The same for a size.
+/// The calls with no result, of all calls.
+pub(super) fn unknown_calls(view: &View) -> Result<Metric> {
+    mean_of(view, UNKNOWN_CALLS, "call_facts")
+}
+
+/// As [`mean_of`], for a size.
 pub(super) fn size_of(view: &View, unit: &str, value: &str, table: &str) -> Result<Metric> {
     unlisted(view, unit, &format!("select *, {value} as value from {table}"))
 }
@@ -301,9 +306,8 @@ impl View {
         metric.file.is_none() && (metric.lacks.is_some() || is_unjudged || lacks_outcomes)
     }
 
-    /// The calls with no result, of all calls.
     pub(super) async fn unknown_calls(&self, slice: &Slice, labels: &[&str]) -> Result<Sums> {
-        self.sums(&mean_of(self, UNKNOWN_CALLS, "call_facts")?, slice, labels).await
+        self.sums(&unknown_calls(self)?, slice, labels).await
     }
 }
 

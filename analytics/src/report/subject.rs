@@ -3,8 +3,7 @@
 use chrono::{Datelike, Days};
 
 use crate::detector::BASELINE_PERIODS;
-use crate::regressions::key_of;
-use crate::slice::plain_name;
+use crate::slice::is_on;
 use crate::{Result, Slice, View, Week};
 
 pub struct Subject {
@@ -25,7 +24,7 @@ impl Subject {
     }
 
     pub(super) fn is_by_model(&self) -> bool {
-        self.filters.iter().any(|filter| plain_name(key_of(filter)) == "model")
+        self.filters.iter().any(|filter| is_on(filter, "model"))
     }
 
     pub(super) fn title(&self) -> String {

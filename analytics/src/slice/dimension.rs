@@ -72,6 +72,11 @@ impl Entry {
         self.values = Values::Stored(tables);
         self
     }
+
+    fn is_spelled(&self, typed: &str) -> bool {
+        let plain = plain_name(typed);
+        self.name == plain || self.other_spelling == Some(&plain)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -142,14 +147,23 @@ pub(crate) fn plain_name(text: &str) -> String {
     text.trim().to_lowercase().replace(['-', ' '], "_")
 }
 
+/// The dimension that a filter tests, as it was typed.
+pub(crate) fn key_of(filter: &str) -> &str {
+    filter.split_once('=').map_or(filter, |(key, _)| key).trim_end_matches('!')
+}
+
+/// Whether a filter tests the dimension of this name, in any of its spellings.
+pub(crate) fn is_on(filter: &str, name: &str) -> bool {
+    ENTRIES.iter().any(|entry| entry.name == name && entry.is_spelled(key_of(filter)))
+}
+
 impl Dimension {
     pub(crate) fn parse(text: &str, columns: &[String]) -> Result<Self> {
         if let Some((_, key)) = text.trim().split_once(['.', ':']).filter(|(name, _)| plain_name(name) == "tag") {
             let source = Source::Tag(Some(key.to_owned()));
             return Ok(Self { name: format!("tag.{key}"), source, values: Values::Any });
         }
-        let plain = plain_name(text);
-        let found = entries(columns).find(|entry| entry.name == plain || entry.other_spelling == Some(&plain));
+        let found = entries(columns).find(|entry| entry.is_spelled(text));
         let entry =
             found.ok_or_else(|| Error::Usage(no_such("column here", text, available(columns).chain(["tag.KEY"]))))?;
         let source = match &entry.source {

@@ -8,7 +8,7 @@ use datafusion::common::ScalarValue;
 use itertools::Itertools;
 
 pub use dimension::dimension_names;
-pub(crate) use dimension::{Dimension, Source, available, plain_name};
+pub(crate) use dimension::{Dimension, Source, available, is_on, key_of, plain_name};
 use keys::Joins;
 pub(crate) use values::pick;
 
@@ -32,6 +32,12 @@ impl Slice {
     /// The same with more filters.
     pub(crate) fn and(&self, filters: &[String]) -> Self {
         Self { filters: [&self.filters, filters].concat(), ..self.clone() }
+    }
+
+    /// Its rows of one kind of tool, or all of them. A filter that it has on the kind would be an alternative.
+    pub(crate) fn of_kind(&self, kind: Option<&str>) -> Self {
+        let others = self.filters.iter().filter(|filter| kind.is_none() || !is_on(filter, "kind")).cloned();
+        Self { filters: others.chain(kind.map(|kind| format!("kind={kind}"))).collect(), ..self.clone() }
     }
 
     pub fn weeks(first: Week, last: Week) -> Self {

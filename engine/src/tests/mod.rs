@@ -6,6 +6,7 @@ mod faulty;
 mod journal;
 mod parts;
 mod races;
+mod scans;
 mod upgrades;
 
 use std::fmt::Debug;
