@@ -8,6 +8,10 @@ use tracewheel_engine::{Answer, Record, Role};
 use super::Caller;
 use crate::error::Failure;
 
+/// A record with one of these fields has a `note` in Tracewheel's own words: why a ratio is missing or doubtful, and
+/// what the comparison of prompts does not show.
+const BESIDE_OWN_NOTES: [&str; 2] = ["ratio_of", "parts"];
+
 impl Caller {
     pub(crate) fn redact(&self, answer: &mut Answer) {
         if !self.may_do_everything() {
@@ -27,14 +31,15 @@ impl Caller {
 }
 
 fn redact(record: &mut Record, is_reader: bool) {
+    let hides_note = is_reader && !BESIDE_OWN_NOTES.iter().any(|name| record.contains_key(*name));
     for (name, value) in record {
         match (name.as_str(), value) {
             // The store's folder; and a metric's query, which has the guardrails' folders and commands written in.
             ("place" | "sql", value) => *value = Value::Null,
             // The report's anomalies name files and commands.
             ("anomalies", Value::Array(rows)) if is_reader => rows.clear(),
-            // People write these, and can quote anything.
-            ("note", Value::String(note)) if is_reader => {
+            // People write the other notes, and can quote anything.
+            ("note", Value::String(note)) if hides_note => {
                 "(the note needs a full token or the owner's key)".clone_into(note)
             }
             (_, Value::Object(inner)) => redact(inner, is_reader),
@@ -43,5 +48,26 @@ fn redact(record: &mut Record, is_reader: bool) {
             }
             _ => {}
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn a_reader_is_shown_tracewheels_notes_and_nobody_elses() {
+        let mut summary = json!({
+            "parts": [],
+            "note": "These are associations.",
+            "ratios": [{"ratio_of": "mean", "note": "no work in common with the baseline"}],
+            "findings": [{"id": "7c1e90ab", "note": "It is /srv/shop again."}],
+        });
+        let mut expected = summary.clone();
+        expected["findings"][0]["note"] = json!("(the note needs a full token or the owner's key)");
+        redact(summary.as_object_mut().unwrap(), true);
+        assert_eq!(summary, expected);
     }
 }
