@@ -8,7 +8,6 @@ use tracewheel_engine::{ADVICE_LISTED, AdviceDecision, AdviceOptions, EXAMPLES_L
 use super::asked::Kind::{Flag, Number, Text, Texts};
 use super::asked::{Asked, Parameter, Reply, SLICE};
 use super::route::Route;
-use crate::error::Failure;
 
 const CHOICE: &[Parameter] = &[
     Parameter("kind", Texts, "The kinds to list: `correction`, `failure`, `permission` or `context`."),
@@ -45,11 +44,7 @@ pub(super) fn all() -> Vec<Route> {
 }
 
 async fn list(asked: Asked) -> Reply {
-    let is_all = match asked.one("all") {
-        None | Some("false") => false,
-        Some("true") => true,
-        Some(_) => return Err(Failure::bad_request("`all` is true or false")),
-    };
+    let is_all = asked.flag("all")?;
     let limit = asked.rows_needed(ADVICE_LISTED)?;
     let options = AdviceOptions { kinds: asked.all("kind"), limit, is_all, ..AdviceOptions::default() };
     Ok(with_advice_block(asked.view().await?.advice(&asked.slice(), &options).await?))

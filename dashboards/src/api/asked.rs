@@ -1,5 +1,6 @@
 //! What a GET asks for, and how its rows are paged and sent.
 
+use std::str::FromStr;
 use std::sync::Arc;
 
 use axum::Json;
@@ -70,11 +71,17 @@ impl Asked {
         self.pairs.iter().rfind(|pair| pair.0 == name && !pair.1.is_empty()).map(|pair| &*pair.1)
     }
 
-    pub(super) fn number<T: std::str::FromStr>(&self, name: &str) -> Reply<Option<T>> {
-        self.one(name)
-            .map(str::parse)
-            .transpose()
-            .map_err(|_| Failure::bad_request(format!("`{name}` takes a whole number")))
+    /// `takes` says in words what the option takes, for the refusal of anything else.
+    pub(super) fn parsed<T: FromStr>(&self, name: &str, takes: &str) -> Reply<Option<T>> {
+        self.one(name).map(str::parse).transpose().map_err(|_| Failure::bad_request(format!("`{name}` takes {takes}")))
+    }
+
+    pub(super) fn number<T: FromStr>(&self, name: &str) -> Reply<Option<T>> {
+        self.parsed(name, "a whole number")
+    }
+
+    pub(super) fn flag(&self, name: &str) -> Reply<bool> {
+        Ok(self.parsed::<bool>(name, "true or false")?.unwrap_or(false))
     }
 
     pub(super) fn slice(&self) -> Slice {
@@ -96,7 +103,7 @@ impl Asked {
         Ok(if self.is_csv()? { csv_download(answer.to_csv()?) } else { Json(answer).into_response() })
     }
 
-    /// The same for a replay, of which only the text that is sent is held.
+    /// Pages a replay as it is read, so that only the text that is sent is held.
     pub(super) async fn present_steps(&self, mut steps: Steps) -> Reply<Response> {
         let (offset, limit): (Option<usize>, Option<usize>) = (self.number("offset")?, self.number("limit")?);
         let first = offset.unwrap_or(0);

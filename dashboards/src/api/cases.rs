@@ -1,6 +1,5 @@
 //! The routes of bad cases and the eval set. The set is the server's: no request names a file.
 
-use std::str::FromStr;
 use std::sync::Arc;
 
 use axum::extract::DefaultBodyLimit;
@@ -60,29 +59,21 @@ pub(super) fn all() -> Vec<Route> {
     let restoring = Route::post("/cases/restore", "Puts a removed case back, as it was.", RESTORED, restore);
     vec![
         Route::rows("/cases", "The turns most worth keeping.", &[&[CAUSE], SLICE], async |asked| {
-            let cause = word(&asked, "cause", "a cause, such as `bad_arguments`")?;
+            let cause = asked.parsed("cause", "a cause, such as `bad_arguments`")?;
             Ok(asked.engine.list_cases(&asked.slice(), cause, asked.rows_needed(CASES_LISTED)?).await?)
         }),
         Route::post("/cases", "Puts turns into the eval set.", LABELS, add),
         Route::rows("/cases/status", "The set's mix, coverage, age and passes.", &[&[BLIND]], async |asked| {
-            Ok(asked.engine.set_status(with_blind(&asked)?).await?)
+            Ok(asked.engine.set_status(asked.flag("blind")?).await?)
         }),
         Route::rows("/cases/set", "The set's cases, whole.", &[&[BLIND]], async |asked| {
-            Ok(cases::contents(&EvalSet::read(asked.engine.eval_set())?, with_blind(&asked)?))
+            Ok(cases::contents(&EvalSet::read(asked.engine.eval_set())?, asked.flag("blind")?))
         }),
         Route::post("/cases/label", "Sets fields of cases.", LABELS, label),
         Route::post("/cases/remove", "Takes cases out of the eval set.", REMOVED, remove),
         Route { handler: restoring.handler.layer(DefaultBodyLimit::max(LINE_BYTES)), ..restoring },
         Route::get("/cases/export", "The set as a file in another tool's format.", &[TO, BLIND], export),
     ]
-}
-
-fn word<T: FromStr>(asked: &Asked, name: &str, takes: &str) -> Reply<Option<T>> {
-    asked.one(name).map(str::parse).transpose().map_err(|_| Failure::bad_request(format!("`{name}` takes {takes}")))
-}
-
-pub(super) fn with_blind(asked: &Asked) -> Reply<bool> {
-    Ok(word(asked, "blind", "true or false")?.unwrap_or_default())
 }
 
 #[derive(Deserialize)]
@@ -124,8 +115,8 @@ async fn restore(engine: Arc<Engine>, removed: RemovedLine) -> Reply {
 }
 
 async fn export(asked: Asked) -> Reply<Response> {
-    let target = word(&asked, "to", FORMATS)?.ok_or_else(|| Failure::bad_request(format!("give `to`: {FORMATS}")))?;
-    let options = ExportOptions { with_blind: with_blind(&asked)?, ..ExportOptions::default() };
+    let target = asked.parsed("to", FORMATS)?.ok_or_else(|| Failure::bad_request(format!("give `to`: {FORMATS}")))?;
+    let options = ExportOptions { with_blind: asked.flag("blind")?, ..ExportOptions::default() };
     let set = EvalSet::read(asked.engine.eval_set())?;
     let export = cases::export(&set, target, options, &ByRules::default())?;
     let text = export.text()?.to_owned();

@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::asked::{Kind, Parameter};
-use super::route::{ROOT, Route};
+use super::route::{ROOT, Route, placeholder};
 use crate::access::Need;
 
 pub(super) fn document(routes: &[Route]) -> Value {
@@ -64,7 +64,7 @@ fn operation(route: &Route) -> Value {
         let body = json!({"schema": {"type": "object", "properties": fields}});
         operation["requestBody"] = json!({"required": true, "content": {"application/json": body}});
     } else {
-        let in_path = route.path.split('/').filter_map(|part| part.strip_prefix('{')?.strip_suffix('}'));
+        let in_path = route.path.split('/').filter_map(placeholder);
         let in_path =
             in_path.map(|name| json!({"name": name, "in": "path", "required": true, "schema": {"type": "string"}}));
         let in_query =

@@ -9,7 +9,7 @@ use url::form_urlencoded::{Serializer, byte_serialize};
 
 use super::asked::{Kind, Parameter};
 use super::openapi::schema;
-use super::route::{ROOT, Route};
+use super::route::{ROOT, Route, placeholder};
 
 /// Any other post counts as a write, a new one included.
 const READING_POSTS: [&str; 1] = ["/sql"];
@@ -22,10 +22,6 @@ pub struct Question {
     is_post: bool,
     /// Those in the path come first.
     parameters: Vec<Parameter>,
-}
-
-fn placeholder(part: &str) -> Option<&str> {
-    part.strip_prefix('{')?.strip_suffix('}')
 }
 
 fn name_of(path: &str) -> String {

@@ -17,6 +17,11 @@ use crate::error::Failure;
 /// Every route's path is below this one.
 pub(crate) const ROOT: &str = "/api/v1";
 
+/// The name in a part of a path such as `{id}`.
+pub(super) fn placeholder(part: &str) -> Option<&str> {
+    part.strip_prefix('{')?.strip_suffix('}')
+}
+
 pub(super) struct Route {
     pub(super) path: &'static str,
     pub(super) about: &'static str,

@@ -4,7 +4,7 @@ use tracewheel_engine::set::EvalSet;
 
 use super::asked::Kind::{Text, Texts};
 use super::asked::Parameter;
-use super::cases::{BLIND, with_blind};
+use super::cases::BLIND;
 use super::route::Route;
 use crate::error::Failure;
 
@@ -17,12 +17,12 @@ pub(super) fn all() -> Vec<Route> {
             let sides = asked.one("a").zip(asked.one("b"));
             let (a, b) = sides.ok_or_else(|| Failure::bad_request("name two runs, as `a` and `b`"))?;
             let set = EvalSet::read(asked.engine.eval_set())?;
-            Ok(asked.engine.diff_runs([a, b], &set, with_blind(&asked)?).await?)
+            Ok(asked.engine.diff_runs([a, b], &set, asked.flag("blind")?).await?)
         })
         .for_readers(),
         Route::rows("/runs/grid", "Each case in each run.", &[&[RUNS, BLIND]], async |asked| {
             let set = EvalSet::read(asked.engine.eval_set())?;
-            Ok(asked.engine.run_grid(&asked.all("run"), &set, with_blind(&asked)?).await?)
+            Ok(asked.engine.run_grid(&asked.all("run"), &set, asked.flag("blind")?).await?)
         })
         .for_readers(),
         Route::rows("/runs/{run}/quadrants", "A run's trials by outcome and tokens.", &[], async |asked| {
