@@ -9,6 +9,7 @@ mod demo;
 mod flags;
 mod help;
 mod ingest;
+mod input;
 mod link;
 mod log;
 mod mcp;

@@ -1,13 +1,14 @@
 //! What `runs start` and `cases verify` share: their flags, the question before anything runs, and stopping.
 
-use std::io;
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Result, bail, ensure};
 use clap::{Args, value_parser};
+use itertools::Itertools;
 use tracewheel_engine::{Job, WorkOptions};
 
+use crate::input::{answers_yes, stop_signal};
 use crate::print::note;
 
 #[derive(Args)]
@@ -35,7 +36,7 @@ pub(crate) struct WorkFlags {
     yes: bool,
 }
 
-/// The engine would take a name with a leading dash for one of its own flags.
+/// Docker or podman would take a name with a leading dash for one of its own flags.
 fn image(name: &str) -> Result<String, &'static str> {
     let is_name = name.starts_with(|letter: char| letter.is_ascii_alphanumeric());
     is_name.then(|| name.to_owned()).ok_or("an image's name starts with a letter or a digit")
@@ -55,8 +56,7 @@ impl WorkFlags {
 
     /// Commands are quoted, so that no line break or control character can hide a part of one.
     pub(crate) fn confirm(&self, jobs: &[Job]) -> Result<()> {
-        let mut shown = std::collections::HashSet::new();
-        for Job { case, repository, commit, .. } in jobs.iter().filter(|job| shown.insert(&job.case.id)) {
+        for Job { case, repository, commit, .. } in jobs.iter().unique_by(|&job| &job.case.id) {
             let setup = case.setup.as_ref().map(|setup| format!(", setup: {setup:?}")).unwrap_or_default();
             let check = case.check_to_run().map_or_else(|| "none".to_owned(), |check| format!("{check:?}"));
             note(format!("  {}: {repository:?} at {commit:?}{setup}, check: {check}", case.id));
@@ -65,39 +65,20 @@ impl WorkFlags {
             Some(image) => note(format!("They run in containers of {image:?}, each with a scratch checkout.")),
             None => note("They run with your rights, each in a scratch checkout. There is no sandbox."),
         }
-        ensure!(self.yes || is_confirmed()?, "nothing was run; answer y, or give --yes");
+        if !self.yes {
+            note("Run them? [y/N]");
+            ensure!(answers_yes()?, "nothing was run; answer y, or give --yes");
+        }
         Ok(())
     }
 }
 
-fn is_confirmed() -> io::Result<bool> {
-    note("Run them? [y/N]");
-    let mut line = String::new();
-    io::stdin().read_line(&mut line)?;
-    Ok(["y", "yes"].contains(&&*line.trim().to_lowercase()))
-}
-
 /// Leaving the work ends its commands, which have process groups of their own and so get no signal.
 pub(crate) async fn until_stopped<T>(work: impl Future<Output = T>, afterwards: &str) -> Result<T> {
+    let stopped = stop_signal()?;
     tokio::select! {
         biased;
-        stopped = stop_signal() => {
-            stopped?;
-            bail!("stopped; {afterwards}")
-        }
+        () = stopped => bail!("stopped; {afterwards}"),
         done = work => Ok(done),
     }
 }
-
-#[cfg(unix)]
-async fn stop_signal() -> io::Result<()> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let mut terminate = signal(SignalKind::terminate())?;
-    tokio::select! {
-        interrupted = tokio::signal::ctrl_c() => interrupted,
-        _ = terminate.recv() => Ok(()),
-    }
-}
-
-#[cfg(not(unix))]
-use tokio::signal::ctrl_c as stop_signal;

@@ -12,6 +12,7 @@ use tokio::task::JoinSet;
 use tracewheel_dashboards::Server;
 use tracewheel_engine::{Engine, Receiver, Request};
 
+use crate::input::stop_signal;
 use crate::log::LogFormat;
 use crate::print::{ingest_summary, note};
 use crate::{ingest, link};
@@ -63,7 +64,7 @@ pub(crate) async fn run(engine: Engine, addresses: &[String], request: Request, 
     server.beside_queries(async move { watcher.keep_alerting(|failure| note(format!("warning: {failure}"))).await });
     let receiver = Receiver::new(engine, request.labels).await;
 
-    let (signal, (stopping, stopped)) = (signal()?, oneshot::channel());
+    let (signal, (stopping, stopped)) = (stop_signal()?, oneshot::channel());
     let patience = serving.drain_seconds;
     tokio::spawn(async move {
         signal.await;
@@ -91,23 +92,4 @@ pub(crate) async fn first_free<T>(addresses: &[String], bind: impl AsyncFn(&str)
         }
     }
     Err(taken.unwrap_or_else(|| io::Error::other("there is no address to listen on")))
-}
-
-/// It listens from the call on, so a signal right after the address is announced is not missed.
-#[cfg(unix)]
-fn signal() -> io::Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-    let (mut interrupt, mut terminate) = (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
-    Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
-        }
-    })
-}
-
-#[cfg(windows)]
-fn signal() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
-    Ok(async move { _ = interrupt.recv().await })
 }

@@ -3,10 +3,11 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use itertools::Itertools;
 
 /// One line for this system's shell.
 pub(crate) fn line(words: &[impl AsRef<str>]) -> String {
-    words.iter().map(|word| quoted(word.as_ref())).collect::<Vec<_>>().join(" ")
+    words.iter().map(|word| quoted(word.as_ref())).join(" ")
 }
 
 pub(crate) fn quoted(word: &str) -> String {

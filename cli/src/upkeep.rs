@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use clap::{ArgGroup, Subcommand};
+use itertools::Itertools;
 use tracewheel_engine::{Age, Error, Subject, delete_replaced, verify};
 
 use crate::flags::Global;
@@ -66,7 +67,7 @@ pub(crate) async fn run(global: &Global, printer: Printer, command: Upkeep) -> R
             let answer = verify(&global.store_folder()?).await?;
             let printed = printer.verified(&answer);
             // A closed pipe must not pass for a sound store.
-            let files = answer.texts("file").collect::<Vec<_>>().join(", ");
+            let files = answer.texts("file").join(", ");
             ensure!(answer.rows.is_empty(), "missing or damaged: {files}; restore from a backup");
             printed
         }

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
+use itertools::Itertools;
 use tracewheel_engine::{ANOMALIES_LISTED, SESSIONS_LISTED, SPEND_GROUPS, Week};
 
 use super::global::Global;
@@ -192,6 +193,5 @@ pub(crate) enum Command {
 }
 
 fn groupings() -> String {
-    let names: Vec<&str> = tracewheel_engine::dimension_names().collect();
-    format!("Group by {} or tag.KEY, where the metric has them", names.join(", "))
+    format!("Group by {} or tag.KEY, where the metric has them", tracewheel_engine::dimension_names().join(", "))
 }

@@ -1,11 +1,12 @@
 //! Cuts an answer down to what an agent's context can take, and says in its warnings what was cut.
 
+use itertools::Itertools;
 use serde_json::{Value, json};
 use tracewheel_engine::{Answer, Record};
 
 /// Clients refuse or cut a result of 10,000 to 25,000 tokens, and figures take a token for every two or three bytes.
 pub(super) const MOST_BYTES: usize = 24_000;
-/// For the warnings that are added here.
+/// This much is kept free for the warnings that are added here.
 const SPARE_BYTES: usize = 1_000;
 const LONGEST_TEXT_BYTES: usize = 2_000;
 
@@ -13,8 +14,7 @@ const LONGEST_TEXT_BYTES: usize = 2_000;
 pub(super) fn keep_columns(answer: &mut Answer, names: &[String]) -> Result<(), String> {
     let Some(first) = answer.rows.first().filter(|_| !names.is_empty()) else { return Ok(()) };
     if let Some(unknown) = names.iter().find(|name| answer.rows.iter().all(|row| !row.contains_key(name.as_str()))) {
-        let known: Vec<&str> = first.keys().map(String::as_str).collect();
-        return Err(format!("no column is named `{unknown}`; there are: {}", known.join(", ")));
+        return Err(format!("no column is named `{unknown}`; there are: {}", first.keys().join(", ")));
     }
     answer.rows.iter_mut().for_each(|row| row.retain(|name, _| names.contains(name)));
     Ok(())
@@ -49,7 +49,7 @@ pub(super) fn fitted(Answer { rows, mut summary, mut warnings, .. }: Answer, off
     json!({"warnings": warnings, "summary": summary, "rows": rows})
 }
 
-/// With the comma after it.
+/// The bytes of a value as JSON, with the comma after it.
 fn size(value: &Value) -> usize {
     value.to_string().len() + 1
 }

@@ -1,5 +1,6 @@
 //! What an agent is told about using the tools. Their arguments and roles are the API's.
 
+use itertools::Itertools;
 use tracewheel_dashboards::Question;
 use tracewheel_engine::{Role, dimension_names};
 
@@ -41,10 +42,9 @@ pub(super) fn instructions(role: Role) -> String {
 pub(super) fn description(question: &Question) -> String {
     let hint = HINTS.iter().find(|(name, _)| question.name == *name).map(|(_, hint)| (*hint).to_owned());
     let groups = ["spend", "metric"].contains(&question.name.as_str()).then(|| {
-        let names: Vec<&str> = dimension_names().collect();
-        format!("`by` and `where` take {} or tag.KEY, where the rows have them.", names.join(", "))
+        format!("`by` and `where` take {} or tag.KEY, where the rows have them.", dimension_names().join(", "))
     });
-    [question.about.to_owned()].into_iter().chain(hint).chain(groups).collect::<Vec<_>>().join(" ")
+    [question.about.to_owned()].into_iter().chain(hint).chain(groups).join(" ")
 }
 
 #[cfg(test)]

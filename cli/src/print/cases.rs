@@ -7,11 +7,10 @@ use anyhow::Result;
 use serde_json::Value;
 use tracewheel_engine::{Answer, Record};
 
-use super::cells::{count, counted, day, percent, plain, raw};
+use super::cells::{count, counted, day, percent, plain, raw, short_hash};
 use super::{Column, Printer, field, rows_in};
 
 const WEEKS_SHOWN: usize = 8;
-const HASH_DIGITS: usize = 10;
 
 impl Printer {
     pub(crate) fn cases(self, answer: &Answer) -> Result<()> {
@@ -65,7 +64,7 @@ impl Printer {
     pub(crate) fn mined(self, answer: &Answer) -> Result<()> {
         let about = |name| field(&answer.summary, name);
         let columns = [
-            Column::new("commit", |row| raw(field(row, "commit")).chars().take(HASH_DIGITS).collect()),
+            Column::new("commit", |row| short_hash(field(row, "commit"))),
             Column::new("task", |row| raw(field(row, "prompt")).lines().next().unwrap_or_default().to_owned()),
             Column::text("difficulty"),
             Column::text("modules"),

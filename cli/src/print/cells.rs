@@ -9,7 +9,7 @@ pub(super) fn plain(value: &Value) -> String {
     if value.is_null() { UNKNOWN.to_owned() } else { raw(value) }
 }
 
-/// With its digits in threes.
+/// A whole number is shown with its digits in threes.
 pub(super) fn count(value: &Value) -> String {
     value.as_u64().map_or_else(
         || if value.is_f64() { decimal(value) } else { plain(value) },
@@ -55,6 +55,11 @@ pub(super) fn in_unit(unit: &Value) -> fn(&Value) -> String {
         Some("tokens") => |value| known(value, |tokens| count(&(tokens.round() as u64).into())),
         _ => |value| if value.is_u64() { count(value) } else { decimal(value) },
     }
+}
+
+/// A commit's first ten digits.
+pub(super) fn short_hash(value: &Value) -> String {
+    plain(value).chars().take(10).collect()
 }
 
 /// The day of an RFC 3339 time.

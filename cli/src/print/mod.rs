@@ -4,8 +4,10 @@ mod advice;
 mod cases;
 mod cells;
 mod chart;
+mod compare;
 mod context;
 mod figures;
+mod finding;
 mod network;
 mod outcomes;
 mod page;
@@ -31,6 +33,7 @@ pub(crate) use store::ingest_summary;
 use crate::flags::Format;
 
 pub(crate) const DEMO_NOTICE: &str = "This is the demo: all of its data is synthetic.";
+const ROWS_LISTED: usize = 30;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Printer {
@@ -97,4 +100,9 @@ impl Printer {
 /// The rows of a table that a summary holds.
 fn rows_in<'a>(summary: &'a Record, name: &str) -> impl Iterator<Item = &'a Record> + use<'a> {
     field(summary, name).as_array().into_iter().flatten().filter_map(Value::as_object)
+}
+
+/// The last line of a list that shows only the first `ROWS_LISTED` of its rows.
+fn rows_beyond(rows: usize) -> Option<String> {
+    (rows > ROWS_LISTED).then(|| format!("  and {} more, which --format csv lists", rows - ROWS_LISTED))
 }

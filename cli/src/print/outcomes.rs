@@ -3,11 +3,8 @@
 use anyhow::Result;
 use tracewheel_engine::{Answer, Record};
 
-use super::cells::{count, counted, day, plain, raw};
-use super::{Column, Printer, field};
-
-const ROWS_LISTED: usize = 30;
-const HASH_DIGITS: usize = 10;
+use super::cells::{count, counted, day, plain, raw, short_hash};
+use super::{Column, Printer, ROWS_LISTED, field, rows_beyond};
 
 impl Printer {
     pub(crate) fn imported(self, answer: &Answer) -> Result<()> {
@@ -23,7 +20,7 @@ impl Printer {
             let text = |name| raw(field(row, name));
             format!("  row {}: {}: {}", text("row"), text("reason").replace('_', " "), text("detail"))
         }));
-        lines.extend(rest(answer.rows.len()));
+        lines.extend(rows_beyond(answer.rows.len()));
         lines.push(changes(&answer.summary));
         self.print(answer, |page| page.lines(&lines.join("\n")))
     }
@@ -32,7 +29,7 @@ impl Printer {
         let about = |name| field(&answer.summary, name);
         let [landed, reworked, reverted, abandoned, open, unknown] =
             ["landed", "reworked", "reverted", "abandoned", "open", "unknown"].map(|name| count(about(name)));
-        let hash = |name| Column::new(name, move |row| plain(field(row, name)).chars().take(HASH_DIGITS).collect());
+        let hash = |name| Column::new(name, move |row| short_hash(field(row, name)));
         let columns = [
             Column::text("session_id"),
             Column::figure("commits", count),
@@ -64,13 +61,9 @@ impl Printer {
             if !known.is_empty() {
                 page.table(&columns, known.iter().copied().take(ROWS_LISTED));
             }
-            rest(known.len()).iter().for_each(|line| page.lines(line));
+            rows_beyond(known.len()).iter().for_each(|line| page.lines(line));
         })
     }
-}
-
-fn rest(rows: usize) -> Option<String> {
-    (rows > ROWS_LISTED).then(|| format!("  and {} more, which --format csv lists", rows - ROWS_LISTED))
 }
 
 fn changes(summary: &Record) -> String {

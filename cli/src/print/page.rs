@@ -1,6 +1,7 @@
 //! Headings, sentences and tables, as terminal text, Markdown or HTML.
 
 use comfy_table::{CellAlignment, ContentArrangement, Table, TableComponent, presets};
+use itertools::Itertools;
 use serde_json::Value;
 use tracewheel_engine::Record;
 
@@ -68,9 +69,7 @@ impl Page {
     }
 
     pub(super) fn lines(&mut self, text: &str) {
-        let join = |escape: fn(&str) -> String, by| {
-            text.lines().map(|line| escape(line.trim_start())).collect::<Vec<_>>().join(by)
-        };
+        let join = |escape: fn(&str) -> String, by: &str| text.lines().map(|line| escape(line.trim_start())).join(by);
         self.blocks.push(match self.format {
             Format::Html => format!("<p>{}</p>", join(for_html, "<br>")),
             Format::Markdown => join(for_markdown, "  \n"),

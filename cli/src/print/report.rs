@@ -1,4 +1,4 @@
-//! The layout of the Monday page.
+//! The layout of `report`.
 
 use anyhow::Result;
 use serde_json::Value;

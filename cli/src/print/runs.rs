@@ -1,6 +1,7 @@
 //! The layouts of eval runs.
 
 use anyhow::Result;
+use itertools::Itertools;
 use serde_json::Value;
 use tracewheel_engine::{Answer, Record};
 
@@ -112,7 +113,7 @@ impl Printer {
         let power = |row| format!("pass^{} {}", raw(field(row, "k")), percent(field(row, "value")));
         let [median, p95] = ["median_duration_ms", "p95_duration_ms"].map(|name| unit("ms")(about(name)));
         let mut lines = vec![
-            rows_in(&answer.summary, "pass_k").map(power).collect::<Vec<_>>().join(", "),
+            rows_in(&answer.summary, "pass_k").map(power).join(", "),
             format!("Time a trial: median {median}, 95th percentile {p95}"),
             format!("Tokens a trial: {}", unit("tokens")(about("tokens_per_trial"))),
             format!("Cost a case: {}", unit("usd")(about("cost_per_case_usd"))),
@@ -196,6 +197,6 @@ fn yes_or_no(value: &Value) -> String {
 
 fn listed(names: &Value) -> Option<String> {
     let names = names.as_array().filter(|names| !names.is_empty())?;
-    let first = names.iter().take(NAMES_LISTED).map(raw).collect::<Vec<_>>().join(", ");
+    let first = names.iter().take(NAMES_LISTED).map(raw).join(", ");
     Some(if names.len() > NAMES_LISTED { format!("{first} and {} more", names.len() - NAMES_LISTED) } else { first })
 }

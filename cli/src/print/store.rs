@@ -5,9 +5,8 @@ use indicatif::HumanBytes;
 use tracewheel_engine::{Answer, Record};
 
 use super::cells::{count, counted, day, plain, raw};
-use super::{Column, Printer, field, rows_in};
+use super::{Column, Printer, ROWS_LISTED, field, rows_beyond, rows_in};
 
-const SKIPS_LISTED: usize = 30;
 const NO_TEXT: &str = "It takes no text; `ingest --text full` changes that.";
 
 impl Printer {
@@ -70,10 +69,8 @@ pub(crate) fn ingest_summary(answer: &Answer) -> String {
     // A folder can hold many files that were never logs, and they must not push a damaged log off the list.
     let mut skips: Vec<&Record> = answer.rows.iter().collect();
     skips.sort_by_key(|row| field(row, "reason") == "not_a_log");
-    lines.extend(skips.into_iter().take(SKIPS_LISTED).map(skip));
-    if answer.rows.len() > SKIPS_LISTED {
-        lines.push(format!("  and {} more, which --format csv lists", answer.rows.len() - SKIPS_LISTED));
-    }
+    lines.extend(skips.into_iter().take(ROWS_LISTED).map(skip));
+    lines.extend(rows_beyond(answer.rows.len()));
     if field(&answer.summary, "records_repaired") != 0 {
         lines.push(format!("Invalid Unicode was replaced in {}.", of("records_repaired", "record")));
     }

@@ -15,6 +15,7 @@ pub(crate) use flags::Setup;
 use script::Variables;
 
 use crate::flags::Global;
+use crate::input::answers_yes;
 use crate::print::{note, say};
 use crate::push::token;
 use crate::shell;
@@ -127,9 +128,7 @@ fn agrees() -> Result<bool> {
         return Ok(false);
     }
     say("Install the timer? [y/N] ")?;
-    let mut answer = String::new();
-    io::stdin().read_line(&mut answer)?;
-    Ok(matches!(answer.trim().to_lowercase().as_str(), "y" | "yes"))
+    Ok(answers_yes()?)
 }
 
 fn by_hand(command: &[String], secrets: &Variables) -> Result<String> {

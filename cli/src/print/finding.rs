@@ -1,0 +1,92 @@
+//! How one test of a metric is shown, in `regressions` and in `compare`.
+
+use serde_json::Value;
+use tracewheel_engine::{Answer, Record};
+
+use super::cells::{count, counted, in_unit, plain};
+use super::{Column, Page, field};
+
+pub(super) const WITHHELD: &str = "withheld";
+
+/// A size's change is of its typical value, so that is the figure beside it.
+pub(super) fn average(row: &Record) -> &'static str {
+    if field(row, "typical_after").is_null() { "" } else { ", typical" }
+}
+
+/// A difference that may not be the model's must not be shown as a gain or a loss of it.
+pub(super) fn verdict(row: &Record) -> &str {
+    if field(row, "withheld_for").is_null() { field(row, "verdict").as_str().unwrap_or_default() } else { WITHHELD }
+}
+
+pub(super) fn has_verdict(row: &Record, wanted: &str) -> bool {
+    verdict(row) == wanted
+}
+
+/// Most kinds of tool are too rare to judge, and would crowd out the rest.
+pub(super) fn is_worth_a_line(row: &Record) -> bool {
+    field(row, "kind").is_null() || !has_verdict(row, "too_little_data")
+}
+
+pub(super) fn name(row: &Record) -> String {
+    let kind = field(row, "kind").as_str().map(|kind| format!(" ({kind})"));
+    plain(field(row, "metric")) + &kind.unwrap_or_default()
+}
+
+pub(super) fn signed(change: &Value) -> String {
+    match change.as_f64().map(|change| (100.0 * change).round()) {
+        None => plain(&Value::Null),
+        Some(0.0) => "0%".to_owned(),
+        Some(percent) => format!("{percent:+.0}%"),
+    }
+}
+
+pub(super) fn verdict_counts(answer: &Answer) -> String {
+    let withheld: Vec<&Record> = answer.rows.iter().filter(|row| has_verdict(row, WITHHELD)).collect();
+    let of = |name: &str| {
+        let own = withheld.iter().filter(|row| field(row, "verdict") == name).count() as u64;
+        Value::from(field(&answer.summary, name).as_u64().unwrap_or(0).saturating_sub(own))
+    };
+    format!(
+        "{} regressed, {}, {} improved, {}{} steady, {} inconclusive, {} with too little data.",
+        count(&of("regressed")),
+        counted(&of("mix_shift"), "workload shift"),
+        count(&of("improved")),
+        if withheld.is_empty() { String::new() } else { format!("{} {WITHHELD}, ", withheld.len()) },
+        count(&of("steady")),
+        count(&of("inconclusive")),
+        count(&of("too_little_data"))
+    )
+}
+
+pub(super) fn tell(page: &mut Page, row: &Record) {
+    let examples = field(row, "examples").as_array().into_iter().flatten();
+    let commands: String = examples.map(|id| format!("\n  tracewheel show {}", plain(id))).collect();
+    let note = field(row, "note").as_str().map(|note| format!("\nAcknowledged: {note}")).unwrap_or_default();
+    page.lines(&(plain(field(row, "sentence")) + &note + &commands));
+}
+
+pub(super) fn figure(side: &'static str) -> Column<'static> {
+    Column::new(side, move |row| {
+        let typical = Some(field(row, &format!("typical_{side}"))).filter(|_| !average(row).is_empty());
+        in_unit(field(row, "unit"))(typical.unwrap_or(field(row, side)))
+    })
+}
+
+pub(super) fn columns(labels: &[&'static str]) -> Vec<Column<'static>> {
+    let figures = [
+        figure("before"),
+        figure("after"),
+        Column::figure("change", signed).titled("on like work"),
+        Column::interval(signed),
+        Column::figure("mix", signed).titled("from workload"),
+        Column::figure("sessions", count),
+    ];
+    [Column::new("metric", |row| name(row) + average(row))]
+        .into_iter()
+        .chain(labels.iter().map(|label| match *label {
+            "verdict" => Column::new("verdict", |row| verdict(row).to_owned()),
+            other => Column::text(other),
+        }))
+        .chain(figures)
+        .collect()
+}
