@@ -18,8 +18,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from support import workload
-from support.processes import OnS3, Process, readiness, started, wait_until
-from support.product import Product, ProductError, Row, executable
+from support.processes import Process, readiness, started, wait_until
+from support.product import Placed, Product, ProductError, Row, executable
 from support.s3 import free_ports, s3_server
 from support.server import Server, serving
 
@@ -136,7 +136,7 @@ def check(binary: Path, scratch: Path, short: bool) -> Iterator[str]:
     with ExitStack() as stack:
         s3 = stack.enter_context(s3_server(scratch / "s3"))
         settings, (port,) = scratch / "settings.toml", free_ports(1)
-        plain = OnS3(binary, scratch / "embedded", s3.url("team/store"), s3.environment(), ("--config", settings))
+        plain = Placed(binary, scratch / "embedded", s3.url("team/store"), s3.environment(), ("--config", settings))
         client = replace(plain, scratch=scratch / "client", flags=(*plain.flags, "--cluster", f"df://127.0.0.1:{port}"))
         secret = plain.variables["AWS_SECRET_ACCESS_KEY"]
         wrong_key = plain.variables | {"AWS_SECRET_ACCESS_KEY": f"{secret}-wrong"}
@@ -147,7 +147,7 @@ def check(binary: Path, scratch: Path, short: bool) -> Iterator[str]:
 
         workload.fill(plain, settings, sessions_per_week=24 if short else 200)
         yield from check_refusal(replace(plain, variables=wrong_key), "refused the credentials", secret)
-        yield from check_refusal(replace(plain, url="s3://absent/store"), "the bucket does not exist", secret)
+        yield from check_refusal(replace(plain, place="s3://absent/store"), "the bucket does not exist", secret)
 
         scheduler = start("scheduler", "scheduler", "--listen", f"127.0.0.1:{port}")
         wait_until("the scheduler", lambda: readiness(port), scheduler)

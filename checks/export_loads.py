@@ -15,9 +15,8 @@ from pathlib import Path
 
 from support.export_tools import Tools
 from support.findings import Findings
-from support.product import Product, ProductError, Row, executable, existing_folder
+from support.product import SAMPLES, Product, ProductError, Row, executable, existing_folder
 
-SAMPLES = Path(__file__).parent.parent / "samples" / "logs"
 CASES_TAKEN = 12
 UNREAD = "This file must not be loaded."
 # It gives RANTEMPLATE wherever it is rendered.

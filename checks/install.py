@@ -22,11 +22,10 @@ from pathlib import Path
 from support import installers
 from support.findings import Findings
 from support.installers import Stranger
-from support.product import ProductError, executable, existing_folder
+from support.product import SAMPLES, ProductError, executable, existing_folder
 from support.server import LISTENING, PATIENCE_SECONDS
 
 ROOT = Path(__file__).resolve().parent.parent
-SAMPLES = ROOT / "samples" / "logs"
 INSTALLERS = (installers.archive, installers.uv, installers.pipx, installers.npm, installers.debian)
 # Words of the project's own licence, and of those of the crates, a chart library and the price table.
 IN_LICENCES = ("Apache License", "\ndatafusion ", "Apache ECharts", "Pydantic")

@@ -39,15 +39,13 @@ def share(part: int, whole: int) -> str:
 
 
 def flags(product: Product) -> dict[str, bool]:
-    # One row, so that no limit on rows applies.
-    found = product.row("""
-        select
-            array_agg(calls.native_call_id) as ids,
-            array_agg(calls.native_call_id) filter (where facts.invalid_reason is not null) as invalid
+    rows = product.sql("""
+        select calls.native_call_id as id, bool_or(facts.invalid_reason is not null) as is_invalid
         from call_facts as facts
         inner join tool_calls as calls on calls.call_id = facts.call_id
+        group by calls.native_call_id
     """)
-    return dict.fromkeys(found["ids"] or [], False) | dict.fromkeys(found["invalid"] or [], True)
+    return {row["id"]: row["is_invalid"] for row in rows}
 
 
 def main() -> int:

@@ -185,8 +185,6 @@ def _derive_kills(seed: Product, dice: random.Random) -> Iterator[str]:
 def _derive(product: Product) -> None:
     with serving(product) as server:
         server.stop()
-    if left := journal_entries(product.store):
-        raise ProductError(f"a clean stop left {len(left)} entries in the journal")
 
 
 def _seed(binary: Path, scratch: Path) -> Product:

@@ -17,7 +17,7 @@ from typing import Any
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.types import TextContent
 
-from support.product import COMMAND_TIMEOUT_SECONDS, Product, ProductError, Row, executable
+from support.product import COMMAND_TIMEOUT_SECONDS, Product, ProductError, Row, executable, require
 
 MOST_BYTES = 24_000
 MONDAY = datetime(2026, 3, 2, 9, tzinfo=UTC)
@@ -37,11 +37,6 @@ CALLS = 30
 SESSION_USD = CALLS * 0.1
 TRANSCRIPT_TOOLS = {"sessions", "session", "sql", "anomalies", "advice", "cases"}
 WRITES = ("alerts_ack", "advice_adopt", "advice_dismiss", "cases_label", "cases_remove")
-
-
-def require(holds: bool, complaint: str) -> None:
-    if not holds:
-        raise ProductError(complaint)
 
 
 def write_session(folder: Path, number: int, week: int, project: str, model: str) -> None:

@@ -23,7 +23,6 @@ from typing import NamedTuple
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
 from support import agent_spans
-from support.layout import journal_entries
 from support.measure import MEGABYTE, peak_bytes_so_far
 from support.product import COMMAND_TIMEOUT_SECONDS, Product, ProductError, executable
 from support.server import serving
@@ -79,8 +78,6 @@ def _run(binary: Path, bodies: list[bytes], senders: int, conversations: int, *,
             if until_committed:
                 server.stop()
             seconds = time.perf_counter() - start
-        if until_committed and (left := journal_entries(product.store)):
-            raise ProductError(f"a clean stop left {len(left)} entries in the journal")
         each = {
             "sessions": 1,
             "turns": agent_spans.TURNS,

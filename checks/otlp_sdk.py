@@ -21,8 +21,9 @@ from opentelemetry.trace import StatusCode, Tracer
 
 from expectations.totals import totals
 from support.findings import Findings
+from support.processes import wait_until
 from support.product import Product, ProductError, executable
-from support.server import PATIENCE_SECONDS, POLL_SECONDS, Server, serving
+from support.server import Server, serving
 
 VISIBLE_WITHIN_SECONDS = 5
 CONVERSATIONS = 50
@@ -85,10 +86,7 @@ def _export(exporter: SpanExporter, conversations: range) -> None:
 
 def _seconds_until_visible(server: Server) -> float:
     start = time.monotonic()
-    while not server.sql("select model_call_id from model_calls"):
-        if time.monotonic() - start > PATIENCE_SECONDS:
-            raise ProductError(f"an accepted span did not show in the API in {PATIENCE_SECONDS} seconds")
-        time.sleep(POLL_SECONDS)
+    wait_until("an accepted span to show", lambda: server.sql("select model_call_id from model_calls"))
     return time.monotonic() - start
 
 

@@ -37,13 +37,11 @@ def hide_counts(source: Path, target: Path) -> dict[str, int]:
 
 
 def estimates(product: Product) -> dict[str, int]:
-    # One row, so that no limit on rows applies.
-    found = product.row("""
-        select array_agg(native_model_call_id order by model_call_id) as ids,
-            array_agg(coalesce(estimated_output_tokens, output_tokens) order by model_call_id) as counts
-        from model_calls
+    rows = product.sql("""
+        select native_model_call_id as id, coalesce(estimated_output_tokens, output_tokens) as tokens
+        from model_calls order by model_call_id
     """)
-    return dict(zip(found["ids"], found["counts"], strict=True))
+    return {row["id"]: row["tokens"] for row in rows}
 
 
 def report(name: str, pairs: list[tuple[int, int]]) -> float:

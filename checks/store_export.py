@@ -10,9 +10,8 @@ import duckdb
 import pandas
 
 from support.durability import export, write_log
-from support.product import Product, ProductError, executable
+from support.product import SAMPLES, Product, ProductError, executable
 
-SAMPLES = Path(__file__).resolve().parent.parent / "samples/logs"
 SUMS = {"model_calls": "input_tokens", "tool_calls": "result_bytes", "call_facts": "seq", "messages": "seq"}
 
 

@@ -18,7 +18,7 @@ import tempfile
 from pathlib import Path
 
 from support.claude_log import ClaudeLog
-from support.product import COMMAND_TIMEOUT_SECONDS, Product, ProductError, executable
+from support.product import COMMAND_TIMEOUT_SECONDS, Product, ProductError, executable, require
 from support.server import PATIENCE_SECONDS, serving
 
 # Each character means something to a shell, to systemd or to XML.
@@ -27,11 +27,6 @@ STAND_IN = """#!/bin/sh
 printf '%s\\n' "$*" >> {log}
 case "$*" in *"${{FAILING:-nothing fails}}"*) echo refused >&2; exit 1 ;; esac
 """
-
-
-def require(holds: bool, complaint: object) -> None:
-    if not holds:
-        raise ProductError(str(complaint))
 
 
 class Laptop:

@@ -9,10 +9,9 @@ import json
 import shutil
 import sys
 import tempfile
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
+from support.judge import judge
 from support.product import Product, executable
 
 PROJECT = Path(__file__).resolve().parent.parent
@@ -33,26 +32,12 @@ QUERIES = (
 EXPECTED_TABLES = {"events", "evidence", "file_edits", "judgements", "outcomes", "skips", "sources", "tombstones"}
 
 
-class Judge(BaseHTTPRequestHandler):
-    """Stands in for a model, and passes every session."""
-
-    def do_POST(self) -> None:
-        self.rfile.read(int(self.headers["Content-Length"]))
-        verdict = {"passed": True, "outcome": 5, "execution": 4, "reason": "From a stand-in.", "wasted_calls": []}
-        body = json.dumps({"choices": [{"message": {"content": json.dumps(verdict)}}]}).encode()
-        self.send_response(200)
-        self.send_header("Content-Length", str(len(body)))
-        self.end_headers()
-        self.wfile.write(body)
-
-
 def _judge(product: Product) -> None:
-    with HTTPServer(("127.0.0.1", 0), Judge) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
+    verdict = {"passed": True, "outcome": 5, "execution": 4, "reason": "From a stand-in.", "wasted_calls": []}
+    with judge(verdict) as url:
         settings = product.scratch / "judge.toml"
-        settings.write_text(f"[judge]\nurl = 'http://127.0.0.1:{server.server_port}/v1/'\nmodel = 'stand-in'\n")
+        settings.write_text(f"[judge]\nurl = '{url}'\nmodel = 'stand-in'\n")
         product.answer("--config", settings, "outcomes", "judge", "--limit", "1")
-        server.shutdown()
 
 
 def _fill(product: Product) -> None:

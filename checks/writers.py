@@ -10,8 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
-from support.durability import CALLS_PER_TURN, Placed, require_same, tables, write_log
-from support.product import NoStoreError, Product, ProductError, executable
+from support.durability import CALLS_PER_TURN, require_same, tables, write_log
+from support.product import NoStoreError, Placed, Product, ProductError, executable
 from support.s3 import s3_server
 
 WRITERS = 4

@@ -10,7 +10,7 @@ from support.product import Row
 
 
 class Dialect(NamedTuple):
-    """What a capture sends, by the format notes, otlp.md."""
+    """What a capture's spans carry, of all that the script did."""
 
     has_cache: bool = True
     has_reasoning: bool = True

@@ -8,7 +8,7 @@ from expectations.totals import USAGE, totals
 from support.findings import Findings
 from support.product import Row
 
-# For each CLI, the requests whose usage its session files leave out, by recorded-clis.md.
+# For each CLI, the requests whose usage its session files leave out.
 UNLOGGED_ROLES = {"claude-code": {"compaction"}, "codex": set(), "gemini-cli": {"compaction"}, "opencode": {"title"}}
 CLIS = tuple(UNLOGGED_ROLES)
 SHARED_RUNS = ("01-prompt1", "02-resume")

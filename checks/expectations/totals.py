@@ -27,7 +27,7 @@ CALLS = f"""
     count(case when {OUTSIDE_CODE_MODE} and exit_code <> 0 then 1 end) as nonzero_exits
 """
 
-# The README's 91 are the exits that have a header. These have theirs inside a `failed in sandbox` message.
+# The corpus counts the 91 exits that have a header. These have their code inside a `failed in sandbox` message.
 CODEX_SANDBOX_EXITS = 14
 
 PUBLISHED: dict[str, Row] = {

@@ -53,7 +53,7 @@ class BlindSpot(NamedTuple):
     reason: str
 
 
-# By CLI and the call's `seq` in its truth. The reasons are from the format notes, recorded-clis.md.
+# The key is the CLI, and the call's `seq` in its `truth.json`.
 BLIND_SPOTS = {
     ("codex", 38): BlindSpot(Verdict("unknown"), "a patch failure that the script catches leaves nothing in the log"),
     ("codex", 39): BlindSpot(

@@ -4,7 +4,6 @@ import json
 import random
 import shutil
 import subprocess
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import duckdb
@@ -16,20 +15,6 @@ CALLS_PER_TURN = 6
 
 # By table: its rows, and the sum of their hashes.
 Tables = dict[str, tuple[int, int]]
-
-
-@dataclass(frozen=True)
-class Placed(Product):
-    """A product whose store is at any place that `--store` takes."""
-
-    place: str
-    variables: dict[str, str] = field(default_factory=dict)
-
-    def environment(self) -> dict[str, str]:
-        return super().environment() | self.variables
-
-    def command(self, *arguments: str | Path) -> list[str]:
-        return [str(part) for part in (self.binary, "--store", self.place, "--format", "json", *arguments)]
 
 
 def start(product: Product, *arguments: str | Path) -> subprocess.Popen[bytes]:

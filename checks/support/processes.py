@@ -1,4 +1,4 @@
-"""The binary on an S3 store, and processes that keep running: a watcher, and those of a cluster."""
+"""Processes that keep running: a watcher, and those of a cluster."""
 
 import subprocess
 import time
@@ -14,19 +14,6 @@ from support.product import COMMAND_TIMEOUT_SECONDS, Product, ProductError
 PATIENCE_SECONDS = 90
 POLL_SECONDS = 0.02
 LOG = "process.log"
-
-
-@dataclass(frozen=True)
-class OnS3(Product):
-    url: str
-    variables: dict[str, str]
-    flags: tuple[str | Path, ...] = ()
-
-    def environment(self) -> dict[str, str]:
-        return super().environment() | self.variables | {"TMPDIR": str(self.scratch)}
-
-    def command(self, *arguments: str | Path) -> list[str]:
-        return [str(part) for part in (self.binary, "--store", self.url, "--format", "json", *self.flags, *arguments)]
 
 
 @dataclass(frozen=True)

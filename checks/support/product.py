@@ -6,12 +6,13 @@ import os
 import shlex
 import shutil
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 Row = dict[str, Any]
 
+SAMPLES = Path(__file__).resolve().parents[2] / "samples" / "logs"
 COMMAND_TIMEOUT_SECONDS = 900
 AGENT_AND_USER_FOLDERS = (
     "CLAUDE_CONFIG_DIR",
@@ -30,6 +31,11 @@ class ProductError(Exception):
 
 class NoStoreError(ProductError):
     """Nothing has made the store yet."""
+
+
+def require(holds: bool, complaint: object) -> None:
+    if not holds:
+        raise ProductError(str(complaint))
 
 
 def executable(name: str) -> Path:
@@ -103,3 +109,19 @@ class Product:
         if len(rows) != 1:
             raise ProductError(f"`{query}` gave {len(rows)} rows in place of one")
         return rows[0]
+
+
+@dataclass(frozen=True)
+class Placed(Product):
+    """A product whose store is at any place that `--store` takes, with the variables that reach it."""
+
+    place: str
+    variables: dict[str, str] = field(default_factory=dict)
+    flags: tuple[str | Path, ...] = ()
+
+    def environment(self) -> dict[str, str]:
+        # An executor keeps its jobs below TMPDIR, where the check of a cluster counts them.
+        return super().environment() | self.variables | {"TMPDIR": str(self.scratch)}
+
+    def command(self, *arguments: str | Path) -> list[str]:
+        return [str(part) for part in (self.binary, "--store", self.place, "--format", "json", *self.flags, *arguments)]

@@ -11,6 +11,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from support.layout import journal_entries
 from support.product import COMMAND_TIMEOUT_SECONDS, Product, ProductError, Row
 
 PATIENCE_SECONDS = 60
@@ -23,6 +24,7 @@ class Server:
     process: subprocess.Popen[bytes]
     url: str
     key: str
+    store: Path
 
     @property
     def headers(self) -> dict[str, str]:
@@ -30,10 +32,12 @@ class Server:
         return {"Content-Type": "application/json", "Authorization": f"Bearer {self.key}"}
 
     def stop(self) -> None:
-        """A clean stop, which commits the journal."""
+        """A clean stop, which must commit the journal."""
         self.process.terminate()
         if (status := self.process.wait(COMMAND_TIMEOUT_SECONDS)) != 0:
             raise ProductError(f"`serve` exited {status} when it was asked to stop")
+        if left := journal_entries(self.store):
+            raise ProductError(f"a clean stop left {len(left)} entries in the journal")
 
     def sql(self, query: str) -> list[Row]:
         body = json.dumps({"query": query}).encode()
@@ -67,7 +71,7 @@ def serving(product: Product, *flags: str, under: Sequence[str] = ()) -> Iterato
         )
     try:
         url = _announced_url(process, log)
-        yield Server(process, url, product.rows("tokens", "owner")[0]["token"])
+        yield Server(process, url, product.rows("tokens", "owner")[0]["token"], product.store)
     finally:
         process.kill()
         process.wait()

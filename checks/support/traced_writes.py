@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from support import strace
 from support.durability import CALLS_PER_TURN, Tables, tables, write_log
-from support.layout import journal_entries, segments_of
+from support.layout import segments_of
 from support.numbered_spans import require_once_each, send
 from support.product import COMMAND_TIMEOUT_SECONDS, Product, ProductError
 from support.server import serving
@@ -54,8 +54,6 @@ def _receive(product: Product, before: Tables, requests: int) -> Write:
             send(server.url, number)
             stages.append(filled_tables(product))
         server.stop()
-    if left := journal_entries(product.store):
-        raise ProductError(f"a clean stop left {len(left)} entries in the journal")
     require_once_each(product, range(1, requests + 1))
     return Write(
         "OTLP requests, and the derive of their journal", list(strace.calls(trace, server.process.pid)), stages

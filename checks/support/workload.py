@@ -2,16 +2,13 @@
 
 import json
 import random
-import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
-from support.product import Product, Row
+from support.judge import judge
+from support.product import SAMPLES, Product, Row
 
-SAMPLES = Path(__file__).parents[2] / "samples" / "logs"
 FIRST_MONDAY = datetime(2026, 3, 2, tzinfo=UTC)
 WEEKS = 6
 LAST_WEEK = "2026-W15"
@@ -38,7 +35,7 @@ def fill(product: Product, settings: Path, sessions_per_week: int) -> None:
     sheet = product.scratch / "reviews.csv"
     sheet.write_text("\n".join(["session,passed,reworked,reverted,intervention_minutes", *verdicts]))
     product.answer("outcomes", "import", "--strict", sheet)
-    with _judge() as url:
+    with judge({"passed": True, "outcome": 4, "execution": 3, "cause": "wrong_tool", "wasted_calls": [1]}) as url:
         settings.write_text(f'{SETTINGS}judge = {{ url = "{url}", model = "stand-in" }}\n')
         product.answer("outcomes", "judge", "--where", "agent=bot", "--limit", "2")
 
@@ -71,25 +68,3 @@ def _session(dice: random.Random, name: str, week: int, number: int) -> Iterator
     start = FIRST_MONDAY + timedelta(weeks=week, days=number % 5, minutes=number)
     for second, event in enumerate(events):
         yield {"session_id": name, "timestamp": start.timestamp() + second, **event}
-
-
-class _Verdict(BaseHTTPRequestHandler):
-    def do_POST(self) -> None:
-        self.rfile.read(int(self.headers["Content-Length"]))
-        verdict = {"passed": True, "outcome": 4, "execution": 3, "cause": "wrong_tool", "wasted_calls": [1]}
-        self.send_response(200)
-        self.end_headers()
-        self.wfile.write(json.dumps({"choices": [{"message": {"content": json.dumps(verdict)}}]}).encode())
-
-    def log_message(self, format: str, *arguments: object) -> None:
-        """The check's own output says what happened."""
-
-
-@contextmanager
-def _judge() -> Iterator[str]:
-    with HTTPServer(("127.0.0.1", 0), _Verdict) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}/v1"
-        finally:
-            server.shutdown()
