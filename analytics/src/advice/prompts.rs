@@ -3,13 +3,11 @@
 
 use std::collections::HashMap;
 
-use itertools::Itertools;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tracewheel_queries::views;
 
 use crate::detector::{Comparison, Matching, Measure, Observation, Scale, totals};
-use crate::metric::t_quantile;
 use crate::slice::Selection;
 use crate::{Answer, Result, Slice, View, record};
 
@@ -93,13 +91,12 @@ fn row(tasks: &[Task], part: &str, (name, scale, sums): (&str, Scale, Sums)) -> 
         Some(if scale == Scale::Size { mean.exp() } else { mean })
     };
     let measure = Measure { scale, is_higher_worse: true };
-    let comparison = Comparison::new(measure, Matching::Work, without.iter().collect_vec(), with.iter().collect_vec());
-    let estimate =
-        comparison.estimate().filter(|_| comparison.has_enough()).zip(t_quantile(with.len().min(without.len())));
-    let ratio = |errors: f64| json!(estimate.map(|((log, variance), t)| (log + errors * t * variance.sqrt()).exp()));
+    let comparison = Comparison::of(measure, Matching::Work, &sides);
+    let effect = comparison.interval().filter(|_| comparison.has_enough());
+    let logs = effect.map_or([None; 3], |effect| [effect.log, effect.low, effect.high].map(Some));
     let plain =
         [json!(part), json!(name), json!(value(with)), json!(value(without)), json!(with.len()), json!(without.len())];
-    plain.into_iter().chain([0.0, -1.0, 1.0].map(ratio)).collect()
+    plain.into_iter().chain(logs.map(|log| json!(log.map(f64::exp)))).collect()
 }
 
 #[cfg(test)]
@@ -122,5 +119,22 @@ mod tests {
         assert!((number("with") / number("without") - 2.0).abs() < 1e-9);
         assert!((number("ratio") - 1.0).abs() < 1e-9);
         assert!(answer.rows.iter().filter(|row| row["part"] == "acceptance").all(|row| row["ratio"].is_null()));
+    }
+
+    #[test]
+    fn sessions_with_no_like_work_do_not_narrow_the_interval() {
+        // Ann has ten tasks with an example and ten without. Everyone else has one task, with nothing to hold it against.
+        let task = |number: u32| Task {
+            user_id: Some(if number < 20 { "ann".to_owned() } else { number.to_string() }),
+            parts: Some(if number.is_multiple_of(2) { "requirement" } else { "example" }.to_owned()),
+            usd: Some(f64::from(1 + number % 5)),
+            ..Task::default()
+        };
+        let [few, many] = [20, 200].map(|count| {
+            let rows = compare((0..count).map(task).collect()).rows;
+            let row = rows.iter().find(|row| row["part"] == "example" && row["measure"] == "typical_session_usd");
+            row.unwrap()["high"].as_f64().unwrap()
+        });
+        assert!(few > 1.0 && (few - many).abs() < 1e-9, "{few} and {many}");
     }
 }

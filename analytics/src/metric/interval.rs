@@ -9,11 +9,7 @@ const FEWEST_SESSIONS: f64 = 1.5;
 pub(crate) const WIDEST_FACTOR: f64 = 30.0;
 
 /// How many standard errors hold 95%, when they come from this many sessions.
-pub(crate) fn t_quantile(sessions: usize) -> Option<f64> {
-    t_of(sessions as f64)
-}
-
-fn t_of(sessions: f64) -> Option<f64> {
+fn t_quantile(sessions: f64) -> Option<f64> {
     let t = StudentsT::new(0.0, 1.0, sessions - 1.0).ok().filter(|_| sessions >= FEWEST_SESSIONS)?;
     Some(t.inverse_cdf(0.975))
 }
@@ -77,7 +73,7 @@ impl Moments {
     /// For a mean or a ratio: symmetric in the logarithm, since sizes have a long tail and none is below zero.
     pub(super) fn size_interval(&self) -> Option<(f64, f64)> {
         let value = self.value().filter(|value| *value > 0.0)?;
-        let factor = (t_of(self.even_sessions())? * self.variance(value).sqrt() / value).exp();
+        let factor = (t_quantile(self.even_sessions())? * self.variance(value).sqrt() / value).exp();
         (factor <= WIDEST_FACTOR).then(|| (value / factor, value * factor))
     }
 
@@ -87,7 +83,7 @@ impl Moments {
         let rate = self.value().filter(|rate| (0.0..=1.0).contains(rate))?;
         let variance = self.variance(rate);
         let independent = if variance > 0.0 { rate * (1.0 - rate) / variance } else { f64::INFINITY };
-        let trust = t_of(self.even_sessions()).map_or(0.0, |t| (Z / t).powi(2));
+        let trust = t_quantile(self.even_sessions()).map_or(0.0, |t| (Z / t).powi(2));
         // Even if all of a session's calls went the same way, each session would count as one.
         let size = (independent.min(self.denominator) * trust).max(self.even_sessions());
 

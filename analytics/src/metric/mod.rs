@@ -22,7 +22,7 @@ pub(crate) use definition::BUILT_IN;
 pub use definition::Metric;
 use groups::{Group, Key};
 pub use interval::rate_interval;
-pub(crate) use interval::{WIDEST_FACTOR, t_quantile};
+pub(crate) use interval::WIDEST_FACTOR;
 pub(crate) use load::load_catalog;
 pub(crate) use shape::Shape;
 
