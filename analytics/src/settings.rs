@@ -38,7 +38,7 @@ impl Settings {
 }
 
 /// A `.sql` file, or why it could not be read.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct QueryFile {
     pub path: std::path::PathBuf,
     pub text: Result<String, String>,

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
+use tracewheel_analytics::alerts::Limit;
 use tracewheel_analytics::{Scan, ScanRequest, View, Week};
 use tracewheel_store::Entry;
 
@@ -27,9 +28,11 @@ pub(crate) struct ScanKey {
 }
 
 impl ScanKey {
-    pub(crate) fn new(view: &Arc<View>, request: &ScanRequest) -> Self {
+    pub(crate) fn new(view: &Arc<View>, request: &ScanRequest, limits: &[Limit]) -> Self {
         let now = Week::now(view.settings().timezone);
-        let inputs = view.scan_inputs(request.week.unwrap_or(now.earlier(1)), &request.filters);
+        let of_limits = limits.iter().flat_map(|limit| &limit.filters);
+        let filters: Vec<String> = request.filters.iter().chain(of_limits).cloned().collect();
+        let inputs = view.scan_inputs(request.week.unwrap_or(now.earlier(1)), &filters);
         Self { view: Arc::downgrade(view), inputs, request: request.clone(), now }
     }
 
@@ -55,7 +58,9 @@ impl KeptScans {
         done.front().map(|(_, scan)| Arc::clone(scan))
     }
 
-    pub(crate) fn keep(&self, key: ScanKey, scan: &Arc<Scan>) {
+    /// A scan that could not read a metric is kept only until the next write, since the fault may pass.
+    pub(crate) fn keep(&self, mut key: ScanKey, scan: &Arc<Scan>) {
+        key.inputs = key.inputs.filter(|_| scan.is_complete);
         let mut done = self.done.lock().unwrap_or_else(PoisonError::into_inner);
         done.push_front((key, Arc::clone(scan)));
         done.truncate(SCANS_KEPT);

@@ -16,7 +16,7 @@ pub struct Limit {
     min_sessions: u64,
     /// The work that it is for, as it was typed.
     #[serde(default, rename = "where")]
-    filters: Vec<String>,
+    pub filters: Vec<String>,
 }
 
 fn usual_sessions() -> u64 {

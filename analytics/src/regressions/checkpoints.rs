@@ -91,11 +91,13 @@ impl Checkpoints {
 
 impl View {
     /// A hash of all that a scan up to a week reads, limits and acknowledgements included. Work that is logged
-    /// after that week leaves it as it is. There is none where later work could change the scan.
+    /// after that week leaves it as it is. There is none where later work could change the scan. `filters` are
+    /// those of the scan and of its limits.
     pub fn scan_inputs(&self, week: Week, filters: &[String]) -> Option<u128> {
         let mut hash = shared_inputs(self, &self.metrics().iter().collect_vec()).filter(|_| is_narrowable(filters))?;
         let (manifest, until) = (&self.snapshot.manifest, i64::MIN..week.span(self.settings.timezone).end);
-        manifest.settings.hash(&mut hash);
+        // A file that cannot be used is no metric, but a limit's warning tells its fault.
+        (&manifest.settings, &self.settings.queries).hash(&mut hash);
         let segments = manifest.segments.iter().filter(|segment| segment.may_reach(&until));
         segments.flat_map(|segment| segment.files.values()).for_each(|file| file.checksum.hash(&mut hash));
         Some(hash.digest128())

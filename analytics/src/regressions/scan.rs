@@ -28,6 +28,8 @@ pub struct Scan {
     pub window: u32,
     pub filters: Vec<String>,
     pub has_work: bool,
+    /// False where a metric could not be read, which another try may mend.
+    pub is_complete: bool,
     /// The model that a new one is held against.
     pub baseline: Option<String>,
     /// The change that `steady` rules out.
@@ -61,7 +63,7 @@ impl Scan {
         self.findings.iter().filter(|finding| finding.figures.verdict == Verdict::Regressed)
     }
 
-    pub fn broken_limits(&self) -> impl Iterator<Item = &TestedLimit> {
+    pub(crate) fn broken_limits(&self) -> impl Iterator<Item = &TestedLimit> {
         self.limits.iter().filter(|limit| limit.is_broken)
     }
 
@@ -139,6 +141,7 @@ impl View {
             window,
             filters,
             has_work,
+            is_complete: reader.excused.is_empty(),
             baseline,
             change_that_matters,
             findings,

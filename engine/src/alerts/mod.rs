@@ -14,6 +14,7 @@ mod webhook;
 use tracewheel_analytics::alerts::{Alert, Filter, Ledger, Seen};
 use tracewheel_analytics::{Answer, ScanRequest, Week};
 use tracewheel_ingest::mask;
+use tracewheel_store::Manifest;
 use tracewheel_writer::sections::{ALERTS, keep, stored};
 
 use crate::{Engine, QueryError, Result};
@@ -36,11 +37,15 @@ pub struct Acknowledgement {
 
 impl Engine {
     async fn ledger(&self) -> Result<Ledger> {
+        self.ledger_in(&self.store.snapshot().await?.manifest)
+    }
+
+    fn ledger_in(&self, manifest: &Manifest) -> Result<Ledger> {
         if self.settings.scope.is_limited() {
             // Its findings and notes are of all projects together.
             return Ok(Ledger::default());
         }
-        Ok(stored(&self.store.snapshot().await?.manifest, ALERTS)?)
+        Ok(stored(manifest, ALERTS)?)
     }
 
     async fn change_ledger(&self, change: impl Fn(&mut Ledger)) -> Result<()> {

@@ -13,7 +13,7 @@ impl Engine {
         let view = self.view().await?;
         let filters = view.alert_filter(&request.filters).await?.terms().to_vec();
         let request = ScanRequest { filters, ..request };
-        let asked = ScanKey::new(&view, &request);
+        let asked = ScanKey::new(&view, &request, &self.settings.alerts.limits);
         drop(view);
         if let Some(scan) = self.scans.find(&asked) {
             return Ok(scan);
@@ -22,12 +22,13 @@ impl Engine {
         let turn = Arc::clone(&self.scans.turn).lock_owned().await;
         // The scan that had the turn may have been this one, and the store may have changed meanwhile.
         let view = self.view().await?;
-        let key = ScanKey::new(&view, &request);
+        let key = ScanKey::new(&view, &request, &self.settings.alerts.limits);
         if let Some(scan) = self.scans.find(&asked).or_else(|| self.scans.find(&key)) {
             return Ok(scan);
         }
-        let (ledger, limits, scans) =
-            (self.ledger().await?, self.settings.alerts.limits.clone(), Arc::clone(&self.scans));
+        // The store may have a later ledger by now, which the key would not stand for.
+        let ledger = self.ledger_in(&view.snapshot().manifest)?;
+        let (limits, scans) = (self.settings.alerts.limits.clone(), Arc::clone(&self.scans));
         // In a task of its own, so that a page that is loaded again finds the scan under way or done.
         let scanned = tokio::spawn(async move {
             let _turn = turn;
