@@ -4,7 +4,8 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::part::Part;
-use super::sums::{BY_WEEK, Sums, passes};
+use super::passes::passes;
+use super::sums::{BY_WEEK, Sums};
 use crate::Result;
 use crate::aggregate::Cell;
 use crate::metric::Metric;

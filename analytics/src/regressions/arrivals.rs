@@ -6,7 +6,7 @@ use arrow::array::{Array, AsArray};
 use itertools::Itertools;
 
 use super::finding::Arrival;
-use super::sums::Row;
+use super::row::Row;
 use crate::detector::{Measure, Observation, blame};
 use crate::view::Parameters;
 use crate::{Result, View};

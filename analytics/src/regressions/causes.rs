@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 
 use super::finding::Cause;
-use super::sums::{Row, totals};
+use super::row::{Row, totals};
 use crate::detector::{Measure, excess};
 use crate::metric::Metric;
 

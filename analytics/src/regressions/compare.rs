@@ -4,7 +4,6 @@ use itertools::Itertools;
 use serde::Serialize;
 
 use super::arrivals::Sessions;
-use super::confounders::rival;
 use super::decision::Decision;
 use super::finding::{self, Cause, Figures};
 use super::likeness::Likeness;
@@ -37,8 +36,6 @@ struct Comparison {
     matched_on: Vec<&'static str>,
     decision: Option<Decision>,
     warnings: Vec<String>,
-    /// Warnings of what else differs between the slices. A decision that is shown tells that itself.
-    unlike: Vec<String>,
 }
 
 impl View {
@@ -48,9 +45,8 @@ impl View {
         let names = [from, to]
             .map(|filters| if filters.len() > 3 { format!("{} filters", filters.len()) } else { filters.join(" ") });
         let sessions = self.root_sessions().await?;
-        let Comparison { mut rows, matched_on, decision, mut warnings, unlike } =
-            self.pair([from, to], &names, within, &sessions).await?;
-        warnings.extend(unlike.into_iter().filter(|_| decision.is_none()));
+        let Comparison { mut rows, matched_on, decision, warnings } =
+            self.pair([from, to], &names, within, &sessions, true).await?;
         rows.sort_by(|a, b| a.figures.worst_first(&b.figures));
         finding::answer(
             &rows,
@@ -83,10 +79,9 @@ impl View {
         for index in 1..values.len() {
             let names = [values[index - 1].clone(), values[index].clone()];
             let [from, to] = names.each_ref().map(|value| [format!("{}={value}", dimension.name)]);
-            let Comparison { rows, warnings, unlike, .. } = self.pair([&from, &to], &names, within, &sessions).await?;
+            let Comparison { rows, warnings, .. } = self.pair([&from, &to], &names, within, &sessions, false).await?;
             all.rows.extend(rows);
-            let warnings = warnings.iter().chain(&unlike);
-            all.warnings.extend(warnings.map(|warning| format!("From {} to {}: {warning}", names[0], names[1])));
+            all.warnings.extend(warnings.iter().map(|warning| format!("From {} to {}: {warning}", names[0], names[1])));
         }
         let summary = record! {"by": dimension.name, "values": values};
         finding::answer(&all.rows, summary, all.warnings)
@@ -98,6 +93,7 @@ impl View {
         names: &[String; 2],
         within: &Slice,
         sessions: &Sessions,
+        shows_decision: bool,
     ) -> Result<Comparison> {
         let named = self.dimensions_of(filters, within).await?;
         let (slices, models) = (filters.map(|own| within.and(own)), self.two_models(filters).await?);
@@ -130,8 +126,8 @@ impl View {
                 _ => Default::default(),
             };
             let [from, to] = names.clone();
-            let changed = found.decision.as_ref().map(|decision| decision.also_changed.as_slice());
-            let withheld_for = changed.and_then(|changed| rival(&loaded[index], &figures, changed, sessions));
+            let withheld_for =
+                found.decision.as_ref().and_then(|decision| decision.rival(&loaded[index], &figures, sessions));
             let mut sentence =
                 figures.sentence(&format!(" for {to}"), &format!(" for {from}")) + &sentence::causes(&causes);
             sentence.extend(withheld_for.as_ref().map(|other| format!(" That cannot be told apart from {other}.")));
@@ -139,7 +135,10 @@ impl View {
         }
         let likeness = Likeness::of(both, &named, sessions);
         found.matched_on = likeness.matched_on();
-        found.unlike = likeness.warnings(both, &named);
+        // A decision that is shown tells what else differs between the slices.
+        if !shows_decision || found.decision.is_none() {
+            found.warnings.extend(likeness.warnings(both, &named));
+        }
         Ok(found)
     }
 

@@ -8,8 +8,9 @@ use serde::Serialize;
 use super::arrivals::{Label, Sessions};
 use super::finding::Figures;
 use super::likeness::{Likeness, Pair};
+use super::row::{Row, of_kind};
+use super::sentence::dimension_in_words;
 use super::sides::{Loaded, counted};
-use super::sums::{Row, of_kind};
 use crate::detector::{Comparison, LEAST_SESSIONS, Measure, Verdict};
 use crate::metric::MOST_LEFT_OUT;
 use crate::words::{listed, versions};
@@ -34,9 +35,7 @@ impl AlsoChanged {
     pub(crate) fn name(&self) -> String {
         match &*self.dimension {
             "user" => "the people who used them".to_owned(),
-            "effort" => "the reasoning effort".to_owned(),
-            "instructions" => "the instructions file".to_owned(),
-            other => format!("the {}", other.replace("agent_", "agent ").replacen("tag.", "tag ", 1)),
+            other => format!("the {}", dimension_in_words(other)),
         }
     }
 }
@@ -117,20 +116,23 @@ pub(super) fn rival(
     if loaded.left_out().iter().any(|share| *share > MOST_LEFT_OUT) {
         return Some(LEFT_OUT.to_owned());
     }
-    changed.iter().find(|other| !holds_within(loaded, figures, &other.dimension, sessions)).map(AlsoChanged::name)
-}
-
-/// Whether a clear difference is still likely among work that is alike in a dimension too.
-fn holds_within(loaded: &Loaded, figures: &Figures, dimension: &str, sessions: &Sessions) -> bool {
+    if changed.is_empty() {
+        return None;
+    }
     let all = counted(&loaded.sums);
     let likeness = Likeness::of(all.each_ref().map(Vec::as_slice), &[], sessions);
     let rows = all.each_ref().map(|side| of_kind(side, figures.kind.as_deref()));
-    let (sides, is_worse) = (rows.each_ref().map(Vec::as_slice), figures.verdict == Verdict::Regressed);
-    let Some((_, label)) = labels(sides, &likeness, sessions).into_iter().find(|(name, _)| name == dimension) else {
-        return true;
-    };
-    let observed = likeness.observe(loaded.metric, sides, sessions, &label);
+    let sides = rows.each_ref().map(Vec::as_slice);
     let Measure { scale, is_higher_worse } = loaded.sums[0].measure;
-    let measure = Measure { scale, is_higher_worse: is_higher_worse == is_worse };
-    Comparison::of(measure, likeness.matching(scale), &observed).is_likely_worse(0.0)
+    let measure = Measure { scale, is_higher_worse: is_higher_worse == (figures.verdict == Verdict::Regressed) };
+    let labels = labels(sides, &likeness, sessions);
+    for other in changed {
+        let Some((_, label)) = labels.iter().find(|(name, _)| *name == other.dimension) else { continue };
+        // The difference must still be likely among work that is alike in this dimension too.
+        let observed = likeness.observe(loaded.metric, sides, sessions, label);
+        if !Comparison::of(measure, likeness.matching(scale), &observed).is_likely_worse(0.0) {
+            return Some(other.name());
+        }
+    }
+    None
 }

@@ -31,13 +31,23 @@ pub(crate) struct Decision {
     /// The verdict, what switching would cost, and what would settle it if it is open.
     pub(crate) sentence: String,
     measures: Vec<Measured>,
-    pub(super) also_changed: Vec<AlsoChanged>,
+    also_changed: Vec<AlsoChanged>,
     /// Whole sentences, on what a measure lacks.
     gaps: Vec<String>,
     /// What a month of both models' recent work would cost on the second, less what it would on the first.
     monthly_usd: Option<f64>,
     monthly_usd_low: Option<f64>,
     monthly_usd_high: Option<f64>,
+}
+
+impl Decision {
+    /// What a clear difference in any metric may be due to instead. For its own measures that is known already.
+    pub(super) fn rival(&self, loaded: &Loaded, figures: &Figures, sessions: &Sessions) -> Option<String> {
+        match self.measures.iter().find(|one| one.figures.metric == figures.metric && figures.kind.is_none()) {
+            Some(measured) => measured.withheld_for.clone(),
+            None => rival(loaded, figures, &self.also_changed, sessions),
+        }
+    }
 }
 
 impl View {

@@ -13,8 +13,9 @@ use super::finding::{Explanation, Finding, short_hash};
 use super::fold::Folded;
 use super::observer::Observer;
 use super::part::Part;
+use super::passes::passes;
 use super::reader::{Reader, Subject};
-use super::sums::{Row, passes};
+use super::row::Row;
 use crate::Result;
 use crate::detector::{Blame, Comparison, LEAST_DRIFT, Matching, Measure, NO_MODEL, Observation, Test, excess, totals};
 

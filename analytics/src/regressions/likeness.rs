@@ -6,7 +6,7 @@ use std::hash::Hash;
 use itertools::Itertools;
 
 use super::arrivals::Sessions;
-use super::sums::{Numbering, Row, Work};
+use super::row::{Numbering, Row, Work};
 use crate::detector::{Matching, Observation, Scale};
 use crate::metric::Metric;
 

@@ -21,14 +21,17 @@ mod history;
 mod likeness;
 mod observer;
 mod part;
+mod passes;
 mod questions;
 mod ratios;
 mod reader;
+mod row;
 mod scan;
 mod sentence;
 mod series;
 mod sides;
 mod sums;
+mod unlisted;
 
 pub(crate) use baseline::ModelUse;
 pub use finding::{Arrival, Cause, Explanation, Figures, Finding};

@@ -7,7 +7,9 @@ use itertools::Itertools;
 
 use super::agents_own::Parts;
 use super::history::{History, Models};
-use super::sums::{Row, Sums, WORK, is_blind, number};
+use super::row::{Row, number};
+use super::sums::{Sums, WORK};
+use super::unlisted::is_blind;
 use crate::aggregate::Cell;
 use crate::detector::{NO_MODEL, Observation};
 use crate::metric::Metric;
@@ -55,7 +57,7 @@ impl Observer {
         (periods.collect(), models.collect())
     }
 
-    /// Takes the sums of `View::unknown_calls`. They must come before any other sums of their periods.
+    /// Takes the sums of the calls with no result. They must come before any other sums of their periods.
     pub(super) fn rule_out(&mut self, unknown: &Sums) {
         let (periods, models) = self.periods_and_models(unknown);
         let (week, model) = (unknown.label("week"), unknown.label("model"));

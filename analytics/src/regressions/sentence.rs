@@ -116,6 +116,15 @@ pub(super) fn causes(causes: &[Cause]) -> String {
     if causes.is_empty() { String::new() } else { format!(" The largest parts: {}.", firsts.map(named).join(", ")) }
 }
 
+/// What work can differ in, as it follows "the".
+pub(super) fn dimension_in_words(dimension: &str) -> String {
+    match dimension {
+        "effort" => "reasoning effort".to_owned(),
+        "instructions" => "instructions file".to_owned(),
+        other => other.replace("agent_", "agent ").replacen("tag.", "tag ", 1),
+    }
+}
+
 impl Arrival {
     pub(crate) fn sentence(&self, verdict: Verdict) -> String {
         let more = self.values.len().saturating_sub(VALUES_NAMED);
@@ -123,10 +132,7 @@ impl Arrival {
         let values = listed(self.values.iter().take(VALUES_NAMED).cloned().chain(rest));
         let what = match &*self.dimension {
             "instructions" => format!("The instructions file of {values} changed"),
-            "effort" => format!("The reasoning effort changed to {values}"),
-            other => {
-                format!("The {} changed to {values}", other.replace("agent_", "agent ").replacen("tag.", "tag ", 1))
-            }
+            other => format!("The {} changed to {values}", dimension_in_words(other)),
         };
         match self.blame {
             Blame::Blamed if verdict == Verdict::Improved => {

@@ -4,7 +4,8 @@ use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::questions::Questions;
-use super::sums::{Numbering, Row, kinds, number, of_kind, with_work};
+use super::row::{Numbering, Row, kinds, number, of_kind};
+use super::sums::with_work;
 use crate::detector::{NO_MODEL, Observation, Series};
 use crate::{Result, Slice, View};
 

@@ -9,8 +9,11 @@ use super::arrivals::Sessions;
 use super::causes::{BY_DAY, BY_TOOL, BY_TURN, Sides, causes, examples};
 use super::finding::{Cause, Figures};
 use super::likeness::Likeness;
+use super::passes::{excuses, in_order, passes};
 use super::questions::Questions;
-use super::sums::{Row, Sums, excuses, in_order, is_blind, kinds, of_kind, passes, totals, with_work};
+use super::row::{Row, kinds, of_kind, totals};
+use super::sums::{Sums, with_work};
+use super::unlisted::{is_blind, unknown_calls};
 use crate::aggregate::SLICED;
 use crate::detector::{Bar, Budget, Comparison};
 use crate::metric::Metric;
@@ -48,7 +51,7 @@ impl View {
     ) -> Result<Vec<Loaded<'a>>> {
         let (mut agents, mut has_blind_side) = (Vec::new(), false);
         for (slice, name) in slices.iter().zip(names) {
-            let calls = self.unknown_calls(slice, &[]).await?;
+            let calls = self.sums(&unknown_calls(self)?, slice, &[]).await?;
             let rows = calls.rows();
             agents.push(rows.iter().filter_map(|row| row.agent).map(str::to_owned).collect::<BTreeSet<_>>());
             if is_blind(totals(&rows)) {

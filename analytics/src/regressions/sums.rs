@@ -1,15 +1,14 @@
-//! Any metric's sums by session, and their way into the detector's numbers.
+//! Any metric's sums by session.
 
-use std::hash::Hash;
 use std::sync::Arc;
 
-use foldhash::HashMap;
 use itertools::Itertools;
 use tracewheel_store::Row as _;
 use tracewheel_store::tables::{Judgement, Outcome};
 
-use crate::aggregate::{Aggregate, Cell, Label, SLICED, UNKNOWN_CALLS};
-use crate::detector::{Measure, Observation, Scale};
+use super::row::Row;
+use crate::aggregate::{Aggregate, Cell, Label, SLICED};
+use crate::detector::{Measure, Scale};
 use crate::metric::{Metric, Shape};
 use crate::slice::Selection;
 use crate::{Error, Result, Slice, View};
@@ -21,55 +20,6 @@ pub(super) const BY_WEEK: [&str; 5] = ["week", "model", "user", "project", "task
 const JUDGED: &str = "judged_invalid_call_share";
 /// They read every turn or its cost, and count none until outcomes have been added.
 const OF_OUTCOMES: [&str; 3] = ["code_survival_rate", "code_retention_rate", "cost_per_landed_change_usd"];
-/// Past this share of calls with no result, a slice's calls are not compared.
-const MOST_UNKNOWN: f64 = 0.2;
-
-/// One root session's sums for one group. A label is `None` where it is unknown or was not asked for.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Row<'a> {
-    pub(super) session: Option<&'a str>,
-    pub(super) model: Option<&'a str>,
-    pub(super) user: Option<&'a str>,
-    pub(super) project: Option<&'a str>,
-    pub(super) task_type: Option<&'a str>,
-    pub(super) agent: Option<&'a str>,
-    pub(super) day: Option<&'a str>,
-    pub(super) turn: Option<&'a str>,
-    pub(super) agent_version: Option<&'a str>,
-    pub(super) effort: Option<&'a str>,
-    pub(super) kind: Option<&'a str>,
-    pub(super) tool: Option<&'a str>,
-    pub(super) error_class: Option<&'a str>,
-    pub(super) numerator: f64,
-    /// What the detector takes as the numerator.
-    pub(super) tested: f64,
-    pub(super) denominator: f64,
-    /// The part of the denominator whose logs cannot show the metric, and which is not in `denominator`.
-    pub(super) left_out: f64,
-}
-
-/// Rows are like work where this is equal.
-pub(super) type Work<'a> = [Option<&'a str>; 4];
-
-impl<'a> Row<'a> {
-    pub(super) fn work(&self, metric: &Metric) -> Work<'a> {
-        [self.user, self.project, self.task_type, self.agent.filter(|_| !metric.across_agents)]
-    }
-
-    pub(super) fn is_counted(&self) -> bool {
-        self.denominator > 0.0 || self.numerator != 0.0
-    }
-}
-
-/// The summed `tested` and `denominator`.
-pub(super) fn totals<'a, 'b: 'a>(rows: impl IntoIterator<Item = &'a Row<'b>>) -> [f64; 2] {
-    rows.into_iter().fold([0.0; 2], |sums, row| [sums[0] + row.tested, sums[1] + row.denominator])
-}
-
-/// Whether too many calls have no result, given the totals of [`View::unknown_calls`].
-pub(super) fn is_blind([unknown, calls]: [f64; 2]) -> bool {
-    unknown > MOST_UNKNOWN * calls
-}
 
 pub(super) struct Sums {
     pub(super) aggregate: Aggregate,
@@ -161,45 +111,6 @@ impl<'a> Known<'a> {
     }
 }
 
-/// The rows of one kind, or all of them.
-pub(super) fn of_kind<'a>(rows: &[Row<'a>], kind: Option<&str>) -> Vec<Row<'a>> {
-    rows.iter().filter(|row| kind.is_none() || row.kind == kind).copied().collect()
-}
-
-/// `None` for the whole, then each kind that the rows were split by.
-pub(super) fn kinds<'a, 'b: 'a>(rows: impl IntoIterator<Item = &'a Row<'b>>) -> Vec<Option<&'b str>> {
-    rows.into_iter().map(|row| row.kind).chain([None]).unique().sorted().collect()
-}
-
-/// Numbers the sessions and strata of rows that will be compared with each other.
-#[derive(Default)]
-pub(super) struct Numbering<'a> {
-    sessions: HashMap<Option<&'a str>, u32>,
-    works: HashMap<(Work<'a>, Option<&'a str>), u32>,
-    strata: HashMap<(u32, Option<&'a str>), u32>,
-}
-
-pub(super) fn number<K: Hash + Eq>(numbers: &mut HashMap<K, u32>, key: K) -> u32 {
-    let next = numbers.len() as u32;
-    *numbers.entry(key).or_insert(next)
-}
-
-impl<'a> Numbering<'a> {
-    /// Its period and model are left at 0. Work is alike only where `further` is equal too.
-    pub(super) fn observe(&mut self, row: &Row<'a>, work: Work<'a>, further: Option<&'a str>) -> Observation {
-        let work = number(&mut self.works, (work, further));
-        Observation {
-            session: number(&mut self.sessions, row.session),
-            work,
-            stratum: number(&mut self.strata, (work, row.model)),
-            numerator: row.tested,
-            denominator: row.denominator,
-            plain: row.numerator,
-            ..Observation::default()
-        }
-    }
-}
-
 /// The labels that tell like work, after those given.
 pub(super) fn with_work<'a>(metric: &Metric, labels: &[&'a str]) -> Vec<&'a str> {
     let kind = (metric.name == SLICED).then_some("kind");
@@ -215,37 +126,6 @@ fn measure(metric: &Metric, shape: Shape) -> Measure {
         _ => Scale::Ratio,
     };
     Measure { scale, is_higher_worse: metric.worse.as_deref() != Some("lower") }
-}
-
-fn unlisted(view: &View, unit: &str, query: &str) -> Result<Metric> {
-    let header = format!("-- title: -\n-- definition: -\n-- unit: {unit}\n-- worse: higher\n-- across_agents: yes");
-    Metric::parse("", &format!("{header}\n{query}"), view).map_err(Error::Usage)
-}
-
-/// The mean of an expression over a facts table, for use within this module.
-pub(super) fn mean_of(view: &View, value: &str, table: &str) -> Result<Metric> {
-    unlisted(view, "count", &format!("select *, {value} as numerator, 1 as denominator from {table}"))
-}
-
-/// The calls with no result, of all calls.
-pub(super) fn unknown_calls(view: &View) -> Result<Metric> {
-    mean_of(view, UNKNOWN_CALLS, "call_facts")
-}
-
-/// As [`mean_of`], for a size.
-pub(super) fn size_of(view: &View, unit: &str, value: &str, table: &str) -> Result<Metric> {
-    unlisted(view, unit, &format!("select *, {value} as value from {table}"))
-}
-
-/// The metrics that can share a pass over the store, each with its place among those given.
-pub(super) fn passes<'a>(metrics: &[&'a Metric]) -> Vec<(Vec<usize>, Vec<&'a Metric>)> {
-    let source = |(place, metric): &(usize, &'a Metric)| {
-        // A user's metric is read alone, since it may fail, or need the sessions of other periods.
-        let shared = metric.formula.as_ref().filter(|_| metric.file.is_none());
-        shared.map(|formula| &formula.table).ok_or(*place)
-    };
-    let by_source = metrics.iter().copied().enumerate().into_group_map_by(source).into_values();
-    by_source.sorted_by_key(|pass| pass[0].0).map(|pass| pass.into_iter().unzip()).collect()
 }
 
 impl View {
@@ -267,7 +147,7 @@ impl View {
         Ok(self.sums_of(&[metric], slice, labels).await?.remove(0))
     }
 
-    /// The same for each metric of one of the [`passes`].
+    /// The sums of each metric of one of the [passes](super::passes::passes).
     pub(super) async fn sums_of(&self, metrics: &[&Metric], slice: &Slice, labels: &[&str]) -> Result<Vec<Sums>> {
         let mut selection = Selection::new(self, &metrics[0].sql, slice).await?;
         let first_shape = Shape::of(&selection.columns).map_err(Error::Usage)?;
@@ -305,22 +185,4 @@ impl View {
             OF_OUTCOMES.contains(&metric.name.as_str()) && !self.snapshot.manifest.tables.contains_key(Outcome::TABLE);
         metric.file.is_none() && (metric.lacks.is_some() || is_unjudged || lacks_outcomes)
     }
-
-    pub(super) async fn unknown_calls(&self, slice: &Slice, labels: &[&str]) -> Result<Sums> {
-        self.sums(&unknown_calls(self)?, slice, labels).await
-    }
-}
-
-/// The warnings for the metrics of a pass that is left out, so that one odd file does not stop the rest.
-/// A built-in query that fails is a fault of the store, and does stop it.
-pub(super) fn excuses(metrics: &[&Metric], error: Error) -> Result<Vec<String>> {
-    if metrics.iter().any(|metric| metric.file.is_none()) && !matches!(error, Error::Usage(_)) {
-        return Err(error);
-    }
-    Ok(metrics.iter().map(|metric| format!("{} was not tested: {error}.", metric.name)).collect())
-}
-
-/// What the passes gave, in the order of the metrics.
-pub(super) fn in_order<T>(placed: Vec<(usize, T)>) -> impl Iterator<Item = T> {
-    placed.into_iter().sorted_by_key(|(place, _)| *place).map(|(_, found)| found)
 }
