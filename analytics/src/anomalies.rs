@@ -15,7 +15,7 @@ impl View {
         self.anomalies_of(&[], slice, limit).await
     }
 
-    /// Those of the kinds named, or with no name, of every kind whose settings are there.
+    /// The anomalies of the kinds named, or with no name, of every kind whose settings are there.
     pub async fn anomalies_of(&self, kinds: &[String], slice: &Slice, limit: usize) -> Result<Answer> {
         let mut queries = tracewheel_queries::anomalies();
         let valid = queries.iter().map(|kind| kind.name.to_owned()).collect_vec();

@@ -4,6 +4,7 @@ use arrow::array::RecordBatch;
 use arrow::json::WriterBuilder;
 use arrow::json::writer::JsonArray;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::Result;
@@ -43,6 +44,10 @@ impl Answer {
         batches.iter().try_for_each(|batch| writer.write(batch))?;
         writer.finish()?;
         Ok(Self { rows: serde_json::from_slice(&writer.into_inner())?, columns, ..Self::default() })
+    }
+
+    pub(crate) fn typed<T: DeserializeOwned>(self) -> Result<Vec<T>> {
+        self.rows.into_iter().map(|row| Ok(serde_json::from_value(row.into())?)).collect()
     }
 
     /// The texts in one column, nulls aside.

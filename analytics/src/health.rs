@@ -25,7 +25,7 @@ const SUMMED: [&str; 6] =
 /// A folder of logs often holds other files, which are skipped at no loss.
 const OTHER_FILES: &str = "select coalesce(sum(count), 0) as other_files from skips where reason = 'not_a_log'";
 /// Files belong to no project, so a view that is limited to some does not know these.
-const OF_FILES: [&str; 4] = ["files", "records", "skipped", "other_files"];
+const OF_FILES: [&str; 3] = ["files", "records", "skipped"];
 const CALL_METRICS: &[&str] = &["tool_failure_rate", "retry_rate", "recovery_rate", "invalid_call_share"];
 const EDIT_METRICS: &[&str] = &["check_failure_rate", "repeated_edit_rate", "edit_churn_rate"];
 /// A format that never has results still counts for these.
@@ -47,12 +47,8 @@ const ENOUGH_ROWS: f64 = 10.0;
 const MOST_UNCLASSIFIED: f64 = 0.1;
 
 impl View {
-    pub async fn runs(&self) -> Result<Answer> {
-        self.answer(views::RUNS, &Parameters::default()).await
-    }
-
-    /// In order.
-    pub async fn weeks_with_work(&self) -> Result<Vec<Week>> {
+    /// The oldest comes first.
+    pub(crate) async fn weeks_with_work(&self) -> Result<Vec<Week>> {
         let found = self.answer(&self.fill(views::WEEKS), &Parameters::default()).await?;
         Ok(found.texts("week").filter_map(|week| week.parse().ok()).sorted().collect())
     }
@@ -92,16 +88,28 @@ impl View {
             "baseline": self.settings.baseline,
             "timezone": self.settings.timezone.name(),
         };
-        self.limit_health(&mut answer).await?;
         for query in [views::TOTALS, OTHER_FILES] {
             answer.summary.extend(self.answer(query, &none).await?.rows.into_iter().flatten());
         }
         answer.summary.extend(totals(&answer.rows));
         if self.settings.scope.is_limited() {
-            answer.summary.extend(OF_FILES.map(|name| (name.to_owned(), Value::Null)));
+            self.limit_health(&mut answer).await?;
         }
         answer.warnings = lost_fields(&sources).chain(sources.iter().filter_map(unclassified)).collect();
         Ok(answer)
+    }
+
+    /// The manifest's counts are of all projects, so a view that is limited to some counts its own rows.
+    async fn limit_health(&self, health: &mut Answer) -> Result<()> {
+        let unknown = OF_FILES.map(|name| (name.to_owned(), Value::Null));
+        health.rows.iter_mut().for_each(|source| source.extend(unknown.clone()));
+        health.summary.extend(unknown);
+        health.summary.extend(record! {"bytes": Value::Null, "other_files": Value::Null});
+        for table in ["sessions", "turns", "model_calls", "tool_calls"] {
+            let count = format!("select count(*) as {table} from {table}");
+            health.summary.extend(self.answer(&count, &Parameters::default()).await?.rows.into_iter().flatten());
+        }
+        Ok(())
     }
 }
 

@@ -10,6 +10,7 @@ mod aggregate;
 pub mod alerts;
 mod anomalies;
 mod answer;
+mod cache;
 mod calendar;
 mod cluster;
 mod context;

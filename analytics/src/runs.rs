@@ -1,4 +1,4 @@
-//! The rows that runs are compared by, and that a judge is given.
+//! The runs, the rows that they are compared by, and those that a judge is given.
 
 use serde::de::DeserializeOwned;
 use tracewheel_queries::views;
@@ -8,14 +8,18 @@ use crate::view::Parameters;
 use crate::{Answer, Result, Slice, View};
 
 impl View {
+    pub async fn runs(&self) -> Result<Answer> {
+        self.answer(views::RUNS, &Parameters::default()).await
+    }
+
     /// Every trial of every run.
     pub async fn trials<T: DeserializeOwned>(&self) -> Result<Vec<T>> {
         let sql = "select * from trials order by run_id, case_id, trial, session_id";
-        typed(self.answer(sql, &Parameters::default()).await?)
+        self.answer(sql, &Parameters::default()).await?.typed()
     }
 
     pub async fn trial_calls<T: DeserializeOwned>(&self, run: &str) -> Result<Vec<T>> {
-        typed(self.answer(views::TRIAL_CALLS, &Parameters::named("run", run)).await?)
+        self.answer(views::TRIAL_CALLS, &Parameters::named("run", run)).await?.typed()
     }
 
     /// A run's id as the store spells it.
@@ -33,10 +37,6 @@ impl View {
             order by started_at desc nulls last, session_id",
             selection.clauses()
         );
-        typed(self.answer(&sql, &selection.parameters).await?)
+        self.answer(&sql, &selection.parameters).await?.typed()
     }
-}
-
-fn typed<T: DeserializeOwned>(answer: Answer) -> Result<Vec<T>> {
-    answer.rows.into_iter().map(|row| Ok(serde_json::from_value(row.into())?)).collect()
 }

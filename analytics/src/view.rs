@@ -104,17 +104,15 @@ impl View {
 
     /// A view with no metrics of its own, of only some segments.
     pub(crate) fn of_segments(&self, segments: Vec<Segment>) -> Result<Self> {
-        let snapshot = self.snapshot.with(self.snapshot.manifest.with_only(segments));
-        let view = Self::without_metrics(&self.store, snapshot, self.settings.clone(), self.thresholds.clone())?;
-        // A filter's value that was found among all segments stays valid where these lack it.
-        Ok(Self { columns: Arc::clone(&self.columns), values: self.values.clone(), ..view })
+        self.of_segments_under(segments, self.settings.clone())
     }
 
-    /// The same for one segment, whose queries run in this process: a cluster has nothing to spread there.
-    pub(crate) fn of_one_segment(&self, segment: &Segment) -> Result<Self> {
-        let snapshot = self.snapshot.with(self.snapshot.manifest.with_only(vec![segment.clone()]));
-        let settings = Settings { cluster: None, ..self.settings.clone() };
-        Self::without_metrics(&self.store, snapshot, settings, self.thresholds.clone())
+    /// The settings may differ from this view's only in where the queries run.
+    pub(crate) fn of_segments_under(&self, segments: Vec<Segment>, settings: Settings) -> Result<Self> {
+        let snapshot = self.snapshot.with(self.snapshot.manifest.with_only(segments));
+        let view = Self::without_metrics(&self.store, snapshot, settings, self.thresholds.clone())?;
+        // A filter's value that was found among all segments stays valid where these lack it.
+        Ok(Self { columns: Arc::clone(&self.columns), values: self.values.clone(), ..view })
     }
 
     /// Whether a built-in metric's rows of one segment are the same whichever other segments there are.

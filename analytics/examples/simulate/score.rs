@@ -5,9 +5,9 @@ use tracewheel_analytics::detector::{Blame, Scale, Test, Verdict, blame, excess,
 
 use crate::team::{AFFECTED, BY_KIND, EDITS, FAILURES, OUTPUT_TOKENS, Story, Team};
 
-/// The plain rule alerts on a model's figure that is this far above its last four weeks,
+/// The plain rule alerts on a model's figure that is this far above its last four weeks.
 const THRESHOLD: f64 = 1.25;
-/// if a rate has this many events in the week.
+/// It alerts on a rate only if that has this many events in the week.
 const THRESHOLD_EVENTS: f64 = 20.0;
 
 /// Counts of runs, and of intervals.

@@ -49,9 +49,7 @@ impl View {
     pub async fn task_prompts(&self, slice: &Slice) -> Result<Answer> {
         let selection = Selection::new(self, views::TASK_PROMPTS, slice).await?;
         let sql = format!("select rows.* {} order by rows.session_id", selection.clauses());
-        let rows = self.answer(&sql, &selection.parameters).await?.rows;
-        let all: Result<Vec<Task>, _> = rows.into_iter().map(|row| serde_json::from_value(row.into())).collect();
-        Ok(compare(all?))
+        Ok(compare(self.answer(&sql, &selection.parameters).await?.typed()?))
     }
 }
 

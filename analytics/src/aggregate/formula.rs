@@ -82,7 +82,7 @@ impl Formula {
         })
     }
 
-    /// For any other query. Its own rows are the table.
+    /// A query that cannot be taken apart has its own rows as the table.
     pub(super) fn of_rows(sql: &str, unit: &str, shape: Shape) -> Self {
         let [condition, numerator, denominator] = ["true", shape.numerator(), shape.denominator()].map(str::to_owned);
         let table = format!("(\n{sql}\n) as given");

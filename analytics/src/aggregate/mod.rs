@@ -59,7 +59,7 @@ pub(crate) struct Cell {
 }
 
 impl Aggregate {
-    /// Those of the groups that the metric has rows in, in order.
+    /// The sums of each group in which the metric has rows, in order.
     pub(crate) fn cells(&self) -> Vec<Cell> {
         const ABSENT: u32 = u32::MAX;
         let Groups { sessions, agents, of_rows, .. } = &*self.groups;

@@ -4,16 +4,14 @@
 //! the cache folder, in a file for each id. Without that file, they have to be given again.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 use std::{fs, io};
 
 use itertools::Itertools;
 use xxhash_rust::xxh3::xxh3_128;
 
 use super::filter::Filter;
-use crate::{Scan, ScanRequest, View};
+use crate::{Scan, ScanRequest, View, cache};
 
-const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
 /// A filter on one of these is not kept, since `store forget` does not reach the cache.
 const ERASABLE: [&str; 6] = ["user", "user!", "session", "session!", "turn", "turn!"];
 
@@ -52,10 +50,6 @@ fn write(folder: &Path, ids: &[&String], scan: &Scan) -> io::Result<()> {
     let text = serde_json::to_vec(&(scan.week.to_string(), scan.window, &scan.filters))?;
     fs::create_dir_all(folder)?;
     ids.iter().try_for_each(|id| fs::write(file(folder, id), &text))?;
-    for entry in fs::read_dir(folder)?.flatten() {
-        if entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > KEPT_FOR) {
-            fs::remove_file(entry.path())?;
-        }
-    }
+    cache::sweep(folder);
     Ok(())
 }

@@ -99,7 +99,7 @@ impl<'a> Comparison<'a> {
         Self::new(measure, matching, before.iter().collect(), after.iter().collect())
     }
 
-    /// The same with only some of the later rows.
+    /// The comparison with only some of the later rows.
     pub(super) fn with_after(&self, keep: impl Fn(&Observation) -> bool) -> Self {
         let [before, after] = &self.sides.rows;
         Self::new(self.measure, self.matching, before.clone(), after.iter().copied().filter(|row| keep(row)).collect())
@@ -113,7 +113,7 @@ impl<'a> Comparison<'a> {
         &self.sides
     }
 
-    /// Those that have like work on the other side: before, then after.
+    /// The sessions that have like work on the other side: before, then after.
     pub(crate) fn sessions(&self) -> [usize; 2] {
         self.contrast.sessions
     }

@@ -16,7 +16,7 @@ const LEAST_VARIANCE: f64 = 1e-12;
 /// Each pair is before, then after.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Contrast {
-    /// Those in a stratum that both sides have.
+    /// The sessions that are in a stratum which both sides have.
     pub(super) sessions: [usize; 2],
     pub(super) with_event: [usize; 2],
     /// The log ratio, even where too few sessions show its variance.

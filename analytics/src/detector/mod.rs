@@ -29,7 +29,7 @@ pub use replay::scan;
 pub(crate) use sides::Matching;
 
 /// The change that `steady` rules out, unless the settings name another.
-pub const CHANGE_THAT_MATTERS: f64 = 0.25;
+pub(crate) const CHANGE_THAT_MATTERS: f64 = 0.25;
 
 /// Stands for the model of work whose log names none. Such work counts only among all models together.
 pub(crate) const NO_MODEL: u32 = u32::MAX;
@@ -45,7 +45,7 @@ pub struct Observation {
     pub session: u32,
     /// The user, project and task type. It indexes an array, so the numbers should be small.
     pub work: u32,
-    /// The same, together with the model.
+    /// The work together with the model.
     pub stratum: u32,
     /// For a size, the sum of logarithms.
     pub numerator: f64,
@@ -159,7 +159,7 @@ pub struct Test {
 }
 
 impl Test {
-    /// Those that it, or the start of its regression, rests on.
+    /// The periods that it, or the start of its regression, rests on.
     pub(crate) fn periods(&self) -> impl Iterator<Item = u32> {
         self.baseline.iter().chain(&self.tested).copied().chain(self.since..=self.raised)
     }
@@ -190,7 +190,7 @@ impl Test {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Blame {
-    /// Those that have it do clearly worse.
+    /// The sessions that have it do clearly worse.
     Blamed,
     NotShown,
     /// Too few sessions of like work differ in it.

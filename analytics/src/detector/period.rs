@@ -39,7 +39,7 @@ impl Rows {
         Self { all: Arc::clone(&self.all), places: Some(places) }
     }
 
-    /// They include those of other models, unless this is the line of all.
+    /// The rows that it shares, which are exactly its own only for the line of all models.
     pub(super) fn all(&self) -> &[Observation] {
         &self.all
     }

@@ -26,7 +26,7 @@ pub(crate) struct Sides<'a> {
     pub(crate) rows: [Vec<&'a Observation>; 2],
     /// Whether events that only one agent can have are left out, since the sides' agents differ.
     pub(crate) is_across_agents: bool,
-    /// Of any work or stratum.
+    /// The largest number that any row's work or stratum has.
     pub(super) largest_number: u32,
 }
 

@@ -39,8 +39,7 @@ impl View {
                 case when retry_status in ('ok', 'failed') then retry_status = 'ok' end as is_recovered
             {rows} and logs_invalid_calls and is_first_failure"
         ));
-        let failures = failures.await?.rows.into_iter().map(|row| serde_json::from_value(row.into()));
-        let failures: Vec<Failure> = failures.try_collect()?;
+        let failures: Vec<Failure> = failures.await?.typed()?;
         let mut situations: BTreeMap<&Situation, Vec<&Failure>> = BTreeMap::new();
         for failure in failures.iter().sorted_by_key(|failure| (&failure.root_session_id, failure.seq)) {
             situations.entry(&failure.situation).or_default().push(failure);

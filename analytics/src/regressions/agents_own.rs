@@ -22,7 +22,7 @@ type Key<'a> = [Option<&'a str>; 6];
 #[derive(Default)]
 pub(super) struct AgentsOwn(Vec<(String, Sums)>);
 
-/// The same for one metric, with the kind of tool beside each part.
+/// What those failures add to one metric's cells, with the kind of tool beside each part.
 #[derive(Default)]
 pub(super) struct Parts<'a>(HashMap<Key<'a>, Vec<(Option<&'a str>, f64)>>);
 

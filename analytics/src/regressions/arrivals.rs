@@ -12,9 +12,9 @@ use crate::view::Parameters;
 use crate::{Result, View};
 
 const INSTRUCTIONS: &str = "instructions";
-/// A value has arrived if its share of sessions grew this many times,
+/// A value has arrived if its share of sessions grew this many times.
 const LEAST_GROWTH: usize = 3;
-/// and those that arrived are in this many sessions and this share of them.
+/// The values that arrived count only if they are in this many sessions, and this share of all.
 const LEAST_SESSIONS: usize = 3;
 const LEAST_SHARE: f64 = 0.1;
 
@@ -26,7 +26,7 @@ pub(super) struct Session {
     instructions_hash: Option<String>,
 }
 
-/// Those that have any of it.
+/// The root sessions that have a case, tags or an instructions file, by their ids.
 pub(super) struct Sessions(HashMap<String, Session>);
 
 impl View {

@@ -7,7 +7,6 @@
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 use std::{fs, io};
 
 use itertools::Itertools;
@@ -19,9 +18,7 @@ use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 use super::history::{Accepted, History, Models};
 use super::reader::is_narrowable;
 use crate::detector::Step;
-use crate::{Metric, View, Week};
-
-const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
+use crate::{Metric, View, Week, cache};
 
 #[derive(Serialize, Deserialize)]
 struct Checkpoint {
@@ -77,14 +74,9 @@ impl Checkpoints {
         }
     }
 
-    /// Deletes the old ones, whichever store they were of.
     pub(super) fn sweep(&self) {
-        let folder = self.0.values().next().and_then(|file| fs::read_dir(file.parent()?).ok());
-        for entry in folder.into_iter().flatten().flatten() {
-            let age = entry.metadata().and_then(|file| file.modified()).ok().and_then(|time| time.elapsed().ok());
-            if age > Some(KEPT_FOR) {
-                fs::remove_file(entry.path()).ok();
-            }
+        if let Some(folder) = self.0.values().next().and_then(|file| file.parent()) {
+            cache::sweep(folder);
         }
     }
 }

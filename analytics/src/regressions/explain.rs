@@ -26,7 +26,7 @@ pub(super) type Regression<'a> = (&'a Test, &'a mut Finding);
 struct Details<'a> {
     by_tool: Vec<(Row<'a>, Observation)>,
     by_day: Vec<(Row<'a>, Observation)>,
-    /// Of the tested periods alone.
+    /// Turns are read for the tested periods alone.
     by_turn: Vec<(Row<'a>, Observation)>,
     is_of_sessions: bool,
 }

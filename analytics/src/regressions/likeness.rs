@@ -110,7 +110,7 @@ impl Likeness {
         all.filter(|(_, is_matched)| *is_matched).map(|(name, _)| name).collect_vec()
     }
 
-    /// The same in words, without what is the same throughout.
+    /// What work is matched on, in words, without what never varies.
     pub(super) fn paired_by(&self) -> &'static str {
         match self {
             Self { by_case: true, .. } => "case",

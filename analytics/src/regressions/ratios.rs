@@ -167,7 +167,7 @@ impl<'a> Pair<'a> {
         (Ratio::of(&comparison, units), units, likeness)
     }
 
-    /// The same as if every row were known, which tells how much work the two have in common.
+    /// Compares as if every row were known, which tells how much work the two have in common.
     fn shared(&self, measured: &Measured<'a>) -> (usize, Likeness) {
         let known = |row: Row<'a>| Row { denominator: row.denominator + row.left_out, ..row };
         let (_, units, likeness) =

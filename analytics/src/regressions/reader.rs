@@ -36,7 +36,7 @@ const PASSES_AT_ONCE: usize = 3;
 
 pub(super) struct Reader<'a> {
     pub(super) view: &'a View,
-    /// The same view, for tasks.
+    /// A copy of the view that a spawned task can own.
     whole: Arc<View>,
     pub(super) filters: &'a [String],
     pub(super) observer: Observer,
@@ -139,7 +139,7 @@ impl<'a> Reader<'a> {
         observed
     }
 
-    /// The same for the series that are each one kind of a metric.
+    /// The observations of the series that are each one kind of a metric.
     fn observe_kinds(&mut self, series: &[usize], sums: &Sums, own: &AgentsOwn) -> Vec<Observed> {
         let (subjects, metric) = (&self.subjects, self.subjects[series[0]].metric);
         let (places, cells, kind, own) = (self.observer.places(sums), sums.cells(), sums.label("kind"), own.of(metric));

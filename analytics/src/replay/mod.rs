@@ -13,7 +13,7 @@ use tracewheel_store::{Row, Segment, decode};
 pub use steps::Steps;
 
 use crate::view::Parameters;
-use crate::{Answer, Error, Result, View};
+use crate::{Answer, Error, Result, Settings, View};
 
 /// How many segments are searched for a session at once.
 const SEARCHED_AT_ONCE: usize = 16;
@@ -24,7 +24,7 @@ impl View {
         self.steps_holding(id).await?.with_totals().await
     }
 
-    /// The same without the totals, and with all its rows at once, which take some kilobytes each.
+    /// All of a root session's steps at once, without its totals. Each takes some kilobytes.
     pub async fn replay(&self, id: &str) -> Result<Answer> {
         let (mut steps, mut rows) = (self.steps_holding(id).await?, Vec::new());
         while let Some(more) = steps.more().await? {
@@ -42,13 +42,14 @@ impl View {
         self.steps_of_root(&root, &found).await?.ok_or_else(|| not_found(id))
     }
 
-    /// A view of the one segment that holds a root session.
+    /// A view of the one segment that holds a root session. A cluster would have nothing to spread there.
     async fn around(&self, root: &str) -> Result<Option<View>> {
         let searches = self.snapshot.manifest.segments.iter().rev().map(|segment| self.if_holding(segment, root));
         let mut searches = futures::stream::iter(searches.collect_vec()).buffered(SEARCHED_AT_ONCE);
         while let Some(searched) = searches.try_next().await? {
             if let Some(segment) = searched {
-                return Ok(Some(self.of_one_segment(segment)?));
+                let here = Settings { cluster: None, ..self.settings.clone() };
+                return Ok(Some(self.of_segments_under(vec![segment.clone()], here)?));
             }
         }
         Ok(None)

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 
 use super::spend::{WASTES, amount, count};
+use crate::metric::MOST_LEFT_OUT;
 use crate::words::{counted, dollars, listed, percent, whole};
 use crate::{Answer, Record, Result, Slice, View};
 
@@ -13,8 +14,6 @@ const LEAST_USD: f64 = 0.01;
 const LEAST_SHARE: f64 = 0.01;
 /// A rate of fewer says nothing.
 const LEAST_COUNTED: f64 = 10.0;
-/// Past this share left out, a rate may stand for an odd part of the work.
-const MOST_LEFT_OUT: f64 = 0.2;
 
 /// Metrics that count things, the most telling first. Formats that cannot show the first ones can show the last.
 const RATES: [(&str, &str); 4] = [

@@ -4,6 +4,7 @@ use serde::Deserialize;
 
 use super::subject::Subject;
 use crate::detector::BASELINE_PERIODS;
+use crate::metric::MOST_LEFT_OUT;
 use crate::slice::Selection;
 use crate::words::{counted, dollars, percent, whole};
 use crate::{Record, Result, Slice, View};
@@ -68,7 +69,7 @@ fn cost(row: &Record) -> Option<String> {
         counted(changes, "change")
     );
     // Work that stays open is the likeliest to be abandoned, and a cost is unknown where sub-agents added to it.
-    if 4 * left_out > changes {
+    if left_out as f64 > MOST_LEFT_OUT * (changes + left_out) as f64 {
         let sessions = counted(left_out, "session");
         text += &format!(" That may be too low: it leaves out {sessions} whose fate or cost is not known.");
     }
@@ -102,8 +103,7 @@ impl View {
             {}",
             selection.clauses()
         );
-        let row = self.answer(&sql, &selection.parameters).await?.rows.pop();
-        Ok(row.map(|row| serde_json::from_value(row.into())).transpose()?.unwrap_or_default())
+        Ok(self.answer(&sql, &selection.parameters).await?.typed::<Lines>()?.pop().unwrap_or_default())
     }
 }
 

@@ -34,7 +34,7 @@ use super::Scope;
 #[derive(Debug)]
 pub(crate) struct Confinement {
     scope: Scope,
-    /// Of all projects.
+    /// The sessions of all projects.
     sessions: Arc<dyn TableProvider>,
     roots: OnceCell<Arc<HashSet<String>>>,
 }

@@ -45,7 +45,7 @@ struct Entry {
 pub(crate) enum Values {
     Any,
     Fixed(&'static [&'static str]),
-    /// Those that its column has in these tables.
+    /// The values that its column has in these tables.
     Stored(&'static [&'static str]),
 }
 
@@ -175,7 +175,7 @@ impl Dimension {
         Ok(Self { name: entry.name.to_owned(), source, values: entry.values })
     }
 
-    /// The same, but with each row in one group only, so that the groups add up to the whole.
+    /// Puts each row in one group only, so that the groups add up to the whole.
     pub(crate) fn without_overlap(self) -> Self {
         if self.source == Source::Tag(None) { Self { source: Source::AllTags, ..self } } else { self }
     }

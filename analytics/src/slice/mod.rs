@@ -29,7 +29,7 @@ pub struct Slice {
 }
 
 impl Slice {
-    /// The same with more filters.
+    /// The slice with more filters.
     pub(crate) fn and(&self, filters: &[String]) -> Self {
         Self { filters: [&self.filters, filters].concat(), ..self.clone() }
     }

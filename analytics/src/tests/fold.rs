@@ -9,10 +9,10 @@ use rand::{Rng, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use serde_json::{Value, json};
 use tracewheel_store::tables::{Session, ToolCall, Turn};
-use tracewheel_store::{Kind, Row, Segment, Status, Store, Time};
+use tracewheel_store::{Kind, Segment, Status, Store, Time};
 
-use super::{segment, view};
-use crate::{Accepted, Facts, QueryFile, Settings, TableRows, Thresholds, View, Week};
+use super::{segment, table, view};
+use crate::{Accepted, Facts, QueryFile, Settings, Thresholds, View, Week};
 
 const WEEKS: i64 = 10;
 const WEEK_MS: i64 = 7 * 86_400_000;
@@ -86,10 +86,6 @@ impl Team {
         let span = times.flatten().minmax().into_option();
         segment(&self.store, &self.facts, &[table(&all), table(&turns), table(&calls)], span).await.unwrap()
     }
-}
-
-fn table<R: Row>(rows: &[R]) -> TableRows {
-    TableRows { name: R::TABLE, schema: R::schema(), batches: vec![R::to_batch(rows).unwrap()] }
 }
 
 /// Sums come in no fixed order, which shows in their last digits.

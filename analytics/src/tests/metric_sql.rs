@@ -6,10 +6,10 @@ use std::collections::BTreeMap;
 use itertools::Itertools;
 use serde_json::{Value, json};
 use tracewheel_store::tables::{Session, ToolCall, Turn};
-use tracewheel_store::{ErrorClass, Kind, Row, Status, Store, TaskType, Time};
+use tracewheel_store::{ErrorClass, Kind, Status, Store, TaskType, Time};
 
-use super::{segment, view};
-use crate::{Answer, Facts, QueryFile, Settings, Slice, TableRows, Thresholds, Tz, View};
+use super::{segment, table, view};
+use crate::{Answer, Facts, QueryFile, Settings, Slice, Thresholds, Tz, View};
 
 const FIGURES: [&str; 3] = ["value", "numerator", "denominator"];
 /// 2026-01-31T23:30:00Z, which in Berlin is in February.
@@ -42,10 +42,6 @@ pub(super) async fn assert_same_rows(view: &View, name: &str, by: &[String], sli
         assert!(is_equal, "{found:?} is not {expected:?}\n{sql}");
     }
     answer
-}
-
-fn table<R: Row>(rows: &[R]) -> TableRows {
-    TableRows { name: R::TABLE, schema: R::schema(), batches: vec![R::to_batch(rows).unwrap()] }
 }
 
 /// Six sessions, a day apart, of one turn and four calls. The first `number % 3` calls of each fail. The odd ones have

@@ -6,9 +6,13 @@ mod slt;
 
 use std::collections::BTreeMap;
 
-use tracewheel_store::{Encoded, Manifest, Segment, Store, Time};
+use tracewheel_store::{Encoded, Manifest, Row, Segment, Store, Time};
 
 use crate::{Facts, Settings, TableRows, Thresholds, View};
+
+fn table<R: Row>(rows: &[R]) -> TableRows {
+    TableRows { name: R::TABLE, schema: R::schema(), batches: vec![R::to_batch(rows).unwrap()] }
+}
 
 /// Stores some base tables with their facts.
 async fn segment(

@@ -3,19 +3,15 @@
 use itertools::Itertools;
 use serde_json::{Value, json};
 use tracewheel_store::tables::{Evidence, Link, Session, ToolCall};
-use tracewheel_store::{MessageRole, Row, Store};
+use tracewheel_store::{MessageRole, Store};
 
-use super::{segment, view};
-use crate::{Facts, Settings, TableRows};
+use super::{segment, table, view};
+use crate::{Facts, Settings};
 
 const ROOT: &str = "long";
 /// With results this long, they fill more than one part.
 const CALLS: i64 = 200;
 const RESULT_BYTES: usize = 60_000;
-
-fn table<R: Row>(rows: &[R]) -> TableRows {
-    TableRows { name: R::TABLE, schema: R::schema(), batches: vec![R::to_batch(rows).unwrap()] }
-}
 
 #[tokio::test(flavor = "multi_thread")]
 async fn each_call_has_its_result_however_late_that_came() {
