@@ -21,8 +21,8 @@ pub(crate) use catalog::Catalog;
 pub(crate) use definition::BUILT_IN;
 pub use definition::Metric;
 use groups::{Group, Key};
-pub use interval::rate_interval;
 pub(crate) use interval::WIDEST_FACTOR;
+pub use interval::rate_interval;
 pub(crate) use load::load_catalog;
 pub(crate) use shape::Shape;
 
