@@ -6,8 +6,10 @@ Each question is timed as a whole process and through a running `serve`. A serve
 each scan leaves checkpoints in the cache folder. So what needs a scan is timed in these states:
 
 - cold: the server's scan is pushed out and the cache folder emptied before each timing;
-- after a new commit in the latest week: the checkpoints stay, and a small session of the tested week is ingested
-  before each timing. A store that is kept with `--store` keeps those sessions.
+- after a commit in the tested week: the checkpoints stay, and a small session of that week is ingested before each timing;
+- after a commit in the week under way: the same with a session of the week after it.
+
+A store that is kept with `--store` keeps those sessions.
 """
 
 import argparse
@@ -43,8 +45,8 @@ SCAN = "regressions?window=1"
 
 class State(Enum):
     COLD = "cold"
-    NEW_COMMIT = "after a new commit in the latest week"
-    SCAN_KEPT = "once a scan is kept"
+    NEW_COMMIT = "after a commit in the tested week"
+    LATER_COMMIT = "after a commit in the week under way"
 
 
 class Question(NamedTuple):
@@ -63,7 +65,7 @@ class Tested(NamedTuple):
 
 
 def _tested(product: Product) -> Tested:
-    """As dashboards/web/pages/week/tested.js finds it, which takes no scan."""
+    """As dashboards/web/pages/week/period.js finds it, which takes no scan."""
     complete = f"{datetime.now(UTC) - timedelta(weeks=1):%G-W%V}"
     rows = product.rows("metric", "tool_calls_per_turn", "--by", "week,model")
     worked = [Tested(row["week"], row["model"]) for row in rows if row["week"] and row["model"]]
@@ -72,13 +74,15 @@ def _tested(product: Product) -> Tested:
     return max(earlier)
 
 
-def _first_page(headlines: list[Row]) -> list[list[str]]:
-    """As dashboards/web/main.js and pages/week ask. A rate's tile shares the request of its chart."""
+def _first_page(headlines: list[Row], week: str) -> list[list[str]]:
+    """As dashboards/web/main.js and pages/week ask."""
     frame = ["store", "metrics", "metrics/tool_failure_rate?by=week,model,agent,agent_version"]
-    tiles = [f"metrics/{one['name']}?by={'week,model' if one['unit'] == 'rate' else 'week'}" for one in headlines]
+    answers = [f"report/{part}?week={week}" for part in ("spend", "kept", "advice", "data")]
+    since = (datetime.strptime(f"{week}-1+0000", "%G-W%V-%u%z") - timedelta(weeks=11)).date()
+    tiles = [f"metrics/{one['name']}?by=week&since={since}&until={week}" for one in headlines]
     filters = "metrics/tool_failure_rate?by=project,team,user,task_type"
     charts = [f"metrics/{one['name']}?by=week,model" for one in headlines]
-    return [frame, list(dict.fromkeys([SCAN, *tiles, filters, "metrics/tool_calls_per_turn?by=week", *charts]))]
+    return [frame, list(dict.fromkeys([SCAN, filters, *answers, *tiles, *charts, "alerts"]))]
 
 
 def _questions(product: Product, tested: Tested) -> Iterator[Question]:
@@ -87,7 +91,7 @@ def _questions(product: Product, tested: Tested) -> Iterator[Question]:
     for name in dict.fromkeys([*(metric["name"] for metric in headlines), "cost_per_turn_usd"]):
         chart = f"metrics/{name}?by=week,model"
         yield Question(f"`{name}` by week and model", ["metric", name, "--by", "week,model"], [[chart]])
-    page = _first_page(headlines)
+    page = _first_page(headlines, tested.week)
     for title, arguments, waves in [
         ("A regression scan", ["regressions"], [[SCAN]]),
         ("The first page", [], page),
@@ -95,15 +99,16 @@ def _questions(product: Product, tested: Tested) -> Iterator[Question]:
     ]:
         for state in (State.COLD, State.NEW_COMMIT):
             yield Question(f"{title}, {state.value}", arguments, waves, state)
-    yield Question(f"The first page, {State.SCAN_KEPT.value}", [], page, State.SCAN_KEPT)
+        yield Question(f"{title}, {State.LATER_COMMIT.value}", [], waves, State.LATER_COMMIT)
     # Segments are searched from the newest, and these are in the oldest.
     session = product.row("select min(root_session_id) as id from messages")["id"]
     yield Question("Opening a session", ["show", session], [[f"sessions/{session}"]])
 
 
-def _commit_session(product: Product, tested: Tested) -> None:
+def _commit_session(product: Product, tested: Tested, weeks_later: int = 0) -> None:
     # A Thursday, so that it is in that week in every time zone.
-    start = datetime.strptime(f"{tested.week}-4", "%G-W%V-%u").replace(tzinfo=UTC).timestamp()
+    day = datetime.strptime(f"{tested.week}-4", "%G-W%V-%u").replace(tzinfo=UTC)
+    start = (day + timedelta(weeks=weeks_later)).timestamp()
     events: list[Row] = [
         {"kind": "prompt", "text": "Fix the cart total."},
         {"kind": "model_call", "input_tokens": 900, "output_tokens": 50},
@@ -121,8 +126,8 @@ def _prepare(product: Product, tested: Tested, state: State, server: Server | No
     """The round that warms the caches leaves the checkpoints that a later one finds."""
     if state is State.NEW_COMMIT:
         _commit_session(product, tested)
-    elif server and state is State.SCAN_KEPT:
-        server.rows(SCAN, timeout=COMMAND_TIMEOUT_SECONDS)
+    elif state is State.LATER_COMMIT:
+        _commit_session(product, tested, weeks_later=1)
     elif server:
         for week in range(1, SCANS_KEPT + 1):
             server.rows(f"regressions?week=1999-W{week:02}", timeout=COMMAND_TIMEOUT_SECONDS)

@@ -5,6 +5,7 @@
 //!
 //! This crate knows nothing of log formats or HTTP.
 
+mod activity;
 mod advice;
 mod aggregate;
 pub mod alerts;
@@ -76,3 +77,4 @@ pub use spend::SPEND_GROUPS;
 pub use sql::SqlLimits;
 pub use tables::{INSTRUCTION_VERSIONS, InstructionVersion};
 pub use view::View;
+pub use words::signed;

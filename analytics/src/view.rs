@@ -55,7 +55,7 @@ impl Lists {
     }
 }
 
-/// The values that a query names as `$name`. Users' text reaches SQL only this way.
+/// The values that a query names as `$name`. Users' text reaches our own queries only this way.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Parameters(HashMap<String, ScalarValue>);
 
@@ -67,6 +67,10 @@ impl Parameters {
     pub(crate) fn with(mut self, name: &str, value: impl Into<ScalarValue>) -> Self {
         self.0.insert(name.to_owned(), value.into());
         self
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Option<&ScalarValue> {
+        self.0.get(name)
     }
 
     /// Adds a value, and returns its name.

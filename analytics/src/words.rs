@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 /// A fraction as a change: 0.5 is `+50%`.
-pub(crate) fn signed(change: f64) -> String {
+pub fn signed(change: f64) -> String {
     match (100.0 * change).round() {
         0.0 => "0%".to_owned(),
         percent => format!("{percent:+.0}%"),

@@ -67,6 +67,12 @@ enum Command {
         #[arg(value_name = "ID", required = true)]
         ids: Vec<String>,
     },
+    /// The set's cases; as JSON, with all their fields
+    Show {
+        /// Include the blind cases
+        #[arg(long)]
+        blind: bool,
+    },
     /// The set's mix, coverage and age, what needs a person, and what passed in the latest run
     Status {
         /// Also say which blind cases passed
@@ -132,6 +138,7 @@ pub(crate) async fn run(global: &Global, printer: Printer, cases: Cases) -> Resu
             printer.plain(&cases::label(&set, &ids, &(*labels).into(), &ByRules::default()).map_err(Error::from)?)
         }
         Command::Remove { ids } => printer.removed(&cases::remove(&set, &ids).map_err(Error::from)?),
+        Command::Show { blind } => printer.saved_cases(&cases::contents(&EvalSet::read(&set)?, blind)),
         Command::Status { blind } => {
             printer.set_status(&global.open_or_empty().await?.with_eval_set(set.clone()).set_status(blind).await?)
         }

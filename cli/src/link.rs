@@ -29,13 +29,16 @@ pub(crate) fn announce(address: SocketAddr, opening: &Opening, log_format: LogFo
 /// Whether standard output is a file that another account can read.
 #[cfg(unix)]
 fn is_shared_file() -> bool {
+    use std::fs::File;
+    use std::os::fd::AsFd;
     use std::os::unix::fs::MetadataExt;
     use std::path::Path;
 
-    let output = Path::new("/dev/stdout");
+    // Only on Linux is `/dev/stdout` a link to the file, so the mode is asked of the descriptor.
+    let output = io::stdout().as_fd().try_clone_to_owned().and_then(|copy| File::from(copy).metadata());
     let is_closed = |folder: &Path| folder.metadata().is_ok_and(|found| found.mode() & 0o011 == 0);
-    output.metadata().is_ok_and(|found| found.is_file() && found.mode() & 0o044 != 0)
-        && !output.canonicalize().is_ok_and(|file| file.ancestors().skip(1).any(is_closed))
+    output.is_ok_and(|found| found.is_file() && found.mode() & 0o044 != 0)
+        && !Path::new("/dev/stdout").canonicalize().is_ok_and(|file| file.ancestors().skip(1).any(is_closed))
 }
 
 /// Who can read a file is not known here, so any output but a terminal counts as shared.

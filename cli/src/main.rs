@@ -77,7 +77,7 @@ async fn run(global: &Global, command: Option<Command>) -> Result<()> {
     let engine = async || global.open_existing().await;
     let view = async || anyhow::Ok(engine().await?.view().await?);
     match command {
-        Command::Demo { no_serve, listen } => demo::run(global, printer, (!no_serve).then_some(&listen)).await,
+        Command::Demo { no_serve, listen } => demo::run(global, printer, no_serve, listen).await,
         Command::Ingest { reading, strict, watch, sending, .. } if sending.is_asked() => {
             push::run(sending, global.text_choice(reading.text())?, printer, &reading.into(), strict, watch).await
         }
@@ -96,7 +96,7 @@ async fn run(global: &Global, command: Option<Command>) -> Result<()> {
         Command::Serve { reading, listen, set, serving } => {
             log::start(serving.log_format)?;
             let engine = global.open_for_logs(reading.text()).await?;
-            serve::run(engine.with_eval_set(set), &listen, reading.into(), &serving).await
+            serve::run(engine.with_eval_set(set), &[listen], reading.into(), &serving).await
         }
         Command::Tokens(command @ (Tokens::Create { .. } | Tokens::Owner { .. })) => {
             tokens::run(&global.open_for_keys().await?, printer, command).await
@@ -106,7 +106,10 @@ async fn run(global: &Global, command: Option<Command>) -> Result<()> {
         Command::Metric { name: None, .. } => {
             printer.metrics(&global.open_or_empty().await?.view().await?.list_metrics().await?)
         }
-        Command::Metric { name: Some(name), by, slice } => {
+        Command::Metric { name: Some(name), by, sql: true, slice } => {
+            printer.query(&view().await?.metric_sql(&name, &by, &slice.into()).await?)
+        }
+        Command::Metric { name: Some(name), by, sql: false, slice } => {
             printer.metric(&view().await?.metric(&name, &by, &slice.into()).await?)
         }
         Command::Ratios { baseline, by, slice } => {

@@ -8,7 +8,11 @@ use crate::ingest::{progress_bar, teller, verdict};
 use crate::print::{Printer, note};
 
 /// No flag takes the token, since other users can list a process's arguments.
-const TOKEN_VARIABLE: &str = "TRACEWHEEL_TOKEN";
+pub(crate) const TOKEN_VARIABLE: &str = "TRACEWHEEL_TOKEN";
+
+pub(crate) fn token() -> Option<String> {
+    std::env::var_os(TOKEN_VARIABLE).map(|token| token.to_string_lossy().into_owned())
+}
 
 #[derive(Args)]
 pub(crate) struct Sending {
@@ -42,7 +46,7 @@ pub(crate) async fn run(
 ) -> Result<()> {
     let destination = Destination {
         url: sending.to.unwrap_or_default(),
-        token: std::env::var_os(TOKEN_VARIABLE).map(|token| token.to_string_lossy().into_owned()),
+        token: token(),
         allows_http: sending.allow_http,
         machine: sending.machine,
         batch_bytes: (sending.batch_kib as usize) << 10,

@@ -32,6 +32,17 @@ pub(crate) enum Runs {
         #[arg(long)]
         check: bool,
     },
+    /// Each case in each run: its trials, passes and mean tokens
+    Grid {
+        /// Only this run; can be repeated
+        #[arg(long, value_name = "NAME")]
+        run: Vec<String>,
+        #[command(flatten)]
+        set: Set,
+        /// Include the blind cases
+        #[arg(long)]
+        blind: bool,
+    },
     /// Outcome against tokens, with the wasteful passes and the quick failures first
     Quadrants { run: String },
     /// Success rate, pass^k, assertions, tool-call accuracy, time and cost
@@ -95,6 +106,7 @@ pub(crate) async fn run(engine: &Engine, printer: Printer, command: Runs) -> Res
     match command {
         Runs::List => printer.runs(&engine.view().await?.runs().await?),
         Runs::Start(flags) => start(engine, printer, flags).await,
+        Runs::Grid { run, set, blind } => printer.grid(&engine.run_grid(&run, &set.read()?, blind).await?),
         Runs::Quadrants { run } => printer.quadrants(&engine.run_quadrants(&run).await?),
         Runs::Score { run, set } => printer.score(&engine.score_run(&run, &set.read()?).await?),
         Runs::Diff { a, b, set, blind, check } => {

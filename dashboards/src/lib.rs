@@ -22,6 +22,7 @@ use tokio::net::TcpListener;
 use tracewheel_engine::{Engine, Opening, Receiver};
 
 use access::{Gate, Need, Needs};
+pub use api::{Question, Questions};
 use queries::{Queries, Threads};
 
 /// A bound address, on which nothing is answered yet.

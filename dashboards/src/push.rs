@@ -20,13 +20,13 @@ const STAMPS_BYTES: usize = 16 << 20;
 
 pub(crate) fn routes(receiver: Arc<Receiver>) -> Router {
     Router::new()
-        .route("/v1/evidence", get(terms).post(batch).layer(DefaultBodyLimit::max(BATCH_LIMIT_BYTES)))
+        .route("/v1/evidence", get(server_rules).post(batch).layer(DefaultBodyLimit::max(BATCH_LIMIT_BYTES)))
         .route("/v1/evidence/unchanged", post(unchanged).layer(DefaultBodyLimit::max(STAMPS_BYTES)))
         .with_state(receiver)
 }
 
-async fn terms(State(receiver): State<Arc<Receiver>>) -> Result<Json<ServerRules>, Failure> {
-    receiver.terms().await.map(Json).map_err(Failure::refused)
+async fn server_rules(State(receiver): State<Arc<Receiver>>) -> Result<Json<ServerRules>, Failure> {
+    receiver.server_rules().await.map(Json).map_err(Failure::refused)
 }
 
 async fn unchanged(

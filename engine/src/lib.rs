@@ -4,10 +4,13 @@
 
 mod access;
 mod advice;
+mod advice_block;
 mod alerts;
 mod error;
+mod escape;
 mod eval_set;
 mod export;
+mod glance;
 mod ingest;
 mod judge;
 mod kept;
@@ -37,9 +40,12 @@ use tracewheel_writer::{Journal, Naming, Writer, sections, text_mode};
 
 pub use access::{Grant, Keys, Opening, OwnerKey, Role};
 pub use advice::{AdviceDecision, AdviceRequest};
+pub use advice_block::with_advice_block;
 pub use alerts::Acknowledgement;
 pub use error::{Error, Result};
+pub use escape::{for_markdown, for_terminal};
 pub use eval_set::{ByRules, mine_cases};
+pub use glance::{Glance, glance};
 pub use ingest::{Ingested, MovedFrom, Progress, Request};
 pub use push::{Destination, Sender, TextChoice};
 pub use receive::{Dropped, Receiver, Refusal, ServerRules, Stamps, Unchanged};
@@ -50,7 +56,7 @@ pub use tracewheel_analytics::{ADVICE_LISTED, AdviceOptions, EXAMPLES_LISTED};
 pub use tracewheel_analytics::{
     ANOMALIES_LISTED, Answer, Brief, Cluster, Error as QueryError, Notation, Pieces, Record, SESSIONS_LISTED,
     SPEND_GROUPS, Scan, ScanRequest, Scope, Slice, SqlLimits, Steps, Tz, View, Week, as_text, dimension_names,
-    parse_zone, wrapped,
+    parse_zone, signed, wrapped,
 };
 pub use tracewheel_evals::judge::JudgeOptions;
 pub use tracewheel_evals::outcomes::{DateOrder, SheetOptions};
@@ -58,7 +64,8 @@ pub use tracewheel_evals::runs::{Job, Plan, RunOptions, WorkOptions};
 pub use tracewheel_evals::verify::Verification;
 pub use tracewheel_evals::{Error as EvalsError, cases, set};
 pub use tracewheel_ingest::{BATCH_LIMIT_BYTES, Encoding, Labels, Signal, TextMode};
-pub use tracewheel_store::TaskType;
+pub use tracewheel_ingest::{LocalAgent, agent_variables, local_agents};
+pub use tracewheel_store::{TaskType, write_private_file};
 pub use tracewheel_writer::{Projects, Subject};
 pub use upkeep::{Age, delete_replaced, verify};
 
@@ -152,11 +159,6 @@ impl Engine {
         let writer = self.writer.lock().await;
         writer.choose_text(mode).await?;
         Ok(mode == TextMode::None && is_news && writer.holds_text(&self.store.snapshot().await?.manifest).await?)
-    }
-
-    /// The `user_id` under which the store keeps this person: the name itself, or its pseudonym.
-    pub fn stored_user(&self, name: &str) -> Result<String> {
-        Ok(self.naming.user(name)?)
     }
 
     pub async fn is_demo(&self) -> Result<bool> {

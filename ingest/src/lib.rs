@@ -30,7 +30,7 @@ pub use batch::{BATCH_LIMIT_BYTES, BATCH_VERSION, BadBatch, Batch, FileAccount, 
 pub use derive::{Derived, Tombstones, derive};
 pub use discover::{Found, discover};
 pub use evidence::{Labels, Logs};
-pub use formats::{format_names, local_agent_folders, source_tables};
+pub use formats::{LocalAgent, agent_variables, format_names, local_agent_folders, local_agents, source_tables};
 pub use journal::EntryLabel;
 pub use log_file::LogFile;
 pub use mask::mask;

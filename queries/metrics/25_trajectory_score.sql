@@ -3,12 +3,11 @@
 --   for calls that were not redundant, 10 for files read before an edit, and 25 for a check after the last
 --   edit of code or tests.
 -- unit: score
--- worse: lower
 -- across_agents: no
 -- counts: turns
--- limits: It scores conduct, not whether the work is right. Each part is a share, so length alone costs
---   nothing. A turn with no edits gets the last two parts in full, and one that edits only prose the
---   last. Turns with over 20% of their results unknown are left out.
+-- limits: It scores conduct, and does not tell good work from bad, so the scan does not test it. Each
+--   part is a share, so length alone costs nothing. A turn with no edits gets the last two parts in full,
+--   and one that edits only prose the last. Turns with over 20% of their results unknown are left out.
 with parts as (
     select
         *,

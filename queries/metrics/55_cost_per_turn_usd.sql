@@ -1,5 +1,6 @@
 -- title: Cost per turn
--- definition: What the tokens of a turn and its sub-agents cost, at the list prices of their day.
+-- definition: What the tokens of a turn and its sub-agents cost, whichever models answered in it, at the
+--   list prices of their day.
 -- unit: usd
 -- worse: higher
 -- across_agents: yes

@@ -3,6 +3,7 @@
 -- unit: rate
 -- worse: higher
 -- across_agents: no
+-- headline: yes
 -- counts: turns
 -- limits: The next prompt counts, and so do a prompt typed mid-turn and a reason given with a refusal, which
 --   not every agent allows. A classifier reads the prompts, in English and Chinese, and misreads some. People

@@ -48,6 +48,7 @@ pub fn anomalies() -> Vec<Query> {
 
 /// The queries behind single commands.
 pub mod views {
+    pub const ACTIVITY: &str = include_str!("../views/activity.sql");
     pub const ADVICE_RESPONSES: &str = include_str!("../views/advice_responses.sql");
     pub const ADVICE_TEXTS: &str = include_str!("../views/advice_texts.sql");
     pub const EXAMPLE_TURNS: &str = include_str!("../views/example_turns.sql");
@@ -65,11 +66,14 @@ pub mod views {
     pub const PROMPTS: &str = include_str!("../views/prompts.sql");
     pub const REPLAY: &str = include_str!("../views/replay.sql");
     pub const REPLAY_OUTLINE: &str = include_str!("../views/replay_outline.sql");
+    pub const REPLAY_TOTALS: &str = include_str!("../views/replay_totals.sql");
+    pub const REPLAY_VERDICT: &str = include_str!("../views/replay_verdict.sql");
     pub const RESPONSE_COSTS: &str = include_str!("../views/response_costs.sql");
     pub const RUNS: &str = include_str!("../views/runs.sql");
     pub const SESSION_COSTS: &str = include_str!("../views/session_costs.sql");
     pub const SESSION_OUTCOMES: &str = include_str!("../views/session_outcomes.sql");
     pub const SESSION_LIST: &str = include_str!("../views/session_list.sql");
+    pub const SESSION_MATCHES: &str = include_str!("../views/session_matches.sql");
     pub const SETBACKS: &str = include_str!("../views/setbacks.sql");
     pub const SOURCES: &str = include_str!("../views/sources.sql");
     pub const WEEKS: &str = include_str!("../views/weeks.sql");

@@ -54,7 +54,7 @@ steps as (
     union all by name
     select
         turns.seq, turns.started_at, turns.session_id, turns.turn_id, 'prompt' as step, turns.model,
-        turns.task_type as kind, texts.text
+        turns.task_type as kind, texts.text, case when turns.is_correction then 'pushback' end as marks
     from turns
     left join texts on texts.seq = turns.seq and texts.role = 'user'
     where turns.root_session_id = $root and turns.seq between $first_seq and $last_seq

@@ -6,6 +6,7 @@ with totals as (
         nullif(count(distinct case_id), 0) as cases,
         count(*) as trials,
         count(case when passed then 1 end) as passed,
+        count(passed) as judged,
         count(*) - count(passed) as unjudged,
         avg(cast(passed as int)) as pass_rate,
         nullif(array_to_string(array_sort(array_agg(distinct model)), ', '), '') as model,

@@ -1,4 +1,4 @@
-//! Measures the detector on simulated teams, and prints the table of `docs/statistics.md`.
+//! Measures the detector on simulated teams, and prints the table of `docs/reference/benchmarks.md`.
 //!
 //! `cargo run --release -p tracewheel-analytics --example simulate -- [RUNS [STORE]]` exits with 1 if a
 //! requirement is missed. With a store, it deals that store's sessions instead. Each run has its own seed, so the number of cores does not change the table.

@@ -1,4 +1,5 @@
-//! What a team should tell its agents, from what keeps going wrong, and whether it helped. `docs/advice.md` has the method.
+//! What a team should tell its agents, from what keeps going wrong, and whether it helped.
+//! `docs/reference/rules.md` has the method.
 //!
 //! `mine` reads the store a `part` at a time, and hands each to four finders: `corrections`, `failures`, `permissions`
 //! and `context`. They give patterns, which `list` filters and ranks. The work grows with the store, and compares

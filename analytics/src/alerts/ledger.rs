@@ -71,6 +71,14 @@ impl Ledger {
         self.outbox.announce(Event::Recovery, ended);
     }
 
+    /// Drops the open regressions of metrics that have no worse direction, since no scan would end them. They have
+    /// not recovered, so nothing is announced. A fixed limit is still tested, and a note stays until it is undone.
+    pub fn drop_untested(&mut self, metrics: &[String]) {
+        self.open.retain(|_, open| {
+            open.note.is_some() || open.finding.since.is_none() || !metrics.contains(&open.finding.metric)
+        });
+    }
+
     /// A level also ends the findings of its metric under other filters and by kind, and none of them has recovered.
     fn was_accepted(&self, alert: &Alert) -> bool {
         self.levels(&alert.filter).any(|level| {

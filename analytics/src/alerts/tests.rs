@@ -231,3 +231,20 @@ fn a_ledger_of_the_first_release_opens_whole() {
     let owed = ledger.outbox.owed_to(&webhook("chat", ""));
     assert_eq!(owed.iter().map(|notice| (notice.number, notice.findings.len())).collect_vec(), [(8, 1)]);
 }
+
+#[test]
+fn a_regression_of_a_metric_that_is_no_longer_tested_ends_without_a_recovery() {
+    let [open, known, meant] = ["", SHOP, "project=web"].map(|terms| during("score", terms, 45, 45));
+    let limit = Alert { test: "score below".to_owned(), id: "limit".to_owned(), since: None, ..open.clone() };
+    let mut ledger = Ledger::default();
+    ledger.record(&bad(&[&open, &known, &meant, &limit, &alert("tested", "edits")]));
+    ledger.acknowledge(&[known], "known", false);
+    ledger.acknowledge(&[meant], "meant", true);
+    let before = told(&ledger);
+
+    ledger.drop_untested(&["score".to_owned()]);
+    ledger.record(&Seen::default());
+    assert_eq!(states(&ledger, ""), "open acknowledged open accepted");
+    assert!(ledger.named(&open.id, &Filter::default(), Vec::new(), false).is_err());
+    assert_eq!(told(&ledger), before);
+}

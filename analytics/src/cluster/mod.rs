@@ -2,6 +2,10 @@
 //!
 //! A query is planned and optimised here, as it is without a cluster. Only running it moves.
 
+// With this, one run of Clippy with all features reads both backends.
+#[cfg(all(clippy, feature = "cluster"))]
+#[allow(dead_code)]
+mod absent;
 mod address;
 #[cfg_attr(feature = "cluster", path = "ballista/mod.rs")]
 #[cfg_attr(not(feature = "cluster"), path = "absent.rs")]

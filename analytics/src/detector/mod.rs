@@ -1,7 +1,7 @@
 //! Tells a regression from noise and from a change of workload, given sums by session.
 //!
 //! It knows numbers only: no SQL, names or dates. It is public so that the `simulate` example can
-//! measure the very code that judges real logs. `docs/statistics.md` gives the method.
+//! measure the very code that judges real logs. `docs/reference/statistics.md` gives the method.
 
 mod budget;
 mod comparison;

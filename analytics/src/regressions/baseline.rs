@@ -11,7 +11,7 @@ use crate::slice::{self, Selection, key_of};
 use crate::{Result, Slice, View, Week};
 
 /// The turns of each model, by week.
-#[derive(Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct ModelUse {
     weeks: BTreeMap<Week, BTreeMap<String, u64>>,
     /// The turns whose logs name no model.

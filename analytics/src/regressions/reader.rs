@@ -40,7 +40,7 @@ pub(super) struct Reader<'a> {
     whole: Arc<View>,
     pub(super) filters: &'a [String],
     pub(super) observer: Observer,
-    used: ModelUse,
+    pub(super) used: ModelUse,
     /// In the order of the metrics, each before its slices.
     pub(super) subjects: Vec<Subject<'a>>,
     /// The warning for each series that could not be read.

@@ -3,6 +3,7 @@
 use itertools::Itertools;
 use serde::Serialize;
 
+use super::baseline::ModelUse;
 use super::finding::{self, Explanation, Figures, Finding, short_hash};
 use super::history::{Accepted, History};
 use super::reader::{Reader, Subject};
@@ -39,6 +40,8 @@ pub struct Scan {
     /// The alerts' fixed limits. The scan itself leaves this empty.
     pub limits: Vec<TestedLimit>,
     pub warnings: Vec<String>,
+    /// Each model's turns in the weeks that were scanned.
+    pub(crate) used: ModelUse,
 }
 
 /// A fixed limit, held against one model's figure.
@@ -147,6 +150,7 @@ impl View {
             findings,
             limits: Vec::new(),
             warnings,
+            used: reader.used,
         })
     }
 

@@ -4,6 +4,7 @@ mod advice;
 mod arrivals;
 mod changes;
 mod data;
+mod highlights;
 mod kept;
 mod line;
 mod part;

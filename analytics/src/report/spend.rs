@@ -12,18 +12,18 @@ const MODELS_NAMED: usize = 3;
 /// The mean cost of fewer prompts says nothing.
 const LEAST_PROMPTS: u64 = 10;
 /// Each kind of waste, as it follows its amount.
-const WASTES: [(&str, &str); 4] = [
+pub(super) const WASTES: [(&str, &str); 4] = [
     ("cache_rebuild_usd", "on rebuilding caches"),
     ("invalid_call_usd", "on invalid calls"),
     ("pushback_usd", "on turns that drew a correction"),
     ("unkept_usd", "on work that was not kept"),
 ];
 
-fn amount(row: &Record, name: &str) -> Option<f64> {
+pub(super) fn amount(row: &Record, name: &str) -> Option<f64> {
     row.get(name)?.as_f64()
 }
 
-fn count(row: &Record, name: &str) -> u64 {
+pub(super) fn count(row: &Record, name: &str) -> u64 {
     row.get(name).and_then(|value| value.as_u64()).unwrap_or(0)
 }
 

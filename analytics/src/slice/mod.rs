@@ -3,6 +3,7 @@
 mod dimension;
 mod keys;
 mod values;
+mod written;
 
 use datafusion::common::ScalarValue;
 use itertools::Itertools;

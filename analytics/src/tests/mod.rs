@@ -1,6 +1,7 @@
 //! The queries over rows that are written for the purpose, with no logs and no binary.
 
 mod fold;
+mod metric_sql;
 mod replay;
 mod slt;
 

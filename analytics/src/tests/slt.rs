@@ -12,6 +12,7 @@ use serde_json::Value;
 use sqllogictest::{AsyncDB, DBOutput, DefaultColumnType, Runner};
 use tracewheel_store::{Store, tables};
 
+use super::metric_sql::assert_same_rows;
 use super::{segment, view};
 use crate::{Answer, Error, Facts, Result, Settings, Slice, TableRows, Thresholds, View, facts};
 
@@ -65,7 +66,7 @@ async fn ask(view: &View, question: &str) -> Result<Answer> {
         return view.sql(question, None).await;
     };
     let by = by.iter().flat_map(|names| names.split(',')).map(str::to_owned).collect_vec();
-    let answer = view.metric(name, &by, &Slice::default()).await?;
+    let answer = assert_same_rows(view, name, &by, &Slice::default()).await;
     Ok(Answer { columns: by.into_iter().chain(FIGURES.map(str::to_owned)).collect(), ..answer })
 }
 

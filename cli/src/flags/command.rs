@@ -10,7 +10,7 @@ use super::global::Global;
 use super::reading::Reading;
 use super::slice::SliceFlags;
 
-const ADDRESS: &str = "127.0.0.1:4318";
+pub(crate) const ADDRESS: &str = "127.0.0.1:4318";
 
 /// Measures how well coding agents work, from the logs they already write.
 #[derive(Parser)]
@@ -19,7 +19,7 @@ pub(crate) struct Flags {
     #[command(flatten, next_help_heading = "Global options")]
     pub(crate) global: Global,
     #[command(subcommand)]
-    pub(crate) command: Command,
+    pub(crate) command: Option<Command>,
 }
 
 #[derive(Subcommand)]
@@ -29,9 +29,9 @@ pub(crate) enum Command {
         /// Stop after the ingest
         #[arg(long)]
         no_serve: bool,
-        /// A loopback address and port
-        #[arg(long, value_name = "ADDR", default_value = ADDRESS)]
-        listen: String,
+        /// A loopback address and port; by default 127.0.0.1:4318, or the next free port
+        #[arg(long, value_name = "ADDR")]
+        listen: Option<String>,
     },
     /// Read logs into the store; with no path, those of this machine's agents
     Ingest {
@@ -49,6 +49,8 @@ pub(crate) enum Command {
         #[command(flatten, next_help_heading = "Sending to a server")]
         sending: crate::push::Sending,
     },
+    /// Show this machine's agents, and offer a timer that reads or sends their logs every day
+    Setup(crate::setup::Setup),
     /// The week on one screen: spend, what was kept, what changed and what to change
     Report(crate::report::Report),
     /// One metric with its 95% interval; with no name, the list of metrics
@@ -56,6 +58,9 @@ pub(crate) enum Command {
         name: Option<String>,
         #[arg(long, value_name = "A,B", requires = "name", help = groupings())]
         by: Vec<String>,
+        /// Instead of the rows, print a query that gives them in `tracewheel sql`
+        #[arg(long, requires = "name")]
+        sql: bool,
         #[command(flatten)]
         slice: SliceFlags,
     },
@@ -185,6 +190,8 @@ pub(crate) enum Command {
         #[command(flatten)]
         serving: crate::serve::Serving,
     },
+    /// Answer an agent's read-only questions over the Model Context Protocol, on standard input and output
+    Mcp(crate::mcp::Mcp),
     /// Print a shell's script for completing commands and flags
     Completions { shell: clap_complete::Shell },
     /// Who may send to the server, and who may read from it

@@ -5,7 +5,7 @@ mod global;
 mod reading;
 mod slice;
 
-pub(crate) use command::{Command, Flags};
+pub(crate) use command::{ADDRESS, Command, Flags};
 pub(crate) use global::{Format, Global};
 pub(crate) use reading::{Text, tag};
 pub(crate) use slice::SliceFlags;

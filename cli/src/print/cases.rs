@@ -85,6 +85,11 @@ impl Printer {
         })
     }
 
+    pub(crate) fn saved_cases(self, answer: &Answer) -> Result<()> {
+        let columns = ["id", "difficulty", "verified", "prompt"].map(Column::text);
+        self.print(answer, |page| page.table(&columns, &answer.rows))
+    }
+
     pub(crate) fn set_status(self, answer: &Answer) -> Result<()> {
         let about = |name| field(&answer.summary, name);
         let [blind, adversarial, unlabelled] = ["blind", "adversarial", "unlabelled"].map(|name| count(about(name)));

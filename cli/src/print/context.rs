@@ -11,7 +11,7 @@ impl Printer {
         let about = |name| field(&answer.summary, name);
         self.print(answer, |page| {
             let (tokens, sessions) = (count(about("input_tokens")), counted(about("sessions"), "session"));
-            page.heading(&format!("Input by origin: {tokens} tokens in {sessions}, over all requests"));
+            page.heading(&format!("Input by origin: {tokens} tokens in {sessions}, each taken whole"));
             let basis = |is_estimate| if is_estimate { "estimate" } else { "measured" }.to_owned();
             let columns = [
                 Column::text("origin"),

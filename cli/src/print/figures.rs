@@ -16,12 +16,21 @@ impl Printer {
         let about = |name| plain(field(&answer.summary, name));
         self.print(answer, |page| {
             page.lines(&format!("{}: {}", about("title"), about("definition")));
-            let groups = answer.columns.iter().take_while(|name| *name != "value").map(|name| Column::text(name));
+            let is_led = field(&answer.summary, "is_by_leading_model") == true;
+            let groups = answer.columns.iter().take_while(|name| *name != "value").map(|name| match name.as_str() {
+                "model" if is_led => Column::text(name).titled("led by"),
+                _ => Column::text(name),
+            });
             page.table(
                 &groups.chain(figure_columns(field(&answer.summary, "unit"), &answer.columns)).collect::<Vec<_>>(),
                 &answer.rows,
             );
         })
+    }
+
+    /// In no table, so that a shell can hand it to `sql`.
+    pub(crate) fn query(self, answer: &Answer) -> Result<()> {
+        self.print(answer, |page| answer.texts("sql").for_each(|sql| page.lines(sql)))
     }
 
     pub(crate) fn ratios(self, answer: &Answer) -> Result<()> {

@@ -33,11 +33,7 @@ pub(super) fn name(row: &Record) -> String {
 }
 
 pub(super) fn signed(change: &Value) -> String {
-    match change.as_f64().map(|change| (100.0 * change).round()) {
-        None => plain(&Value::Null),
-        Some(0.0) => "0%".to_owned(),
-        Some(percent) => format!("{percent:+.0}%"),
-    }
+    change.as_f64().map_or_else(|| plain(&Value::Null), tracewheel_engine::signed)
 }
 
 pub(super) fn verdict_counts(answer: &Answer) -> String {

@@ -59,6 +59,12 @@ pub(crate) fn write_out(data: impl AsRef<[u8]>) -> io::Result<bool> {
     }
 }
 
+/// Writes what a command has to say where it has no rows, whatever the format.
+pub(crate) fn say(text: &str) -> Result<()> {
+    write_out(cells::for_terminal(text))?;
+    Ok(())
+}
+
 /// Writes an answer's text, and then its warnings to whoever read it.
 pub(crate) fn with_warnings(text: &str, answer: &Answer) -> Result<()> {
     if write_out(text)? {

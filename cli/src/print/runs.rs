@@ -20,6 +20,14 @@ impl Printer {
         self.print(answer, |page| page.table(&columns, &answer.rows))
     }
 
+    pub(crate) fn grid(self, answer: &Answer) -> Result<()> {
+        let names = ["case_id", "run_id"].map(Column::text);
+        let counts = ["trials", "passed", "unjudged"].map(|name| Column::figure(name, count));
+        let rest = [Column::figure("pass_rate", percent), Column::figure("total_tokens", count)];
+        let columns: Vec<_> = names.into_iter().chain(counts).chain(rest).collect();
+        self.print(answer, |page| page.table(&columns, &answer.rows))
+    }
+
     pub(crate) fn started(self, answer: &Answer) -> Result<()> {
         let about = |name| field(&answer.summary, name);
         let (run, ran, passed) = (plain(about("run_id")), counted(about("ran"), "trial"), count(about("passed")));

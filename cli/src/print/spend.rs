@@ -5,9 +5,8 @@ use serde_json::{Value, json};
 use tracewheel_engine::{Answer, Record};
 
 use super::cells::{count, counted, percent, plain};
-use super::{Column, Page, Printer, field};
+use super::{Column, Page, Printer, field, rows_in};
 
-/// In the order in which a dollar is assigned.
 const WASTES: [(&str, &str); 4] = [
     ("cache_rebuild_usd", "Caches rebuilt, beyond the cost of reading them"),
     ("invalid_call_usd", "Invalid calls, and reading their results"),
@@ -22,11 +21,6 @@ fn dollars(value: &Value) -> String {
         Some((usd, 0)) if usd > 0.0 => "<$0.01".to_owned(),
         Some((_, cents)) => format!("${}.{:02}", count(&json!(cents / 100)), cents % 100),
     }
-}
-
-fn share(part: &Value, summary: &Record) -> Value {
-    let whole = field(summary, "total_usd").as_f64().filter(|whole| *whole > 0.0);
-    json!(part.as_f64().zip(whole).map(|(part, whole)| part / whole))
 }
 
 impl Printer {
@@ -75,27 +69,22 @@ fn groups(page: &mut Page, answer: &Answer) {
     if field(&answer.summary, "unpriced_responses") != 0 {
         columns.push(Column::figure("unpriced_responses", count).titled("unpriced responses"));
     }
-    let mut rows = answer.rows.clone();
-    for row in &mut rows {
-        let own = share(field(row, "usd"), &answer.summary);
-        row.insert("share".to_owned(), own);
-    }
-    page.table(&columns, &rows);
+    page.table(&columns, &answer.rows);
 }
 
 fn waste(page: &mut Page, summary: &Record) {
-    let all = field(summary, "waste_usd");
-    page.heading(&format!("Waste: {}, or {} of the spend", dollars(all), percent(&share(all, summary))));
-    let rows = WASTES.map(|(name, kind)| {
-        let (usd, basis) = (field(summary, name), &field(summary, "waste_basis_usd")[name]);
-        json!({"kind": kind, "usd": usd, "share": share(usd, summary), "basis": share(basis, summary)})
-    });
+    let (all, share) = (dollars(field(summary, "waste_usd")), percent(field(summary, "waste_share")));
+    page.heading(&format!("Waste: {all}, or {share} of the spend"));
+    let title = |row: &Record| {
+        let found = WASTES.iter().find(|(name, _)| field(row, "kind").as_str() == Some(*name));
+        found.map_or_else(|| plain(field(row, "kind")), |(_, title)| (*title).to_owned())
+    };
     let columns = [
-        Column::text("kind"),
+        Column::new("kind", title),
         Column::figure("usd", dollars).titled("cost"),
         Column::figure("share", percent).titled("of the spend"),
-        Column::figure("basis", percent).titled("known for"),
+        Column::figure("known_share", percent).titled("known for"),
     ];
-    page.table(&columns, rows.iter().filter_map(Value::as_object));
+    page.table(&columns, rows_in(summary, "wastes"));
     page.lines("Each dollar counts once, under the first kind that it fits.");
 }

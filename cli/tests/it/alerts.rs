@@ -146,7 +146,13 @@ fn the_id_of_a_filtered_scan_is_enough_to_acknowledge_it_and_to_undo_that() {
     let id = rows(&found)[0]["id"].as_str().unwrap();
     let listed = scratch.run(&["alerts", "ack", id, "--note", "The new editor"]);
     assert_eq!(fields(&rows(&listed)[0], "id state where"), json!([id, "acknowledged", ["project=shop"]]));
-    assert_eq!(rows(&scan())[0]["note"], "The new editor");
+    assert_eq!(rows(&listed)[0]["incident"], rows(&found)[0]["incident"]);
+    let noted = scan();
+    assert_eq!(rows(&noted)[0]["note"], "The new editor");
+    // The incident has other findings, which have no note.
+    let told = &noted["summary"]["lines"];
+    assert_eq!(told[0]["text"], "1 thing got worse.");
+    assert!(told[1]["text"].as_str().unwrap().ends_with(" Part of it is acknowledged."), "{told}");
 
     assert_eq!(scratch.run(&["alerts", "undo", id])["rows"], json!([]));
     assert!(scratch.refusal(&["alerts", "undo", id]).1.contains(id));

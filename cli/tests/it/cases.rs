@@ -203,6 +203,7 @@ async fn the_api_keeps_the_servers_own_set() {
     let kept = set_in(&scratch, "ours.jsonl").remove(0);
     assert_eq!(fields(&kept, "difficulty cause"), json!(["hard", "wrong_tool"]));
     assert_eq!(send(server.get("cases/set?blind=true")).await.1["rows"][0], kept);
+    assert_eq!(scratch.run(&["cases", "show", "--blind", "--set", "ours.jsonl"])["rows"][0], kept);
     assert_eq!(send(server.get("cases/status")).await.1["summary"]["cases"], 1);
     assert_eq!(send(server.get("cases/export?to=inspect&blind=true")).await.1["id"], kept["id"]);
     assert_eq!(send(server.get("cases/export?to=harbor")).await.0, 400);

@@ -3,6 +3,7 @@
 //! They are one program, so that they are linked once. A run of a debug build takes about a second,
 //! so a test puts its cases into one store and asks about all of them at once.
 
+mod activity;
 mod adoption;
 mod advice;
 mod alerts;
@@ -24,6 +25,7 @@ mod delivery;
 mod edit_metrics;
 mod examples;
 mod failure_metrics;
+mod first_steps;
 mod forget;
 mod format_1;
 mod grouping;

@@ -82,6 +82,7 @@ fn the_report_tells_spend_a_new_model_and_one_projects_regression_on_a_screen() 
         "The mean cost of a prompt went from $0.06 to $0.12.",
         "claude-sonnet-4-5 is new, and took 50% of the prompts.",
         "is 50.0%, against 10.0% before",
+        "the whole cost of 100% of the prompts and the result of 100% of the tool calls.",
     ] {
         assert!(words.contains(sentence), "{sentence}\n{whole}");
     }

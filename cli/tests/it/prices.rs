@@ -58,7 +58,7 @@ fn a_cost_that_is_unknown_partial_or_estimated_says_so() {
     ]);
     let warnings =
         assert_costs(&scratch, &[("similar", None), ("partly", Some(0.01005)), ("placeholder", Some(0.010325))]);
-    for expected in ["claude-opus-4-5-turbo is unpriced", "atlas is unpriced", "1.3% of the total is estimated"] {
+    for expected in ["claude-opus-4-5-turbo is unpriced", "atlas is unpriced", "1.3% of the total of these turns"] {
         assert!(warnings.contains(expected), "{expected}: {warnings}");
     }
     let parts = "select unpriced_responses, round(estimated_usd * 1e6) from turn_costs where cost_usd > 0 order by 1";

@@ -39,7 +39,7 @@ fn the_metrics_page_is_current() {
     let list = Scratch::new().run(&["metric"]);
     let mut page =
         "# Metrics\n\nRun one with `tracewheel metric NAME --by GROUPING`. Each grouping is also a filter, as \
-        `--where GROUPING=VALUE`.\nTo add one, see [your own metrics](../own-metrics.md).\n\n\
+        `--where GROUPING=VALUE`.\nTo add one, see [your own metrics](settings.md#your-own-metrics).\n\n\
         | Metric | Title | Unit | Worse |\n|---|---|---|---|\n"
             .to_owned();
     let mut sections = String::new();
@@ -97,8 +97,8 @@ fn the_tables_page_is_current() {
     let columns = listed.as_array().unwrap();
     let base = [tables::public(), vec![tables::Table::of::<tables::Price>()]].concat();
     let mut page =
-        "# Tables\n\nThese are what `tracewheel sql` and [your own metrics](../own-metrics.md) can read. Null \
-        means that the log does not show a value.\nTimes are in UTC.\n\n## Base tables\n"
+        "# Tables\n\nThese are what `tracewheel sql` and [your own metrics](settings.md#your-own-metrics) can read. \
+        Null means that the log does not show a value.\nTimes are in UTC.\n\n## Base tables\n"
             .to_owned();
     for table in &base {
         page +=

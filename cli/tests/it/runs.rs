@@ -161,6 +161,7 @@ async fn the_api_gives_the_same_answers_and_a_grid() {
     let server = Server::start(&scratch);
     for (path, command) in [
         ("runs/diff?a=old&b=new&blind=true", "runs diff old new --blind"),
+        ("runs/grid?run=new", "runs grid --run new"),
         ("runs/new/score", "runs score new"),
         ("runs/new/quadrants", "runs quadrants new"),
     ] {

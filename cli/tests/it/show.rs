@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::harness::calls::{MISMATCH, bad_edit, edit, grep, read};
-use crate::harness::{Claude, Scratch, fields, rows};
+use crate::harness::{Claude, Scratch, events, fields, rows};
 
 #[test]
 fn any_id_of_a_session_replays_it() {
@@ -42,4 +42,45 @@ fn any_id_of_a_session_replays_it() {
     let of_subagent = scratch.run(&["show", calls[5]["call_id"].as_str().unwrap()]);
     assert_eq!(of_subagent["summary"]["root_session_id"], id);
     assert!(scratch.refusal(&["show", "no-such-id"]).1.contains("no-such-id"));
+}
+
+#[test]
+fn a_trial_shows_its_verdict_its_totals_and_each_exit_code() {
+    let log = events::session(
+        "shop",
+        [
+            json!({"kind": "session", "run_id": "nightly", "case_id": "cart"}),
+            events::prompt(),
+            events::response(100, 0, 10),
+            json!({"kind": "tool_call", "tool": "bash", "arguments": {"command": "./sum"}, "exit_code": 3}),
+            events::response(200, 0, 20),
+            json!({"kind": "outcome", "passed": false, "score": 0.25}),
+        ],
+    );
+    let id = log.id.clone();
+    let scratch = Scratch::with([log]);
+
+    let summary = &scratch.run(&["show", &id])["summary"];
+    let about = fields(summary, "passed score tool_calls input_tokens output_tokens are_tokens_whole");
+    assert_eq!(about, json!([false, 0.25, 1, 300, 30, true]));
+    let printed = scratch.printed("table", &["show", &id]);
+    assert!(printed.contains("The trial failed, with a score of 0.25.") && printed.contains("exit 3"), "{printed}");
+}
+
+#[test]
+fn a_search_says_what_it_found() {
+    // In lower case each of these letters becomes two.
+    let (before, after) = ("İ".repeat(200), "z".repeat(200));
+    let log = Claude::task("shop").say("Done.").prompt(&format!("{before} the VAT\nis wrong {after}")).say("Done.");
+    let id = log.log.id.clone();
+    let scratch = Scratch::with([log]);
+
+    let found = scratch.run(&["sessions", "vat"])["rows"][0].clone();
+    let excerpt = format!("…{} the VAT is wrong {}…", "İ".repeat(35), "z".repeat(87));
+    assert_eq!(fields(&found, "prompt matched_in match"), json!(["Fix the cart total.", "prompt", excerpt]));
+    let replay = scratch.run(&["show", &id]);
+    let step = rows(&replay).iter().rfind(|step| step["step"] == "prompt").unwrap();
+    assert_eq!(fields(&found, "match_turn_id match_seq"), fields(step, "turn_id seq"));
+    assert!(scratch.printed("table", &["sessions", "vat"]).contains("VAT"));
+    assert_eq!(fields(&scratch.run(&["sessions", &id[..8]])["rows"][0], "matched_in match"), json!(["id", id]));
 }

@@ -42,6 +42,10 @@ fn each_response_is_charged_to_its_own_model_and_time_and_the_groups_add_up() {
     );
     let totals = "total_usd responses input_tokens unpriced_responses unpriced_tokens absent_subagents unkept_usd";
     assert_eq!(fields(&answer["summary"], totals), json!([26.0, 5, 5000, 1, 1100, 1, null]));
+    let per_mille = |row: &Value| json!(row["share"].as_f64().map(|share| (1000.0 * share).round()));
+    assert_eq!(rows(&answer).iter().map(per_mille).collect::<Value>(), json!([154.0, 769.0, 77.0, null]));
+    let unkept = json!({"kind": "unkept_usd", "usd": null, "share": null, "known_share": null});
+    assert_eq!(answer["summary"]["wastes"][3], unkept);
     for expected in ["unlisted is unpriced", "left no log", "unkept_usd is unknown"] {
         assert!(answer["warnings"].to_string().contains(expected), "{expected}: {answer}");
     }

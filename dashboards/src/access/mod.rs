@@ -2,6 +2,7 @@
 
 mod guard;
 mod identify;
+mod local;
 mod need;
 mod redact;
 
@@ -16,6 +17,7 @@ use axum::{Extension, Json};
 use serde_json::{Value, json};
 use tracewheel_engine::{Engine, Grant, Opening, Projects};
 
+pub(crate) use local::admit_local;
 pub(crate) use need::{Need, Needs};
 
 use crate::error::Failure;

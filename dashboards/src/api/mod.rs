@@ -5,6 +5,8 @@ mod advice;
 mod asked;
 mod cases;
 mod openapi;
+mod question;
+mod questions;
 mod route;
 mod routes;
 mod runs;
@@ -15,6 +17,8 @@ use axum::{Json, Router};
 
 use crate::access::Need;
 use crate::error::Failure;
+pub use question::Question;
+pub use questions::Questions;
 pub(crate) use route::ROOT;
 use route::Route;
 

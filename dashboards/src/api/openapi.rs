@@ -74,7 +74,7 @@ fn operation(route: &Route) -> Value {
     operation
 }
 
-fn schema(Parameter(_, kind, about): &Parameter) -> Value {
+pub(super) fn schema(Parameter(_, kind, about): &Parameter) -> Value {
     match kind {
         Kind::Text => json!({"type": "string", "description": about}),
         Kind::Texts => json!({"type": "array", "items": {"type": "string"}, "description": about}),

@@ -51,6 +51,9 @@ pub(super) fn all() -> Vec<Route> {
         .for_readers(),
         Route::get("/metrics/{name}/worst", "The 100 rows that did most to make a metric worse.", SLICE, worst_rows)
             .by_project(),
+        Route::rows("/metrics/{name}/sql", "The query that gives those rows.", &[&[BY], SLICE], async |asked| {
+            Ok(asked.view().await?.metric_sql(&asked.id, &asked.all("by"), &asked.slice()).await?)
+        }),
         Route::rows("/ratios", "Ratios to a baseline, on like work.", &[&[BASELINE, SIDES], SLICE], async |asked| {
             let by = asked.one("by").unwrap_or("model");
             Ok(asked.view().await?.ratios(by, asked.one("baseline"), &asked.slice()).await?)
@@ -113,6 +116,10 @@ pub(super) fn all() -> Vec<Route> {
         .by_project(),
         Route::rows("/runs", "Benchmark and eval runs.", &[], async |asked| Ok(asked.view().await?.runs().await?))
             .for_readers(),
+        Route::rows("/activity", "The groups that have any work.", &[&[BY], SLICE], async |asked| {
+            Ok(asked.view().await?.activity(&asked.all("by"), &asked.slice()).await?)
+        })
+        .for_readers(),
         Route::rows("/store", "What the store holds, and each source's health.", &[], async |asked| {
             Ok(asked.engine.status().await?)
         })

@@ -84,10 +84,10 @@ export const api = {
   /** @type {() => Promise<Answer<Metric>>} */
   metrics: () => get("metrics"),
   /**
-   * Which weeks, models or projects have any work. The failure rate tells, since it looks at every tool call.
-   * @param {string[]} by @param {Query} [scope]
+   * Which weeks, models or projects have any work: a prompt, a response or a call.
+   * @type {(by: string[], scope?: Query) => Promise<Answer<import("#api").Activity>>}
    */
-  activity: (by, scope) => metric("tool_failure_rate", by, scope),
+  activity: (by, scope = []) => get("activity", metricQuery(by, scope)),
   /** @type {(baseline: string | null, scope: Query) => Promise<Answer<Ratio, { baseline: string | null }>>} */
   ratios: (baseline, scope) => get("ratios", baseline ? [["baseline", baseline], ...scope] : scope),
   /** @type {(period: Query) => Promise<Answer<Finding, Scan>>} */

@@ -45,7 +45,16 @@ impl Engine {
         let request = ScanRequest { week, window: self.settings.alerts.window.get(), filters: filter.terms().to_vec() };
         let scan = self.scan(request).await?;
         let seen = Seen::of(&scan);
-        self.change_ledger(|ledger| ledger.record(&seen)).await?;
+        // A metric that is unknown here is not among them: this check may only lack the server's own metrics.
+        let untested: Vec<String> = {
+            let view = self.view().await?;
+            view.metrics().iter().filter(|metric| metric.worse.is_none()).map(|metric| metric.name.clone()).collect()
+        };
+        self.change_ledger(|ledger| {
+            ledger.drop_untested(&untested);
+            ledger.record(&seen);
+        })
+        .await?;
         // A week's logs can come late, and an empty digest would take the place of the real one.
         if week.is_some() || !scan.has_work {
             return Ok(None);

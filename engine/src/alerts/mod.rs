@@ -15,7 +15,7 @@ use tracewheel_analytics::alerts::{Alert, Filter, Ledger, Seen};
 use tracewheel_analytics::{Answer, ScanRequest, Week};
 use tracewheel_ingest::mask;
 use tracewheel_store::Manifest;
-use tracewheel_writer::sections::{ALERTS, keep, stored};
+use tracewheel_writer::sections::{ALERTS, stored};
 
 use crate::{Engine, QueryError, Result};
 pub(crate) use settings::AlertSettings;
@@ -49,16 +49,7 @@ impl Engine {
     }
 
     async fn change_ledger(&self, change: impl Fn(&mut Ledger)) -> Result<()> {
-        let writer = self.writer.lock().await;
-        writer
-            .amend(|manifest| {
-                let mut ledger = stored(manifest, ALERTS)?;
-                change(&mut ledger);
-                keep(manifest, ALERTS, &ledger);
-                Ok(())
-            })
-            .await
-            .map_err(Into::into)
+        Ok(self.writer.lock().await.amend_section(ALERTS, change).await?)
     }
 
     /// The findings that are open, acknowledged or accepted as of the last check: under a filter, or else under any.

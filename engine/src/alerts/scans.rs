@@ -40,6 +40,6 @@ impl Engine {
     }
 
     pub async fn regressions(&self, request: ScanRequest) -> Result<Answer> {
-        Ok(self.scan(request).await?.answer()?)
+        Ok(self.scan(request).await?.told()?)
     }
 }

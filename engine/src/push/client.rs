@@ -100,7 +100,7 @@ impl Client {
         &self.base
     }
 
-    pub(super) async fn terms(&self) -> Result<ServerRules> {
+    pub(super) async fn server_rules(&self) -> Result<ServerRules> {
         self.ask(|| self.http.get(format!("{}{ROUTE}", self.base))).await
     }
 

@@ -6,6 +6,7 @@
 mod client;
 mod machine;
 mod text_choice;
+mod trial;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -131,18 +132,18 @@ impl Sender {
 
     /// Asked for anew at each change, since the server may have been restarted with other settings.
     async fn reader(&self, request: &Request, own_text: TextMode) -> Result<Reader> {
-        let terms = self.client.terms().await?;
+        let server = self.client.server_rules().await?;
         let place = self.client.place();
-        if !terms.batch_versions.contains(&BATCH_VERSION) {
+        if !server.batch_versions.contains(&BATCH_VERSION) {
             return Err(Error::Refused(format!(
                 "{place} takes batch versions {:?}, and this Tracewheel sends version {BATCH_VERSION}; upgrade the older of the two",
-                terms.batch_versions
+                server.batch_versions
             )));
         }
-        let rules = Rules::deserialize(&terms.rules).map_err(|error| {
+        let rules = Rules::deserialize(&server.rules).map_err(|error| {
             Error::Refused(format!("cannot use the rules of {place}, so upgrade this Tracewheel: {error}"))
         })?;
-        let text = if terms.keeps_text { own_text } else { TextMode::None };
+        let text = if server.keeps_text { own_text } else { TextMode::None };
         Ok(Reader::new(rules, request.labels.clone(), text))
     }
 

@@ -15,6 +15,6 @@ impl Destination {
 
     /// Fails unless a server there lets the token send.
     pub async fn reach(&self) -> Result<()> {
-        Client::new(self)?.terms().await.map(drop)
+        Client::new(self)?.server_rules().await.map(drop)
     }
 }

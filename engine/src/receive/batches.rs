@@ -46,7 +46,7 @@ impl From<BadBatch> for Refusal {
 }
 
 impl Receiver {
-    pub async fn terms(&self) -> Result<ServerRules, Refusal> {
+    pub async fn server_rules(&self) -> Result<ServerRules, Refusal> {
         let manifest = self.engine.store.snapshot().await.map_err(Error::from)?.manifest;
         let mut rules = json!(self.rules);
         // Projects are named here and not by the sender, whose token may not know of them all.

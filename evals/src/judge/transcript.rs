@@ -110,7 +110,7 @@ fn lines(steps: &[Record], width: usize) -> Vec<Line> {
         // As a JSON escape, no text can close the transcript's tag or spell a model's own control tokens.
         Line { text: value.to_string().replace('<', "\\u003c"), call }
     };
-    steps.iter().map(line).collect()
+    steps.iter().filter(|step| step.get("step").is_none_or(|kind| kind != "total")).map(line).collect()
 }
 
 fn cut(text: &str, most: usize) -> String {

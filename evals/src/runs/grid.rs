@@ -27,6 +27,7 @@ pub fn grid(all: &Trials, runs: &[String], set: &EvalSet, with_blind: bool) -> A
                 json!(first.run_id),
                 json!(cell.len()),
                 json!(passed),
+                json!(judged),
                 json!(cell.len() - judged as usize),
                 json!(cell.mean(PASSED)),
                 json!(cell.mean(TOKENS)),
@@ -34,7 +35,7 @@ pub fn grid(all: &Trials, runs: &[String], set: &EvalSet, with_blind: bool) -> A
             ]);
         }
     }
-    let columns = "dataset case_id difficulty run_id trials passed unjudged pass_rate total_tokens session_id";
+    let columns = "dataset case_id difficulty run_id trials passed judged unjudged pass_rate total_tokens session_id";
     let by_age = chosen.iter().sorted_by_key(|trial| (trial.started_at.is_none(), trial.started_at));
     let runs = by_age.map(|trial| &trial.run_id).unique().collect_vec();
     Answer {

@@ -12,9 +12,9 @@ use super::container::Container;
 use super::ending::{Ending, read_output};
 use super::folder::Desk;
 use super::{WorkOptions, process};
-use crate::Result;
 use crate::outcomes::OTHER_REPOSITORY;
 use crate::set::EvalSet;
+use crate::{Error, Result};
 
 pub(super) struct Workshop {
     origins: Mutex<Origins>,
@@ -35,6 +35,10 @@ pub(crate) struct Streams<'a> {
 
 impl Workshop {
     pub(super) fn new(set: &EvalSet, options: &WorkOptions) -> Result<Self> {
+        // Commands need `sh`, links and process groups. A case that lacked one would seem to have failed.
+        if cfg!(windows) {
+            return Err(Error::Refused("cases run only on Linux and macOS; on Windows, use WSL".to_owned()));
+        }
         let origins = Mutex::new(Origins::new(&std::path::absolute(set.path())?.with_file_name("")));
         let container = options.container.as_ref().map(|image| Container::find(image, &options.variables));
         Ok(Self { origins, container: container.transpose()?, options: options.clone(), stop: AtomicBool::new(false) })

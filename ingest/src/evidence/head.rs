@@ -143,6 +143,11 @@ impl Head {
         }
     }
 
+    /// Makes it a sub-agent of the session with this id, or with None a main session.
+    pub(crate) fn with_parent(self, parent: Option<String>) -> Self {
+        Self { role: if parent.is_some() { SessionRole::Subagent } else { SessionRole::Main }, parent, ..self }
+    }
+
     /// Whose session it is: as the person who ingests says, else as the log does, else by its folder.
     pub(crate) fn owner(&self) -> Option<&str> {
         let login = self.cwd.as_deref().and_then(home_user).filter(|login| !SHARED_LOGINS.contains(login));

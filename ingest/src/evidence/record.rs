@@ -194,6 +194,25 @@ impl Call {
     }
 }
 
+impl Usage {
+    /// The input that was read from the cache or written to it.
+    pub(crate) fn cached(self) -> i64 {
+        self.cache_read.unwrap_or(0) + self.cache_write.unwrap_or(0)
+    }
+
+    /// Makes the input whole, for a log that counts only its uncached part, as Anthropic does.
+    pub(crate) fn with_cache_in_input(self) -> Self {
+        Self { input: self.input.map(|uncached| uncached + self.cached()), ..self }
+    }
+}
+
+impl Response {
+    /// A response whose output count is final, if it has one.
+    pub(crate) fn new(usage: Usage, author: Arc<Author>) -> Self {
+        Self { usage, is_output_final: usage.output.is_some(), author, ..Self::default() }
+    }
+}
+
 impl Reply {
     /// A result with the agent's own error flag.
     pub(crate) fn flagged(is_error: bool) -> Self {

@@ -26,6 +26,7 @@ mod injected;
 mod inspect;
 mod json;
 mod kimi;
+mod local;
 mod loose;
 mod manual;
 mod mcp;
@@ -59,6 +60,7 @@ pub(crate) use self::benchmark::{is_side_file, is_unfinished_trial, tie_to_trial
 pub(crate) use self::claude_code::PLAN_OPENING;
 pub(crate) use self::inspect::without_nan;
 use self::json::Shape;
+pub use self::local::{LocalAgent, agent_variables, local_agents};
 pub use self::manual::source_tables;
 pub(crate) use self::paths::is_database;
 pub(crate) use self::unreadable::Unreadable;

@@ -23,7 +23,7 @@ fn in_project(path: &str) -> PathBuf {
 
 #[test]
 fn the_reference_tables_of_sources_are_current() {
-    let path = in_project("docs/sources.md");
+    let path = in_project("docs/reference/sources.md");
     let found = fs::read_to_string(&path).unwrap().replace("\r\n", "\n");
     let (before, after) = (found.split_once(START).unwrap().0, found.split_once(END).unwrap().1);
     let page = format!("{before}{START}\n{}\n{END}{after}", source_tables());

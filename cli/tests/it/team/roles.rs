@@ -12,12 +12,12 @@ const API: [(&str, &str); 3] = [
     (
         "read",
         "/metrics /advice/prompts /metrics/{name} /ratios /regressions /compare /alerts /network /context /report /store \
-        /spend /runs /runs/diff /runs/grid /runs/{run}/quadrants /runs/{run}/score",
+        /report/spend /report/kept /report/data /spend /runs /activity /runs/diff /runs/grid /runs/{run}/quadrants /runs/{run}/score",
     ),
-    ("full", "/advice /advice/examples /anomalies /sessions /sessions/{id} /sql"),
+    ("full", "/advice /advice/examples /anomalies /sessions /sessions/{id} /sql /report/advice /metrics/{name}/worst"),
     (
         "whole store",
-        "/alerts/ack /alerts/undo /cases /advice/adopt /advice/dismiss /advice/reopen /cases/status /cases/set /cases/label /cases/remove /cases/export",
+        "/metrics/{name}/sql /alerts/ack /alerts/undo /cases /advice/adopt /advice/dismiss /advice/reopen /cases/status /cases/set /cases/label /cases/remove /cases/restore /cases/export",
     ),
 ];
 const OTHERS: [(Method, &str, &str); 14] = [

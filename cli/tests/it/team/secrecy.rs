@@ -59,6 +59,7 @@ async fn questions(served: &Served<'_>, token: &str) -> Vec<String> {
     let routes = served.api_routes(token).await.into_iter().filter(|route| route.0 == Method::GET);
     let ask = |path: String| match path.strip_prefix("/api/v1/").unwrap() {
         "metrics/{name}" => "metrics/forbidden_command_rate?by=project,user,model,session".to_owned(),
+        "metrics/{name}/worst" => "metrics/tool_failure_rate/worst?where=kind=edit".to_owned(),
         "compare" => "compare?from=kind=edit&to=kind=shell".to_owned(),
         "runs/diff" => "runs/diff?a=shop-run&b=shop-run".to_owned(),
         other => other.replace("{run}", "shop-run").replace("{id}", &session("shop").log.id),

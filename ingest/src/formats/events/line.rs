@@ -1,4 +1,4 @@
-//! One line of an event log. `docs/events.schema.json` describes the same fields and words.
+//! One line of an event log. `docs/reference/events.schema.json` describes the same fields and words.
 
 use itertools::Itertools;
 use serde_json::Value;

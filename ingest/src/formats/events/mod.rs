@@ -1,4 +1,4 @@
-//! Tracewheel's own format, for a team's own agent: one event a line. `docs/own-agent.md` specifies it.
+//! Tracewheel's own format, for a team's own agent: one event a line. `docs/reference/telemetry.md` specifies it.
 
 mod keys;
 mod line;
@@ -26,7 +26,7 @@ static EVENTS: Format = Format {
     name: "Tracewheel events",
     channel: Channel::File,
     shows: Shows::ALL,
-    holds: Holds::sampled("Whatever [your own agent](own-agent.md) does not send"),
+    holds: Holds::sampled("Whatever [your own agent](telemetry.md#your-own-events) does not send"),
     // Less than a valid line is enough, so that an emitter's mistake is named.
     recognises: |shape, _| {
         let names_kind = |field| shape.get::<Str>(field).is_some_and(|kind| choose("kind", &kind, KINDS).is_ok());

@@ -12,8 +12,8 @@ use crate::formats::scratch::{read, read_with, totals};
 const FIRST: &str = include_str!("../../../../samples/logs/own-agent/team/events-1.jsonl");
 const SECOND: &str = include_str!("../../../../samples/logs/own-agent/team/events-2.jsonl");
 const RUNS: &str = include_str!("../../../../samples/logs/own-agent/runs/events.jsonl");
-const SCHEMA: &str = include_str!("../../../../docs/events.schema.json");
-const GUIDE: &str = include_str!("../../../../docs/own-agent.md");
+const SCHEMA: &str = include_str!("../../../../docs/reference/events.schema.json");
+const GUIDE: &str = include_str!("../../../../docs/reference/settings.md");
 
 /// One session's events, all in the same second.
 fn log(events: &[&str]) -> String {

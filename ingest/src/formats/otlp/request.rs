@@ -16,8 +16,9 @@ pub(crate) static FORMAT: Format = Format {
     channel: Channel::Otlp,
     shows: Shows::NOTHING,
     holds: Holds::real(
-        "Cache counts in some [dialects](otlp.md); arguments and results unless content is captured. From Claude Code, \
-        failed edits and malformed calls, so such a session stays out of the failure, retry and invalid-call metrics",
+        "Cache counts in some [dialects](telemetry.md#opentelemetry); arguments and results unless content is \
+        captured. From Claude Code, failed edits and malformed calls, so such a session stays out of the failure, \
+        retry and invalid-call metrics",
     ),
     recognises: |shape, _| !shape.is_array && REQUEST_FIELDS.iter().any(|field| shape.has(field)),
     adapter: Adapter::Documents(read_request),
