@@ -15,7 +15,7 @@ use crate::detector::{Detector, Lacking, Period};
 use crate::{Result, View};
 
 /// The sessions that are read at once. Their observations take about 2 KB each.
-const SESSIONS_AT_ONCE: u32 = 100_000;
+const SESSIONS_AT_ONCE: u32 = 120_000;
 /// A segment is read once for each read that it reaches into, so a larger store has larger reads instead of more.
 const MOST_READS: f64 = 13.0;
 

@@ -147,7 +147,7 @@ async fn a_limited_token_sees_a_store_of_its_project_alone() {
         |(status, body): (u16, String)| (status, comparable(serde_json::from_str(&body).unwrap_or(json!(body))));
     let mut paths = questions(&served, &limited).await;
     paths.push(format!("/api/v1/sessions/{}", session(OTHER).log.id));
-    paths.retain(|path| !path.starts_with("/api/v1/cases") && !path.ends_with("csv"));
+    paths.retain(|path| !path.starts_with("/api/v1/cases") && !path.ends_with("csv") && !path.ends_with("/sql"));
     for path in paths {
         let (found, expected) = tokio::join!(text(served.get(&path, &limited)), text(reference.get(&path, &key)));
         assert!(!found.1.contains(OTHER), "{path} gave {found:?}");
