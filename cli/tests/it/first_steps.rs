@@ -75,7 +75,7 @@ fn only_the_first_ingest_ends_with_what_the_logs_show() {
     let text = scratch.printed("table", &["ingest", "logs"]);
     let total = scratch.run(&["spend"])["summary"]["total_usd"].as_f64().unwrap();
     assert!((total - 22.0).abs() < 1e-9, "{total}");
-    for part in ["$22 at list prices", "100% of that went to atlas.", "In 4 (40%) of the 10 finished turns"] {
+    for part in ["$22 at list prices", "100% of that went to atlas.", "In 4 (40%) of the 10 uninterrupted turns"] {
         assert!(flowing(&text).contains(part), "{part}\n{text}");
     }
     assert_eq!(offered(&text), ["report"]);
