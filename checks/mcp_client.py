@@ -22,7 +22,7 @@ from support.product import COMMAND_TIMEOUT_SECONDS, Product, ProductError, Row,
 MOST_BYTES = 24_000
 MONDAY = datetime(2026, 3, 2, 9, tzinfo=UTC)
 WEEKS = ("2026-W10", "2026-W11")
-# Each is in one place of every transcript, and in nothing else.
+# Each is in every transcript, and in nothing else.
 PRIVATE = {"prompt": "walrus", "command": "narwhal", "path": "pangolin", "output": "axolotl", "folder": "quokka"}
 # A million input tokens cost a dollar, so each response costs ten cents.
 SETTINGS = """\
@@ -40,13 +40,14 @@ WRITES = ("alerts_ack", "advice_adopt", "advice_dismiss", "cases_label", "cases_
 
 
 def write_session(folder: Path, number: int, week: int, project: str, model: str) -> None:
-    """A prompt, and then a failing command, a read and an edit, over and over."""
+    """A prompt, and then a failing command, a read, an edit and a garbled call, over and over."""
     session, cwd = str(uuid.UUID(int=number + 1, version=4)), f"/home/dev/{PRIVATE['folder']}/{project}"
     path = f"{cwd}/{PRIVATE['path']}.py"
     tools: list[tuple[str, Row]] = [
         ("Bash", {"command": f"{PRIVATE['command']} --check"}),
         ("Read", {"file_path": path}),
         ("Edit", {"file_path": path, "old_string": "total = 1", "new_string": "total = 2"}),
+        (f'Bash" ><parameter name="command">{PRIVATE["command"]} {path}', {}),
     ]
     messages: list[Row] = [{"role": "user", "content": f"Fix the {PRIVATE['prompt']} total."}]
     for call in range(CALLS):
@@ -54,8 +55,8 @@ def write_session(folder: Path, number: int, week: int, project: str, model: str
         use = {"type": "tool_use", "id": call_id, "name": name, "input": arguments}
         usage = {"input_tokens": 100_000, "cache_read_input_tokens": 0, "output_tokens": 90}
         response = {"id": f"msg_{number}_{call}", "model": model, "stop_reason": "tool_use", "usage": usage}
-        output = f"{PRIVATE['output']} {call}\n" * 300
-        result = {"type": "tool_result", "tool_use_id": call_id, "content": output, "is_error": name == "Bash"}
+        output = f"{PRIVATE['output']} {call}\n" * 300 if arguments else f"Error: No such tool available: {name}"
+        result = {"type": "tool_result", "tool_use_id": call_id, "content": output, "is_error": "Bash" in name}
         messages += [{"role": "assistant", "content": [use], **response}, {"role": "user", "content": [result]}]
     with (folder / f"{session}.jsonl").open("w") as log:
         for step, message in enumerate(messages):
@@ -148,6 +149,8 @@ async def check_why_spend_rose(client: Client, product: Product) -> None:
     require(math.isclose(spent["summary"]["total_usd"], printed["summary"]["total_usd"]), "the totals differ")
     require(spent["warnings"] == printed["warnings"] and "nova is unpriced" in str(spent), "a warning was lost")
 
+    told = str((await ask(client, "report_spend", week=WEEKS[1]))["rows"])
+    require("$15 at list prices, for 6 prompts" in told and "up 150% from $6.00" in told, told)
     turns = (await ask(client, "metric", name="cost_per_turn_usd", by=["week"]))["rows"]
     found = [(row["denominator"] + row["left_out"], row["value"]) for row in turns]
     require(found == [(2, SESSION_USD), (6, SESSION_USD)], f"the turns and their costs are {found}")

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use serde_json::{Value, json};
-use tracewheel_engine::{Answer, Record};
+use tracewheel_engine::{Answer, Record, dimension_names};
 
 /// Clients refuse or cut a result of 10,000 to 25,000 tokens, and figures take a token for every two or three bytes.
 pub(super) const MOST_BYTES: usize = 24_000;
@@ -10,13 +10,14 @@ pub(super) const MOST_BYTES: usize = 24_000;
 const SPARE_BYTES: usize = 1_000;
 const LONGEST_TEXT_BYTES: usize = 2_000;
 
-/// With no names, all are kept.
+/// With no names, all are kept. So are the labels of a group, without which its figures would be anybody's.
 pub(super) fn keep_columns(answer: &mut Answer, names: &[String]) -> Result<(), String> {
     let Some(first) = answer.rows.first().filter(|_| !names.is_empty()) else { return Ok(()) };
     if let Some(unknown) = names.iter().find(|name| answer.rows.iter().all(|row| !row.contains_key(name.as_str()))) {
         return Err(format!("no column is named `{unknown}`; there are: {}", first.keys().join(", ")));
     }
-    answer.rows.iter_mut().for_each(|row| row.retain(|name, _| names.contains(name)));
+    let is_label = |name: &str| name.starts_with("tag.") || dimension_names().any(|label| label == name);
+    answer.rows.iter_mut().for_each(|row| row.retain(|name, _| names.contains(name) || is_label(name)));
     Ok(())
 }
 
@@ -134,11 +135,11 @@ mod tests {
     }
 
     #[test]
-    fn a_mistyped_column_is_refused() {
-        let mut table = answer(vec![json!({"week": "2026-W01", "usd": 1})], json!({}));
+    fn a_mistyped_column_is_refused_and_a_label_stays() {
+        let mut table = answer(vec![json!({"week": "2026-W01", "usd": 1, "share": 1})], json!({}));
         let refusal = keep_columns(&mut table, &["cost".to_owned()]).unwrap_err();
-        assert_eq!(refusal, "no column is named `cost`; there are: week, usd");
+        assert_eq!(refusal, "no column is named `cost`; there are: week, usd, share");
         keep_columns(&mut table, &["usd".to_owned()]).unwrap();
-        assert_eq!(json!(table.rows), json!([{"usd": 1}]));
+        assert_eq!(json!(table.rows), json!([{"week": "2026-W01", "usd": 1}]));
     }
 }

@@ -90,7 +90,7 @@ struct Tools {
 
 fn tool(question: &Question) -> Tool {
     let mut arguments = question.arguments();
-    let about = "Only these fields of each row, so that more rows fit.";
+    let about = "Only these fields of each row, and its labels, so that more rows fit.";
     arguments.insert(COLUMNS.to_owned(), json!({"type": "array", "items": {"type": "string"}, "description": about}));
     let schema = Record::from_iter([
         ("type".to_owned(), json!("object")),
