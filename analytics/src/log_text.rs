@@ -3,6 +3,8 @@
 /// The default takes every text as it is, and finds nothing in a call.
 #[derive(Clone, Copy, Debug)]
 pub struct LogText {
+    /// A prompt without what the person's tools put around it. It may be empty.
+    pub own_words: fn(&str) -> &str,
     /// What a person typed in a prompt. None for a slash command, a plan or an issue.
     pub typed_words: fn(&str) -> Option<&str>,
     /// What a person gave as the reason for a refusal, from the call's result.
@@ -15,7 +17,13 @@ pub struct LogText {
 
 impl Default for LogText {
     fn default() -> Self {
-        Self { typed_words: whole, refusal_reason: nothing, hook_message: nothing, command_line: |_| None }
+        Self {
+            own_words: str::trim,
+            typed_words: whole,
+            refusal_reason: nothing,
+            hook_message: nothing,
+            command_line: |_| None,
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! The list of sessions, newest first.
 
+use serde_json::Value;
 use tracewheel_queries::views;
 
 use crate::slice::Selection;
@@ -7,6 +8,7 @@ use crate::{Answer, Result, Slice, View, record};
 
 /// How many are listed unless the user says.
 pub const SESSIONS_LISTED: usize = 50;
+const PROMPT_CHARACTERS: usize = 300;
 
 impl View {
     /// `search` is text in a prompt, in any letter case, or the beginning of a session's id. Each row then has what
@@ -37,6 +39,12 @@ impl View {
             listed = format!("with listed as ({listed}),\n{}", views::SESSION_MATCHES.replace("$search", text));
         }
         let mut answer = self.answer(&listed, &selection.parameters).await?;
+        for row in &mut answer.rows {
+            if let Some(Value::String(prompt)) = row.get_mut("prompt") {
+                let words = (self.settings.log_text.own_words)(prompt.as_str());
+                *prompt = words.chars().take(PROMPT_CHARACTERS).collect::<String>();
+            }
+        }
         let count = self.answer(&format!("select count(*) as sessions from ({found})"), &selection.parameters).await?;
         answer.summary = record! {"total_rows": count.rows.first().map(|row| &row["sessions"])};
         Ok(answer)

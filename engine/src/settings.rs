@@ -182,6 +182,7 @@ impl Settings {
             scope: self.scope.clone(),
             memory: self.memory.clone(),
             log_text: tracewheel_analytics::LogText {
+                own_words: tracewheel_ingest::own_words,
                 typed_words: tracewheel_ingest::typed_words,
                 refusal_reason: tracewheel_ingest::refusal_reason,
                 hook_message: tracewheel_ingest::hook_message,

@@ -1,4 +1,5 @@
--- The sessions of `chosen`, each with its failed calls and the beginning of its first prompt.
+-- The sessions of `chosen`, each with its failed calls and the beginning of its first prompt. That is long enough to
+-- reach past a tool's preamble. A command that began no turn, such as `/clear`, gives way to any prompt that did.
 failures as (
     select root_session_id, count(error_class) as failed_calls
     from call_facts
@@ -7,7 +8,7 @@ failures as (
 ),
 
 prompts as (
-    select session_id, first_value(left(text, 300) order by seq) as prompt
+    select session_id, first_value(left(text, 32768) order by turn_id is null, seq) as prompt
     from messages
     where role = 'user' and root_session_id in (select session_id from chosen)
     group by session_id

@@ -88,7 +88,7 @@ impl Steps {
 
         let mut columns = view.columns(views::REPLAY).await?;
         columns.retain(|name| name != IS_USAGE);
-        columns.extend(["parent_session_id", "depth"].map(str::to_owned));
+        columns.extend(["parent_session_id", "depth", "own_words"].map(str::to_owned));
         let parts = Part::all(&view.batches(views::REPLAY_OUTLINE, &parameters).await?).into_iter();
         let about = Answer { summary, columns, ..Answer::default() };
         let (batches, usage) = Default::default();
@@ -128,13 +128,22 @@ impl Steps {
             let parent = text(step, "session_id").and_then(parent_of);
             let depth = std::iter::successors(parent, |id| parent_of(id)).take(self.parents.len()).count();
             let marks: Value = text(step, "marks").unwrap_or_default().split_whitespace().collect();
+            let own_words = json!(self.own_words(step));
             step.extend([
                 ("parent_session_id".to_owned(), json!(parent)),
                 ("marks".to_owned(), marks),
                 ("depth".to_owned(), json!(depth)),
+                ("own_words".to_owned(), own_words),
             ]);
         }
         steps
+    }
+
+    /// `None` unless the step is a prompt that a tool has put something around.
+    fn own_words<'a>(&self, step: &'a Record) -> Option<&'a str> {
+        let prompt = text(step, "text").filter(|_| text(step, "step") == Some("prompt"))?;
+        let words = (self.view.settings.log_text.own_words)(prompt);
+        (words != prompt.trim()).then_some(words)
     }
 }
 

@@ -7,6 +7,7 @@ use super::cells::{count, counted, day, plain, raw};
 use super::{Column, Page, Printer, field, with_warnings, write_out};
 use crate::flags::Format;
 
+const TITLE_WIDTH: usize = 60;
 const SHORT_LINES: usize = 4;
 const SHORT_WIDTH: usize = 160;
 /// A turn with more text than this goes on in another paragraph.
@@ -14,8 +15,6 @@ const PARAGRAPH_BYTES: usize = 1 << 20;
 
 impl Printer {
     pub(crate) fn sessions(self, answer: &Answer) -> Result<()> {
-        let first_words =
-            |row: &Record| raw(field(row, "prompt")).lines().next().unwrap_or_default().chars().take(60).collect();
         let is_search = answer.columns.iter().any(|name| name == "match");
         let columns = [
             Column::text("session_id"),
@@ -95,6 +94,16 @@ impl Printer {
     }
 }
 
+fn first_words(row: &Record) -> String {
+    match field(row, "prompt").as_str() {
+        Some("") => "(nothing typed)".to_owned(),
+        prompt => {
+            let words: Vec<&str> = prompt.unwrap_or_default().split_whitespace().collect();
+            words.join(" ").chars().take(TITLE_WIDTH).collect()
+        }
+    }
+}
+
 /// Each of its lines ends in a line break.
 fn end_paragraph(page: &mut Page, paragraph: &mut String) {
     if let Some(lines) = std::mem::take(paragraph).strip_suffix('\n') {
@@ -137,6 +146,7 @@ fn step(row: &Record, pointer: &str, is_full: bool) -> String {
         }
         "event" => (format!("({})", format!("{} {}", text("kind"), text("text")).trim()), Vec::new()),
         "total" => (total(row), Vec::new()),
+        "prompt" if !is_full && !text("own_words").is_empty() => ("Prompt".to_owned(), vec![text("own_words")]),
         "prompt" => ("Prompt".to_owned(), vec![text("text")]),
         _ => ("Response".to_owned(), vec![text("text")]),
     };

@@ -84,3 +84,17 @@ fn a_search_says_what_it_found() {
     assert!(scratch.printed("table", &["sessions", "vat"]).contains("VAT"));
     assert_eq!(fields(&scratch.run(&["sessions", &id[..8]])["rows"][0], "matched_in match"), json!(["id", id]));
 }
+
+#[test]
+fn a_title_is_the_persons_words_without_a_tools_preamble() {
+    let prompt = format!("<editor_notes>{}</editor_notes>\n\nMend the tax:\n\nit is doubled.", "Be brief. ".repeat(50));
+    let log = events::session("shop", [json!({"kind": "prompt", "text": prompt}), events::response(100, 0, 10)]);
+    let id = log.id.clone();
+    let scratch = Scratch::with([log]);
+
+    let words = "Mend the tax:\n\nit is doubled.";
+    assert_eq!(scratch.run(&["sessions"])["rows"][0]["prompt"], words);
+    assert!(scratch.printed("table", &["sessions"]).contains("Mend the tax: it is doubled."));
+    assert_eq!(fields(&scratch.run(&["show", &id])["rows"][0], "text own_words"), json!([prompt, words]));
+    assert!(!scratch.printed("table", &["show", &id]).contains("Be brief."));
+}
