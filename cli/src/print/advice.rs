@@ -22,7 +22,9 @@ impl Printer {
             }
             adopted(page, answer);
             let said = rows_in(&answer.summary, "already_said").count();
-            let crowded_out = field(&answer.summary, "crowded_out").as_u64().unwrap_or(0) as usize;
+            let number = |name: &str| field(&answer.summary, name).as_u64().unwrap_or(0) as usize;
+            // A warning counts what the limit cut off, and `--all` would only add to that.
+            let crowded_out = if number("total_rows") > answer.rows.len() { 0 } else { number("crowded_out") };
             let left_out = [
                 (said, "that the instructions say already"),
                 (rows_in(&answer.summary, "dismissed").count(), "dismissed"),
