@@ -209,6 +209,8 @@ export interface Figures {
   low: number | null;
   high: number | null;
   mix: number | null;
+  /** Why the two figures do not show a clear change. */
+  caveat: string | null;
   sessions_before: number;
   sessions: number;
   /** In a decision, what a clear difference may be due to instead of the model. */

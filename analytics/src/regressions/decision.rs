@@ -32,7 +32,7 @@ pub(crate) struct Decision {
     pub(crate) sentence: String,
     measures: Vec<Measured>,
     also_changed: Vec<AlsoChanged>,
-    /// Whole sentences, on what a measure lacks.
+    /// Whole sentences, on what a measure lacks or its figures hide.
     gaps: Vec<String>,
     /// What a month of both models' recent work would cost on the second, less what it would on the first.
     monthly_usd: Option<f64>,
@@ -90,6 +90,7 @@ impl View {
                     figures.title
                 ));
             }
+            gaps.extend(figures.caveat.as_ref().map(|caveat| format!("{}: {caveat}", figures.title)));
             let withheld_for = rival(loaded, figures, &changed, sessions);
             measures.push(Measured { measure, figures: figures.clone(), withheld_for });
         }

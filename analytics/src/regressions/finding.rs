@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde::Serialize;
 use serde_json::json;
 
+use super::caveat::caveat;
 use crate::aggregate::steps;
 use crate::detector::{Blame, Comparison, Outcome, Scale, Verdict, totals};
 use crate::metric::Metric;
@@ -31,6 +32,8 @@ pub struct Figures {
     pub high: Option<f64>,
     /// The change that the workload alone would have made.
     pub mix: Option<f64>,
+    /// For a clear change that the two figures do not show, a sentence that says why.
+    pub caveat: Option<String>,
     pub sessions_before: usize,
     pub sessions: usize,
     pub sessions_needed: Option<usize>,
@@ -65,6 +68,12 @@ impl Figures {
         let (after_low, after_high) = after.interval(&metric.unit).unzip();
         let is_higher_worse = metric.worse.as_deref() != Some("lower");
         let Outcome { verdict, effect, mix, detectable, sessions, sessions_needed } = *outcome;
+        let compared = typical_before.zip(typical_after).or(before.value().zip(after.value()));
+        let clear = effect.filter(|_| matches!(verdict, Verdict::Regressed | Verdict::Improved));
+        let caveat = compared.zip(clear).and_then(|((before, after), effect)| {
+            let has_models = sides.rows.iter().any(|side| !side.iter().map(|one| one.model).all_equal());
+            caveat([before, after], effect.log, mix, if has_models { "mix of work and models" } else { "workload" })
+        });
         Self {
             metric: metric.name.clone(),
             kind: kind.map(str::to_owned),
@@ -79,6 +88,7 @@ impl Figures {
             low: effect.map(|effect| effect.low.exp_m1()),
             high: effect.map(|effect| effect.high.exp_m1()),
             mix: mix.map(f64::exp_m1),
+            caveat,
             sessions_before: sessions[0],
             sessions: sessions[1],
             sessions_needed,

@@ -8,6 +8,7 @@ mod agents_own;
 mod arrivals;
 mod baseline;
 mod causes;
+mod caveat;
 mod checkpoints;
 mod choice;
 mod compare;

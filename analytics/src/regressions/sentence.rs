@@ -23,7 +23,10 @@ fn rounded(value: f64) -> String {
 impl Figures {
     pub(crate) fn shown(&self, value: f64) -> String {
         match &*self.unit {
-            "rate" => format!("{:.*}%", if value > 0.0 && value < 0.001 { 3 } else { 1 }, 100.0 * value),
+            "rate" if value > 0.0 && value < 0.00995 => {
+                format!("{:.*}%", if value < 0.001 { 3 } else { 2 }, 100.0 * value)
+            }
+            "rate" => format!("{:.1}%", 100.0 * value),
             "usd" if value > 0.0 && value < 0.1 => format!("${:0<4}", rounded(value).trim_end_matches('0')),
             "usd" => format!("${value:.2}"),
             unit @ ("tokens" | "ms" | "minutes") => format!("{} {unit}", rounded(value)),
@@ -58,6 +61,7 @@ impl Figures {
             let what = if whose.starts_with(FOR_ALL) { "mix of work and models" } else { "workload" };
             text += &format!(" The {what} changed, and accounts for {}.", signed(mix));
         }
+        text.extend(self.caveat.as_ref().map(|caveat| format!(" {caveat}")));
         text
     }
 

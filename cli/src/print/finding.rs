@@ -61,11 +61,32 @@ pub(super) fn tell(page: &mut Page, row: &Record) {
     page.lines(&(plain(field(row, "sentence")) + &note + &commands));
 }
 
+/// Why the figures in a table hide some of its rows' changes. A row that is told says so itself.
+pub(super) fn caveats<'a>(page: &mut Page, rows: impl IntoIterator<Item = &'a Record>) {
+    let line = |row: &Record| {
+        let caveat = field(row, "caveat").as_str()?;
+        let whose = ["model", "to"].into_iter().find_map(|key| field(row, key).as_str()).unwrap_or_default();
+        Some(format!("{} for {whose}: {caveat}", name(row)))
+    };
+    let lines: Vec<String> = rows.into_iter().filter_map(line).collect();
+    if !lines.is_empty() {
+        page.lines(&lines.join("\n"));
+    }
+}
+
+/// One side's figure. A small rate has more digits, or a clear change would stand beside two that look equal.
+pub(super) fn shown(row: &Record, side: &str, is_typical: bool) -> String {
+    let value = if is_typical { field(row, &format!("typical_{side}")) } else { field(row, side) };
+    match value.as_f64() {
+        Some(rate) if field(row, "unit") == "rate" && (0.000005..0.00995).contains(&rate) => {
+            format!("{:.*}%", if rate < 0.001 { 3 } else { 2 }, 100.0 * rate)
+        }
+        _ => in_unit(field(row, "unit"))(value),
+    }
+}
+
 pub(super) fn figure(side: &'static str) -> Column<'static> {
-    Column::new(side, move |row| {
-        let typical = Some(field(row, &format!("typical_{side}"))).filter(|_| !average(row).is_empty());
-        in_unit(field(row, "unit"))(typical.unwrap_or(field(row, side)))
-    })
+    Column::new(side, move |row| shown(row, side, !average(row).is_empty()))
 }
 
 pub(super) fn columns(labels: &[&'static str]) -> Vec<Column<'static>> {
@@ -85,4 +106,19 @@ pub(super) fn columns(labels: &[&'static str]) -> Vec<Column<'static>> {
         }))
         .chain(figures)
         .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn small_rates_keep_the_digits_that_tell_them_apart() {
+        for (rate, expected) in [(0.0, "0.0%"), (0.0008, "0.080%"), (0.00136, "0.14%"), (0.042, "4.2%")] {
+            let row = json!({"unit": "rate", "after": rate});
+            assert_eq!(shown(row.as_object().unwrap(), "after", false), expected);
+        }
+    }
 }

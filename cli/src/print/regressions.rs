@@ -5,7 +5,7 @@ use itertools::Itertools;
 use tracewheel_engine::{Answer, Record};
 
 use super::cells::{count, plain, raw};
-use super::finding::{columns, has_verdict, is_worth_a_line, signed, tell, verdict_counts};
+use super::finding::{caveats, columns, has_verdict, is_worth_a_line, signed, tell, verdict_counts};
 use super::{Column, Page, Printer, field, rows_in};
 
 /// The figures listed where there is too little data. Each model has some forty.
@@ -33,7 +33,8 @@ pub(super) fn findings(page: &mut Page, answer: &Answer) {
         let members = answer.rows.iter().filter(|row| field(row, "incident") == field(first, "incident"));
         page.heading(&format!("Incident {}", plain(field(first, "incident"))));
         tell(page, first);
-        page.table(&columns(&["model", "id"]), members);
+        page.table(&columns(&["model", "id"]), members.clone());
+        caveats(page, members.skip(1));
     }
     for (verdict, title) in [("mix_shift", "Workload shifts"), ("improved", "Improved")] {
         let mut rows = answer.rows.iter().filter(|row| has_verdict(row, verdict)).peekable();
@@ -41,7 +42,8 @@ pub(super) fn findings(page: &mut Page, answer: &Answer) {
             page.heading(title);
             let has_rival = |row: &&Record| rows_in(row, "changed").next().is_some();
             rows.clone().find(has_rival).inspect(|row| tell(page, row));
-            page.table(&columns(&["model"]), rows);
+            page.table(&columns(&["model"]), rows.clone());
+            caveats(page, rows);
         }
     }
     for limit in rows_in(&answer.summary, "limits").filter(|limit| field(limit, "is_broken") == true) {

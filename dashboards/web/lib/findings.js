@@ -77,6 +77,7 @@ export function gist(finding) {
     finding.change !== null &&
       `${change(1 + finding.change)} on like work${began ? `, since about ${calendarDay(began)}` : ""}.`,
     finding.verdict === "mix_shift" && mix !== null && `The workload accounts for ${change(1 + mix)}.`,
+    finding.caveat,
     cause && `The main cause is “${cause.value.replaceAll("_", " ")}”.`,
     rival
       ? `A new ${rival.dimension.replace(/[_.]/, " ")} came with it, and may be the cause.`
