@@ -33,7 +33,10 @@ impl Printer {
             page.heading("Turns by cause");
             let fix = Column::text("usual_fix").titled("usually fixed in");
             page.table(&[Column::text("cause"), Column::figure("turns", count), fix], causes.iter().copied());
-            page.heading(&format!("The latest {} weeks", weeks.len().min(WEEKS_SHOWN)));
+            page.heading(&match weeks.len().min(WEEKS_SHOWN) {
+                1 => "The latest week".to_owned(),
+                shown => format!("The latest {shown} weeks"),
+            });
             page.table(&weekly, weeks.values().skip(weeks.len().saturating_sub(WEEKS_SHOWN)));
             page.lines("Read one with `tracewheel show ID`, and keep it with `tracewheel cases add ID`.");
         })

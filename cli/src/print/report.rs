@@ -1,5 +1,7 @@
 //! The layout of `report`.
 
+use std::io::{self, IsTerminal};
+
 use anyhow::Result;
 use serde_json::Value;
 use tracewheel_engine::{Answer, Brief, Record, wrapped};
@@ -18,7 +20,8 @@ impl Printer {
 
     fn lay_out_brief(self, page: &mut Page, brief: &Brief, is_demo: bool) {
         page.heading(&brief.title);
-        if is_demo {
+        // A report that is passed on must carry the notice. A terminal has had it when the store was opened.
+        if is_demo && !(io::stdout().is_terminal() && io::stderr().is_terminal()) {
             page.lines(DEMO_NOTICE);
         }
         for section in &brief.sections {
