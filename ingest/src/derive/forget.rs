@@ -12,7 +12,6 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::derived::Derived;
 use crate::evidence::{Head, Log, Record, Stored};
-use crate::meaning::home_user;
 use crate::{Logs, hash_all};
 
 /// Starts what a fork says in place of a forgotten session's id. The id's tombstone follows.
@@ -41,7 +40,7 @@ fn of_key(session: u64, record: &Record) -> u64 {
 fn user_of<'a>(heads: &[&'a Head]) -> Option<&'a str> {
     let labelled = heads.iter().find_map(|head| head.labels.user.as_deref());
     let logged = || heads.iter().find_map(|head| head.user.as_deref());
-    labelled.or_else(logged).or_else(|| home_user(heads.first()?.cwd.as_deref()?))
+    labelled.or_else(logged).or_else(|| heads.first().copied()?.login())
 }
 
 impl FromIterator<Tombstone> for Tombstones {
@@ -170,4 +169,25 @@ fn reached<'a>(start: &BTreeSet<String>, next: impl Fn(&str) -> Option<&'a BTree
         }
     }
     seen
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn forgetting_a_shared_login_spares_the_sessions_that_show_no_user() {
+        let mut logs = Logs::default();
+        let sessions =
+            [("named", Some("ubuntu"), "/srv"), ("nobodys", None, "/home/ubuntu/a"), ("own", None, "/home/ana/a")];
+        for (id, user, cwd) in sessions {
+            let (user, cwd) = (user.map(str::to_owned), Some(cwd.to_owned()));
+            logs.insert(Log { head: Head { id: id.to_owned(), user, cwd, ..Head::default() }, records: Vec::new() });
+        }
+        let mut tombstones = Tombstones::default();
+        tombstones.add_user("ubuntu");
+        tombstones.add_user("ana");
+        tombstones.erase(&mut logs);
+        assert_eq!(logs.session_ids().collect_vec(), ["nobodys"]);
+    }
 }

@@ -150,8 +150,12 @@ impl Head {
 
     /// Whose session it is: as the person who ingests says, else as the log does, else by its folder.
     pub(crate) fn owner(&self) -> Option<&str> {
-        let login = self.cwd.as_deref().and_then(home_user).filter(|login| !SHARED_LOGINS.contains(login));
-        self.labels.user.as_deref().or(self.user.as_deref()).or(login)
+        self.labels.user.as_deref().or(self.user.as_deref()).or_else(|| self.login())
+    }
+
+    /// The person in whose home folder it ran.
+    pub(crate) fn login(&self) -> Option<&str> {
+        self.cwd.as_deref().and_then(home_user).filter(|login| !SHARED_LOGINS.contains(login))
     }
 
     /// The commit at a prompt's time. A reflog only ever loses moves, so of two readings the later move holds.
