@@ -56,11 +56,12 @@ fn head(item: &Item) -> Result<Head, Unreadable> {
     })
 }
 
+/// As in its session files, thoughts are apart from the output, and what server-side tools added from the input.
 fn usage(item: &Item) -> Usage {
     let count = |name| item.attributes.count(&[name]);
     let reasoning = count("thoughts_token_count");
     Usage {
-        input: count("input_token_count"),
+        input: count("input_token_count").map(|prompt| prompt + count("tool_token_count").unwrap_or(0)),
         cache_read: count("cached_content_token_count"),
         output: count("output_token_count").map(|output| output + reasoning.unwrap_or(0)),
         reasoning,

@@ -52,6 +52,17 @@ fn gemini_cli_adds_thoughts_to_output_and_fails_a_nonzero_exit() {
     assert_eq!((&*rows.sessions[0].agent, rows.sessions[0].agent_version.as_deref()), ("gemini-cli", None));
 }
 
+#[test]
+fn gemini_cli_adds_what_server_side_tools_took_to_input() {
+    let attributes = json!({
+        "event.name": "gemini_cli.api_response", "session.id": "g1",
+        "input_token_count": 900, "tool_token_count": 100, "output_token_count": 30,
+    });
+    let record = json!({"timeUnixNano": 1_750_000_000_000_000_000_u64, "attributes": pairs(&attributes)});
+    let rows = rows([json!({"resourceLogs": [{"scopeLogs": [{"logRecords": [record]}]}]}).to_string()]);
+    assert_eq!(totals(&rows), [1, 0, 1, 1_000, 0, 30]);
+}
+
 /// The events of one Codex session, a minute apart.
 fn codex_rows(events: &[(&str, Value)]) -> Derived {
     let record = |(minute, (name, fields)): (u64, &(&str, Value))| {
