@@ -9,7 +9,13 @@ ELISION = "…"
 DEMO_NOTICE = "This is the demo: all of its data is synthetic."
 # What differs from run to run, or moves with the demo's dates. Later commands on the page may use these.
 NAMES = (r"twt_[\w…-]+", r"\b[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b", r"(?<![\w-])[0-9a-f]{10,}\b")
-TIMES = (r"\d{4}-\d\d-\d\d", r"\d{4}-W\d\d", r"\b\d\d?(?: [A-Z][a-z]+)? to \d\d? [A-Z][a-z]+", r"127\.0\.0\.1:\d+")
+TIMES = (
+    r"\d{4}-\d\d-\d\d",
+    r"\d{4}-W\d\d",
+    r"\b\d\d?(?: [A-Z][a-z]+)? to \d\d? [A-Z][a-z]+",
+    r"\b[A-Z][a-z]+day \d\d? [A-Z][a-z]+",
+    r"127\.0\.0\.1:\d+",
+)
 UNSTABLE = re.compile("|".join(f"({pattern})" for pattern in (*NAMES, *TIMES, ELISION)))
 
 
