@@ -103,17 +103,28 @@ fn summary(sums: &[Record]) -> Record {
     let whole = total(sums, "usd");
     let basis = |name: &str| total(sums, &format!("{name}_basis"));
     let waste = |name: &str| {
-        let usd = total(sums, name);
+        let usd = figure(sums, name);
         record! {"kind": name, "usd": usd, "share": share(&usd, &whole), "known_share": share(&basis(name), &whole)}
     };
     let mut summary = record! {"total_usd": whole};
-    summary.extend(FIGURES.map(|name| (name.to_owned(), total(sums, name))));
+    summary.extend(FIGURES.map(|name| (name.to_owned(), figure(sums, name))));
     summary.extend(record! {
-        "waste_share": share(&total(sums, "waste_usd"), &whole),
+        "waste_share": share(&figure(sums, "waste_usd"), &whole),
         "waste_basis_usd": Record::from_iter(WASTES.map(|(name, _)| (name.to_owned(), basis(name)))),
         "wastes": WASTES.map(|(name, _)| waste(name)),
     });
     summary
+}
+
+/// A total that is the same by any grouping. As in the query, finding no waste in under half of the spend shows nothing.
+fn figure(sums: &[Record], name: &str) -> Value {
+    let sum = total(sums, name);
+    let is_waste = name == "waste_usd" || WASTES.iter().any(|(kind, _)| *kind == name);
+    let dollars = |name: &str| total(sums, name).as_f64().unwrap_or_default();
+    if is_waste && sum.as_f64() == Some(0.0) && 2.0 * dollars(&format!("{name}_basis")) < dollars("usd") {
+        return Value::Null;
+    }
+    sum
 }
 
 fn share(part: &Value, whole: &Value) -> Value {
@@ -150,4 +161,19 @@ fn gaps(summary: &Record) -> Vec<String> {
         }
     }
     gaps
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_waste_in_a_small_group_says_nothing_of_the_whole() {
+        let unkept = |found: f64, traced: f64| {
+            let known = record! {"usd": traced, "unkept_usd": found, "unkept_usd_basis": traced};
+            let rest = record! {"usd": 10.0, "unkept_usd": Value::Null, "unkept_usd_basis": Value::Null};
+            figure(&[known, rest], "unkept_usd").as_f64()
+        };
+        assert_eq!([unkept(0.0, 9.0), unkept(0.0, 10.0), unkept(2.0, 9.0)], [None, Some(0.0), Some(2.0)]);
+    }
 }

@@ -27,5 +27,6 @@ select
     sum(case when invalid_call_usd is not null then usd end) as invalid_call_usd_basis,
     sum(case when pushback_usd is not null then usd end) as pushback_usd_basis,
     sum(case when unkept_usd is not null then usd end) as unkept_usd_basis,
+    sum(case when waste_usd is not null then usd end) as waste_usd_basis,
     count(warning) as warned_responses
 from $responses
