@@ -29,7 +29,7 @@ const region = (page, name) => page.getByRole("region", { name, exact: true });
 // In a week, each main model reads 1.32 million tokens and writes 12,000: $4.14 at $3 and $15 a million, and $6.90 at
 // $5 and $25. The helper's 240,000 and 2,400 cost $0.252 at $1 and $5.
 at("the week's spend leads to the cost of each model's own responses", "/", async (page) => {
-  assert.match(await region(page, "Spend").innerText(), /\$11\.29/);
+  assert.match(await region(page, "Spend").innerText(), /\$11 at list prices, for 24 prompts in 24 sessions/);
   await region(page, "Spend").getByRole("link").click();
   await region(page, "Waste and rework").waitFor();
   await settled(page);
@@ -40,12 +40,12 @@ at("the week's spend leads to the cost of each model's own responses", "/", asyn
 });
 
 const SIDES = `/?page=models&from=${PRICED.dear}&to=${PRICED.cheap}`;
-at("the decision ends in the sentence of `compare`, and a size shows its typical values", SIDES, async (page) => {
+at("the decision opens with the sentence of `compare`, and a size shows its typical values", SIDES, async (page) => {
   const sides = [`model=${PRICED.dear}`, `model=${PRICED.cheap}`];
   const { summary } = JSON.parse(await team.run("compare", ...sides, "--format", "json"));
   const shown = await region(page, "Decision").innerText();
-  assert.match(shown, /Cost per task\s+Better[^]*Switch to B/);
-  assert(shown.endsWith(summary.decision.sentence), shown);
+  assert.match(shown, /^Switch to B[^]*Cost per task\s+Better/);
+  assert(shown.includes(summary.decision.sentence), shown);
 
   await page.getByText("Every metric, worst first").click();
   await page.getByRole("button", { name: /^Show \d+ more/ }).click();
@@ -82,6 +82,15 @@ at("advice is pasted, replayed, adopted, judged, dismissed and reopened", "/?pag
     await page.getByRole("link", { name, exact: true }).click();
     await settled(page);
   }
+});
+
+test("a dismissal outlasts the server", async () => {
+  await team.restart();
+  await withPage(browser, team.asOwner, async (page) => {
+    await page.goto("/?page=advice");
+    await region(page, "Dismissed").getByText("It is in the image now").waitFor();
+    assert.equal(await region(page, "Proposals").getByRole("listitem", { name: "pnpm" }).count(), 0);
+  });
 });
 
 at("a case shows what verifying it found", "/?page=cases", async (page) => {

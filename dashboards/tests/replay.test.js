@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { changesOf } from "../web/pages/replay/edits.js";
 import { landing } from "../web/pages/replay/landing.js";
-import { outline } from "../web/pages/replay/outline.js";
+import { outline, wordsOf } from "../web/pages/replay/outline.js";
 
 /** @param {Partial<import("#work").Step>} fields */
 const step = (fields) =>
@@ -61,6 +61,24 @@ test("sub-agents that ran at once are each kept together", () => {
   );
   const shown = outline(steps).map((entry) => `${entry.step.session_id} ${entry.inside}`);
   assert.deepEqual(shown, ["main 0", "a 1", "a 0", "b 1", "b 0", "main 0"]);
+});
+
+test("only a turn's first prompt opens it, and is quoted without a tool's preamble", () => {
+  const entries = outline([
+    step({ step: "prompt", turn_id: null, text: "/clear" }),
+    step({ step: "prompt", text: "<tool_notes>Be brief.</tool_notes> Fix it", own_words: "Fix it" }),
+    step({ step: "prompt", text: "/context" }),
+    step({ step: "prompt", turn_id: "t2", text: "<system>See a.md</system>", own_words: "" }),
+  ]);
+  assert.deepEqual(
+    entries.map((entry) => [entry.opensTurn, entry.turn, wordsOf(entry.step)]),
+    [
+      [false, null, "/clear"],
+      [true, 1, "Fix it"],
+      [false, 1, "/context"],
+      [true, 2, "<system>See a.md</system>"],
+    ],
+  );
 });
 
 test("a link opens at what it names, and at a failure only if it names nothing", () => {

@@ -56,6 +56,8 @@ export interface Adopted extends Decided {
 
 export interface Decisions {
   total_rows: number;
+  /** Those that only `all` lists. */
+  crowded_out: number;
   /** The rows, as the block to paste. */
   markdown: string;
   adopted: Adopted[];

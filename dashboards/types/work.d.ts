@@ -14,6 +14,7 @@ export interface ListedSession {
   tool_calls: number | null;
   failed_calls: number | null;
   total_tokens: number | null;
+  /** Empty where a tool wrote all of it. */
   prompt: string | null;
   /** Only in the answer to a search. */
   matched_in?: "prompt" | "id";
@@ -70,6 +71,8 @@ export interface Step {
   /** Those of `paths` that were not deleted. */
   edited_paths: string[] | null;
   text: string | null;
+  /** What the person typed, in a prompt that a tool has put something around. It may be empty. */
+  own_words: string | null;
   result: string | null;
 }
 
@@ -147,7 +150,6 @@ type Tally = Record<"passed" | "failed" | "missing", number>;
 export interface SetStatus extends SetTotals {
   mix: { difficulty: string; cases: number; share: number | null; target: number }[];
   verified: number;
-  newest_age_days: number | null;
   latest_run: { run_id: string; open: Tally; blind: Tally } | null;
 }
 

@@ -22,6 +22,12 @@ export function SpendChart({ rows, hasKey }) {
   const weeks = weekSpan(priced);
   if (weeks.length < 2) return null;
   const models = [...new Set(priced.map(modelOf))];
+  // There are more models than colours, so one whose colour is taken bears its swatch's shape too.
+  const pattern = (/** @type {string} */ model, /** @type {string} */ color) => {
+    const { colour, shape } = styleOf(model);
+    if (models.find((other) => styleOf(other).colour === colour) === model) return undefined;
+    return { symbol: `path://${shape}`, color, dashArrayX: [[5, 3]], dashArrayY: [5, 3] };
+  };
   const line = (/** @type {Spend} */ row) =>
     html`<p>
       <span class="model"><${Swatch} ...${styleOf(modelOf(row))} /><span class="clip">${modelOf(row)}</span></span>
@@ -61,6 +67,7 @@ export function SpendChart({ rows, hasKey }) {
         stack: "spend",
         barMaxWidth: 36,
         color: paint(styleOf(model).colour),
+        itemStyle: { decal: pattern(model, paint("var(--surface)")) },
         emphasis: { disabled: true },
         data: weeks.map((week) => priced.find((row) => row.week === week && modelOf(row) === model)?.usd ?? null),
       })),

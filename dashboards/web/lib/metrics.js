@@ -1,5 +1,11 @@
 /** @import { Metric } from "#api" */
 
+/** It does not tell good work from bad, so it is shown only to a link that names it. */
+const UNLISTED = "trajectory_score";
+
+/** The metrics that a page offers. @param {Metric[]} metrics */
+export const offered = (metrics) => metrics.filter(({ name }) => name !== UNLISTED);
+
 /** The metrics of these names, in this order. @param {Metric[]} metrics @param {string[]} names */
 export const named = (metrics, names) => names.flatMap((name) => metrics.find((metric) => metric.name === name) ?? []);
 

@@ -21,6 +21,12 @@ export function navigate(changes) {
   dispatchEvent(new PopStateEvent("popstate"));
 }
 
+/** Changes the view and adds nothing to the history. @param {Changes} changes */
+export function replaceRoute(changes) {
+  history.replaceState(null, "", href(changes));
+  dispatchEvent(new PopStateEvent("popstate"));
+}
+
 export function useRoute() {
   const [search, setSearch] = useState(location.search);
   useEffect(() => {

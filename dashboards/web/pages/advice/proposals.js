@@ -22,8 +22,8 @@ const isOfLimit = (warning) => warning.startsWith("These are the first");
 
 /** @param {{ scope: import("../../lib/api.js").Query }} props */
 export function Proposals({ scope }) {
-  const [limit, setLimit] = useState(/** @type {number | null} */ (null));
-  const state = useAnswer(() => get("advice", limit ? [["limit", String(limit)], ...scope] : scope), [limit, scope]);
+  const [more, setMore] = useState(/** @type {Record<string, string>} */ ({}));
+  const state = useAnswer(() => get("advice", [...Object.entries(more), ...scope]), [more, scope]);
   const [news, setNews] = useState("");
   const list = useRef(/** @type {HTMLElement | null} */ (null));
   const mayDecide = useAllows("whole store");
@@ -36,10 +36,17 @@ export function Proposals({ scope }) {
     // The button that had the focus goes with its row.
     list.current?.focus({ preventScroll: true });
   };
+  const button = (/** @type {number} */ shown, /** @type {Decisions} */ { total_rows: total, crowded_out: alike }) => {
+    const [label, asked] =
+      total > shown
+        ? [`Show all ${count(total)}`, { ...more, limit: String(total) }]
+        : [alike > 0 && `Show ${count(alike)} more of the same sorts`, { all: "true", limit: String(total + alike) }];
+    return label && html`<button class="text-button table-more" onClick=${() => setMore(asked)}>${label}</button>`;
+  };
   const view = (/** @type {Answer<Advice, Decisions>} */ { rows, summary, warnings }) => {
     const item = (/** @type {Advice} */ row) =>
       html`<${Item} key=${row.id} row=${row} decide=${mayDecide ? decide : undefined} />`;
-    return html`<div class="pair uneven advice" inert=${state.isLoading}>
+    return html`<div class="pair uneven unstretched" inert=${state.isLoading}>
       <${Card}
         title="Proposals"
         note="The dearest first. Their costs are estimates and can overlap, so do not add them up."
@@ -51,12 +58,7 @@ export function Proposals({ scope }) {
               </ol>`
             : html`<${Empty} title="Nothing to advise"><p>No correction or failure that is still open recurs here.</p><//>`
         }
-        ${
-          summary.total_rows > rows.length &&
-          html`<button class="text-button table-more" onClick=${() => setLimit(summary.total_rows)}>
-            Show all ${count(summary.total_rows)}
-          </button>`
-        }
+        ${button(rows.length, summary)}
         <${Warnings} warnings=${warnings.filter((text) => !isOfLimit(text))} />
       <//>
       <div class="stack">

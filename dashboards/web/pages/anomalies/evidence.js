@@ -13,7 +13,7 @@ import { link } from "../../lib/route.js";
 import { Loaded } from "../../ui/states.js";
 import { Diff } from "../replay/diff.js";
 import { changesOf, isEdit, isSameFile, touches } from "../replay/edits.js";
-import { isPrompt, isTrouble, outline } from "../replay/outline.js";
+import { isTrouble, outline, wordsOf } from "../replay/outline.js";
 import { loadSession } from "../replay/page.js";
 import { Marks, StepRow } from "../replay/row.js";
 
@@ -77,7 +77,7 @@ function Calls({ calls, session }) {
 /** @param {Answer<Step, Session> & { turn: string | null, path: string | null }} props */
 function Turn({ rows, summary, turn, path }) {
   const entries = useMemo(() => outline(rows.filter((step) => step.turn_id === turn)), [rows, turn]);
-  const prompt = entries.find(({ step }) => isPrompt(step))?.step.text?.trim();
+  const prompt = wordsOf(entries.find(({ opensTurn }) => opensTurn)?.step);
   // These are the calls that the anomaly counts. One that failed or was denied edited nothing.
   const edits = entries.filter(({ step }) => path && step.edited_paths?.includes(path));
   const attempts = entries.filter(({ step }) => path && isEdit(step) && touches(step, path) && !step.paths?.length);

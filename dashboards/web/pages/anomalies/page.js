@@ -4,21 +4,23 @@
 /** @import { Anomaly } from "#work" */
 
 import { get, useAnswer } from "../../lib/api.js";
+import { useChoice } from "../../lib/chosen.js";
 import { withCode } from "../../lib/code.js";
 import { day, moment, words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toReplay } from "../../lib/links.js";
 import { modelOf } from "../../lib/models.js";
 import { link, navigate } from "../../lib/route.js";
+import { Choice } from "../../ui/choice.js";
+import { Facts } from "../../ui/facts.js";
+import { KeyHints, useKeys } from "../../ui/keys.js";
 import { Model } from "../../ui/model.js";
+import { Picker } from "../../ui/picker.js";
 import { Empty, Loaded, Warnings } from "../../ui/states.js";
 import { AddTurn } from "../cases/add.js";
 import { useEvalSet } from "../cases/eval-set.js";
 import { News } from "../cases/news.js";
 import { FilePath } from "../replay/diff.js";
-import { KeyHints, useKeys } from "../replay/keys.js";
-import { Choice, Facts, useChoice } from "../replay/parts.js";
-import { Picker } from "../replay/picker.js";
 import { Evidence } from "./evidence.js";
 
 const MAX_ROWS = 2000;

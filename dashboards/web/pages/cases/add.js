@@ -4,7 +4,7 @@
 import { words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { link } from "../../lib/route.js";
-import { useKeys } from "../replay/keys.js";
+import { useKeys } from "../../ui/keys.js";
 import { toCase } from "./eval-set.js";
 
 /**

@@ -4,7 +4,7 @@
 
 import { words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
-import { useKeys } from "../replay/keys.js";
+import { useKeys } from "../../ui/keys.js";
 
 const FIELDS = /** @type {const} */ ([
   [

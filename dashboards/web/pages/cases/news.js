@@ -6,7 +6,7 @@ import { withCode } from "../../lib/code.js";
 import { plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { Icon } from "../../ui/icon.js";
-import { useKeys } from "../replay/keys.js";
+import { useKeys } from "../../ui/keys.js";
 import { discardRefused, enqueue, isRefused, kept, sendAgain, tell } from "./outbox.js";
 
 const WORDS = {

@@ -2,7 +2,7 @@
 
 import { html } from "../../lib/html.js";
 import { navigate } from "../../lib/route.js";
-import { Choice } from "../replay/parts.js";
+import { Choice } from "../../ui/choice.js";
 import { useEvalSet } from "./eval-set.js";
 import { Export } from "./export.js";
 import { News } from "./news.js";

@@ -4,14 +4,16 @@
 /** @import { Case, Labels, SetTotals } from "#work" */
 /** @import { EvalSet } from "./eval-set.js" */
 
+import { useChoice } from "../../lib/chosen.js";
 import { plural, words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toReplay } from "../../lib/links.js";
 import { link, navigate } from "../../lib/route.js";
+import { Choice } from "../../ui/choice.js";
+import { Facts } from "../../ui/facts.js";
+import { KeyHints, useKeys } from "../../ui/keys.js";
+import { Picker } from "../../ui/picker.js";
 import { Empty, Loaded } from "../../ui/states.js";
-import { KeyHints, useKeys } from "../replay/keys.js";
-import { Choice, Facts, useChoice } from "../replay/parts.js";
-import { Picker } from "../replay/picker.js";
 import { Passage } from "../replay/step.js";
 import { Command } from "./command.js";
 import { Fields } from "./fields.js";
@@ -112,7 +114,7 @@ export function Saved({ route, set }) {
             ><p>Nobody tunes against blind cases, so they show whether a gain is real.</p><//
           >`;
     return html`<${Status} set=${set} />
-      <section class="card flush below-tiles saved-cases" aria-label="Eval set">
+      <section class="card flush saved-cases" aria-label="Eval set">
         <div class="toolbar">
           <div class="choices" role="group" aria-label="Cases shown">
             <${Choice} name="All" isOn=${!view} changes=${{ show: null, at: null }} />

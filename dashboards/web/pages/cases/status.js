@@ -8,8 +8,8 @@ import { count, plural, tick, UNKNOWN, words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toPage } from "../../lib/links.js";
 import { link } from "../../lib/route.js";
+import { Stat } from "../../ui/facts.js";
 import { Loaded, Warnings } from "../../ui/states.js";
-import { Stat } from "../replay/parts.js";
 
 /** @param {{ run: SetStatus["latest_run"] }} props */
 function LatestRun({ run }) {
@@ -52,5 +52,5 @@ export function Status({ set }) {
         <${LatestRun} run=${summary.latest_run} />
       </div>
       <${Warnings} warnings=${warnings} />`;
-  return html`<div class="set-status"><${Loaded} state=${state} height=${86}>${body}<//></div>`;
+  return html`<${Loaded} state=${state} height=${86}>${body}<//>`;
 }

@@ -5,6 +5,7 @@
 /** @import { EvalSet } from "./eval-set.js" */
 
 import { get, useAnswer } from "../../lib/api.js";
+import { useChoice } from "../../lib/chosen.js";
 import { withCode } from "../../lib/code.js";
 import { count, day, moment, plural, words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
@@ -12,12 +13,12 @@ import { toReplay } from "../../lib/links.js";
 import { modelOf } from "../../lib/models.js";
 import { link, navigate } from "../../lib/route.js";
 import { weekSpan } from "../../lib/weeks.js";
+import { Facts } from "../../ui/facts.js";
+import { KeyHints, useKeys } from "../../ui/keys.js";
 import { Model } from "../../ui/model.js";
+import { Picker } from "../../ui/picker.js";
 import { Empty, Loaded, Warnings } from "../../ui/states.js";
 import { Evidence } from "../anomalies/evidence.js";
-import { KeyHints, useKeys } from "../replay/keys.js";
-import { Facts, useChoice } from "../replay/parts.js";
-import { Picker } from "../replay/picker.js";
 import { AddTurn } from "./add.js";
 import { LABEL_HINTS, LabelPicker } from "./labels.js";
 
@@ -97,7 +98,7 @@ function Queue({ rows, causes, set, route }) {
     "Usual fix": words(causes.find(({ cause }) => cause === labels.cause)?.usual_fix ?? ""),
   };
   const pick = (/** @type {Candidate} */ row) => setId(row.turn_id);
-  return html`<div class="card flush panes narrow-list below-tiles">
+  return html`<div class="card flush panes narrow-list triage">
     <div class="list-pane">
       <${Picker} label="Turns to triage" items=${rows} index=${index} rowHeight=${58} onPick=${pick}>${item}<//>
     </div>

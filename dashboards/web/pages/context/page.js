@@ -44,7 +44,7 @@ function origins({ rows, summary, warnings }) {
   const top = rows[0]?.share || 1;
   /** @type {Column<ContextPart>[]} */
   const columns = [
-    ["Origin", (row) => ORIGINS[row.origin] ?? row.origin],
+    ["Origin", (row) => ORIGINS[row.origin] ?? row.origin, "origin"],
     ["Name", (row) => html`<span class="clip name muted" title=${row.name}>${row.name}</span>`],
     ["Share", (row) => amount(row.share, "rate"), "number strong"],
     ["", (row) => html`<${ShareBar} value=${row.share ?? 0} top=${top} />`, "bar-cell wide-only"],
@@ -90,15 +90,15 @@ export function Page({ metrics, scope }) {
     servers: "Offered and never called, with the tokens that dropping them would save.",
   };
   const card = (/** @type {import("#api").Metric} */ metric) => html`<${MetricCard} metric=${metric} scope=${scope} />`;
-  return html`<div class="stack">
-    <div class="pair uneven">
+  return html`<div class="pair uneven unstretched">
+    <div class="stack">
       <${Card} title="What fills the context" note=${notes.origins}>
         <${Loaded} state=${state} height=${280}>${origins}<//>
       <//>
-      <div class="stack">${named(metrics, ["opening_context_tokens", "compaction_rate"]).map(card)}${KEY}</div>
+      <${Card} title="Unused MCP servers" note=${notes.servers}>
+        <${Loaded} state=${state} height=${80}>${servers}<//>
+      <//>
     </div>
-    <${Card} title="Unused MCP servers" note=${notes.servers}>
-      <${Loaded} state=${state} height=${80}>${servers}<//>
-    <//>
+    <div class="stack">${named(metrics, ["opening_context_tokens", "compaction_rate"]).map(card)}${KEY}</div>
   </div>`;
 }

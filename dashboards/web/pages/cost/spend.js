@@ -13,13 +13,16 @@ import { amount, fraction, UNKNOWN, words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { isPeriod } from "../../lib/periods.js";
 import { navigate } from "../../lib/route.js";
-import { priceBasis } from "../../lib/spend.js";
 import { Card } from "../../ui/card.js";
 import { Select } from "../../ui/select.js";
 import { ShareBar } from "../../ui/share-bar.js";
 import { Empty, Loaded, Warnings } from "../../ui/states.js";
 import { Table } from "../../ui/table.js";
 import { dollars, wasteOf } from "./waste.js";
+
+/** @param {Spent} total */
+const priceBasis = ({ estimated_usd: estimated }) =>
+  `At list prices${estimated ? `, with an estimated ${amount(estimated, "usd")} for output that the logs do not count` : ""}.`;
 
 /** @param {Estimate | undefined} row */
 const survival = (row) =>

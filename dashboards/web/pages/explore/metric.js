@@ -9,6 +9,7 @@ import { useGroupings } from "../../lib/access.js";
 import { api, apiUrl, download, metricQuery, useAnswer } from "../../lib/api.js";
 import { words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { offered } from "../../lib/metrics.js";
 import { busiest } from "../../lib/models.js";
 import { isPeriod } from "../../lib/periods.js";
 import { link, navigate } from "../../lib/route.js";
@@ -21,8 +22,6 @@ import { Definition } from "./definition.js";
 
 /** These come the worst first. */
 const RANKED = ["session", "turn"];
-/** It does not tell good work from bad, so it is shown only to a link that names it. */
-const UNLISTED = "trajectory_score";
 const MOST_ROWS = 5000;
 
 /** @param {{ metrics: Metric[], current: Metric }} props */
@@ -134,7 +133,7 @@ export function MetricExplorer({ route, scope, metrics }) {
   const controls = html`${grouping("By", 0)}${by.length > 0 && grouping("Then", 1)}
     <a class="button" ...${download(csv, `${name}.csv`)}><${Icon} name="download" />CSV</a>`;
   return html`<div class="explorer">
-    <${Picker} metrics=${metrics.filter((other) => other.name !== UNLISTED)} current=${metric} />
+    <${Picker} metrics=${offered(metrics)} current=${metric} />
     <div class="stack">
       <${Card} title=${metric.title} note=${metric.definition} control=${controls}>
         <${Loaded} state=${state} height=${420}>

@@ -8,6 +8,7 @@
  * @property {number} index its place in the whole outline
  * @property {import("./marks.js").Mark[]} marks
  * @property {number | null} turn the number of the person's prompt that it follows
+ * @property {boolean} opensTurn which a prompt that was typed during a turn does not
  * @property {number} inside how many of the next entries belong to the sub-agent that starts here
  */
 
@@ -42,6 +43,8 @@ export function outline(steps) {
   const entries = [];
   /** @type {Map<string | null, number>} */
   const turns = new Map();
+  /** @type {Set<number>} */
+  const prompted = new Set();
   const visit = (/** @type {Branch} */ branch) => {
     for (const item of branch) {
       const index = entries.length;
@@ -52,7 +55,10 @@ export function outline(steps) {
         continue;
       }
       if (item.turn_id && !turns.has(item.turn_id)) turns.set(item.turn_id, turns.size + 1);
-      entries.push({ step: item, index, marks: marksOf(item), turn: turns.get(item.turn_id) ?? null, inside: 0 });
+      const turn = turns.get(item.turn_id) ?? null;
+      const opensTurn = turn !== null && isPrompt(item) && !prompted.has(turn);
+      if (opensTurn) prompted.add(turn);
+      entries.push({ step: item, index, marks: marksOf(item), turn, opensTurn, inside: 0 });
     }
   };
   visit(nest(steps));
@@ -87,6 +93,9 @@ export function viewsOf(entries, linked, file) {
 
 /** A person's, not a sub-agent's task. @param {Step} step */
 export const isPrompt = ({ step, depth }) => step === "prompt" && depth === 0;
+
+/** A step's text without a tool's preamble, unless that is all there is. @param {Step | undefined} step */
+export const wordsOf = (step) => step?.own_words || step?.text?.trim();
 
 /** @param {Entry} entry */
 export const isTrouble = ({ marks }) => marks.some((mark) => mark.group);

@@ -10,13 +10,13 @@ import { html } from "../../lib/html.js";
 import { toPage } from "../../lib/links.js";
 import { modelOf } from "../../lib/models.js";
 import { link } from "../../lib/route.js";
+import { elapsed, tokens } from "../../lib/units.js";
+import { Facts } from "../../ui/facts.js";
 import { Model } from "../../ui/model.js";
 import { Empty, Loaded, Warnings } from "../../ui/states.js";
 import { landing } from "./landing.js";
-import { isPrompt, outline } from "./outline.js";
-import { Facts } from "./parts.js";
+import { outline } from "./outline.js";
 import { Player } from "./player.js";
-import { elapsed, tokens } from "./units.js";
 
 const TITLE_CHARS = 300;
 const MISSING = "The step that the link names is not in this session.";
@@ -43,6 +43,7 @@ function usage({ input_tokens: input, output_tokens: output, are_tokens_whole: i
 function Replay({ rows, summary: session, warnings, route }) {
   const entries = useMemo(() => outline(rows), [rows]);
   const { linked, opening, isMissing } = useMemo(() => landing(entries, session.found, route), [entries]);
+  const first = entries.find(({ opensTurn }) => opensTurn)?.step;
   const facts = {
     Trial: session.run_id && html`<${TrialVerdict} session=${session} />`,
     Model: html`<${Model} name=${modelOf(session)} />`,
@@ -57,7 +58,7 @@ function Replay({ rows, summary: session, warnings, route }) {
     Tokens: usage(session),
   };
   return html`<div class="session-head">
-      <h2 class="clip">${rows.find(isPrompt)?.text?.slice(0, TITLE_CHARS) ?? "Session"}</h2>
+      <h2 class="clip">${(first?.own_words ?? first?.text)?.slice(0, TITLE_CHARS) || "Session"}</h2>
       <code class="muted clip wide-only" title=${session.session_id}>${session.session_id}</code>
       <${Facts} facts=${facts} />
     </div>

@@ -3,17 +3,20 @@
 /** @import { Entry } from "./outline.js" */
 
 import { useMemo, useState } from "/vendor/preact/hooks.js";
+import { useInUrl } from "../../lib/chosen.js";
 import { count } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { replaceRoute } from "../../lib/route.js";
+import { Choice } from "../../ui/choice.js";
+import { KeyHints, useKeys } from "../../ui/keys.js";
+import { Picker } from "../../ui/picker.js";
+import { focusSearch, Search } from "../../ui/search.js";
 import { Empty } from "../../ui/states.js";
 import { AddTurn, DraftLabels } from "../cases/add.js";
 import { useEvalSet } from "../cases/eval-set.js";
 import { News } from "../cases/news.js";
 import { placeOf, Sought } from "./found.js";
-import { KeyHints, useKeys } from "./keys.js";
-import { isPrompt, isTrouble, unfolded, viewsOf } from "./outline.js";
-import { Choice, focusSearch, replaceRoute, Search, useInUrl } from "./parts.js";
-import { Picker } from "./picker.js";
+import { isTrouble, unfolded, viewsOf, wordsOf } from "./outline.js";
 import { StepRow } from "./row.js";
 import { StepDetail } from "./step.js";
 import { Timeline } from "./timeline.js";
@@ -70,7 +73,7 @@ export function Player({ session, entries, linked, opening, route }) {
 
   const place = `Step ${count(chosen.index + 1)} of ${count(entries.length)}`;
   const turn = chosen.step.turn_id;
-  const prompt = entries.find(({ step }) => step.turn_id === turn && isPrompt(step))?.step.text ?? "this turn";
+  const prompt = wordsOf(entries.find(({ step, opensTurn }) => opensTurn && step.turn_id === turn)?.step) ?? "this turn";
   const row = (/** @type {Entry} */ entry) =>
     html`<${StepRow}
       entry=${entry}

@@ -5,12 +5,12 @@
 import { useMemo } from "/vendor/preact/hooks.js";
 import { words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { elapsed, tokens } from "../../lib/units.js";
 import { Icon } from "../../ui/icon.js";
 import { shortPath } from "./diff.js";
 import { fieldsOf } from "./edits.js";
 import { fromMatch, marked, placeOf } from "./found.js";
-import { isPrompt } from "./outline.js";
-import { elapsed, tokens } from "./units.js";
+import { isPrompt, wordsOf } from "./outline.js";
 
 const MAX_INDENT = 4;
 const LINE_CHARS = 200;
@@ -18,17 +18,19 @@ const LINE_CHARS = 200;
 const BAR_STEPS = 20;
 
 /** @param {Entry} entry */
-export function titleOf({ step, turn }) {
+export function titleOf({ step, turn, opensTurn }) {
   if (step.step === "call") return step.tool;
   if (step.step === "event") return words(step.kind ?? "event").replace("Api", "API");
   if (step.step === "response") return "Response";
   if (step.step === "total") return "Token total";
-  return isPrompt(step) ? `Turn ${turn ?? ""}` : "Sub-agent";
+  if (opensTurn) return `Turn ${turn}`;
+  return isPrompt(step) ? "Prompt" : "Sub-agent";
 }
 
 /** A command says more than its target, which is the program alone. @param {import("#work").Step} step @param {string | null} cwd */
-function gist({ step, text, target, tool }, cwd) {
-  if (step !== "call") return text?.trim().slice(0, LINE_CHARS);
+function gist(step, cwd) {
+  if (step.step !== "call") return wordsOf(step)?.slice(0, LINE_CHARS);
+  const { text, target, tool } = step;
   const fields = fieldsOf(text);
   const command = [fields?.command ?? fields?.cmd ?? []].flat().at(-1);
   if (typeof command === "string" && command.includes(" ")) return command.slice(0, LINE_CHARS);
@@ -58,9 +60,9 @@ export const Marks = ({ marks, isShort }) =>
  * @param {() => void} [props.onFold]
  */
 export function StepRow({ entry, cwd, slowest, sought = "", isLinked, isFolded, onFold }) {
-  const { step, marks, inside } = entry;
+  const { step, marks, opensTurn, inside } = entry;
   const { duration_ms: ms, input_tokens: input, output_tokens: output } = step;
-  const classes = `step is-${step.step} ${isPrompt(step) ? "is-turn" : ""} ${step.status === "failed" ? "is-failed" : ""}`;
+  const classes = `step is-${step.step} ${opensTurn ? "is-turn" : ""} ${step.status === "failed" ? "is-failed" : ""}`;
   const text = useMemo(() => withMatch(gist(step, cwd) ?? "", step, sought), [step, cwd, sought]);
   const hasUsage = input !== null || output !== null;
   return html`<div class="${classes} ${isLinked ? "is-linked" : ""}" style=${{ "--depth": Math.min(step.depth, MAX_INDENT) }}>

@@ -5,13 +5,13 @@
 import { useContext, useLayoutEffect, useMemo, useRef, useState } from "/vendor/preact/hooks.js";
 import { clock, count, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { elapsed } from "../../lib/units.js";
+import { Facts } from "../../ui/facts.js";
 import { Model } from "../../ui/model.js";
 import { Diff, FilePath } from "./diff.js";
 import { changesOf, fieldsOf } from "./edits.js";
 import { marked, placeOf, Sought } from "./found.js";
-import { Facts } from "./parts.js";
 import { Marks, titleOf } from "./row.js";
-import { elapsed } from "./units.js";
 
 const FIRST_CHARS = 6000;
 
@@ -40,7 +40,7 @@ function Arguments({ step }) {
 }
 
 /** @param {{ step: Step, cwd: string | null }} props */
-export function Call({ step, cwd }) {
+function Call({ step, cwd }) {
   const changes = useMemo(() => changesOf(step), [step]);
   const isFailed = step.status === "failed";
   const result = html`<${Passage} title=${isFailed ? "Error" : "Result"} text=${step.result} isError=${isFailed} />`;
@@ -74,7 +74,7 @@ export function StepDetail({ entry, session, isLinked }) {
   const hasUsage = step.input_tokens !== null || step.output_tokens !== null;
   const facts = {
     Time: step.started_at && clock(step.started_at),
-    Took: step.step === "call" && elapsed(step.duration_ms),
+    Took: step.duration_ms !== null && elapsed(step.duration_ms),
     "Exit code": step.exit_code?.toString(),
     [step.step === "total" ? "Tokens" : "Response tokens"]:
       hasUsage && `${count(step.input_tokens)} in, ${count(step.output_tokens)} out`,

@@ -5,8 +5,7 @@
 import { useMemo } from "/vendor/preact/hooks.js";
 import { clock } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
-import { isPrompt } from "./outline.js";
-import { elapsed, tokens } from "./units.js";
+import { elapsed, tokens } from "../../lib/units.js";
 
 /** More steps than this share bars, each of which shows the largest. */
 const MAX_BARS = 240;
@@ -35,7 +34,7 @@ function lanesOf(entries) {
     input: lane("input_tokens"),
     time: lane("duration_ms"),
     marks: TONES.map((tone) => ({ tone, path: bins.map((bin, at) => bar(at, Number(toneOf(bin) === tone))).join("") })),
-    turns: entries.flatMap(({ step, index }) => (isPrompt(step) && index > 0 ? `M${index} 0v1` : [])).join(""),
+    turns: entries.flatMap(({ opensTurn, index }) => (opensTurn && index > 0 ? `M${index} 0v1` : [])).join(""),
   };
 }
 

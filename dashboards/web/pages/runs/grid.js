@@ -9,10 +9,11 @@ import { UNKNOWN, words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toReplay } from "../../lib/links.js";
 import { link } from "../../lib/route.js";
+import { tokens } from "../../lib/units.js";
 import { Card } from "../../ui/card.js";
+import { Choice } from "../../ui/choice.js";
+import { offsetOf, Pager, useFirstPage } from "../../ui/pager.js";
 import { Empty, Loaded, Warnings } from "../../ui/states.js";
-import { Choice, offsetOf, Pager, useFirstPage } from "../replay/parts.js";
-import { tokens } from "../replay/units.js";
 
 const PAGE_ROWS = 50;
 

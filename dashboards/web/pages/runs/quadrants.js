@@ -7,13 +7,13 @@
 
 import { Chart, TOOLTIP, tooltipElement } from "../../charts/chart.js";
 import { get, useAnswer } from "../../lib/api.js";
-import { count } from "../../lib/format.js";
+import { count, times } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toReplay } from "../../lib/links.js";
 import { link, navigate } from "../../lib/route.js";
+import { tokens } from "../../lib/units.js";
 import { Card } from "../../ui/card.js";
 import { Empty, Loaded, Warnings } from "../../ui/states.js";
-import { tokens } from "../replay/units.js";
 
 /** @type {Record<Quadrant, string>} */
 const NAMES = {
@@ -30,13 +30,13 @@ const GOLDEN = 0.618034;
 /** @param {Trial} trial */
 const isPass = (trial) => trial.quadrant.endsWith("pass");
 /** @param {Trial} trial */
-const times = ({ ratio }) => (ratio === null ? "no ratio" : `${ratio.toFixed(2)}×`);
+const ratioOf = ({ ratio }) => (ratio === null ? "no ratio" : times(ratio));
 
 /** @param {Trial} trial */
 const tip = (trial) =>
   html`<div class="tip">
     <strong>${trial.case_id ?? trial.session_id}</strong>
-    <p><span>${NAMES[trial.quadrant]}</span><strong>${times(trial)}</strong></p>
+    <p><span>${NAMES[trial.quadrant]}</span><strong>${ratioOf(trial)}</strong></p>
     <p><span class="muted">Tokens</span>${tokens(trial.total_tokens)}</p>
     <p>
       <span class="muted">Median of ${trial.against === "own_run" ? "this run" : "the case in other runs"}</span
@@ -148,7 +148,7 @@ function Corner({ title, name, rows: all, summary }) {
     html`<a ...${link(toReplay(trial.session_id))}>
       <span class="clip">${trial.case_id ?? trial.session_id}</span>
       ${!isPass(trial) && trial.is_checked === false && html`<span class="tag warn">Unchecked</span>`}
-      <span class="number muted">${times(trial)}</span>
+      <span class="number muted">${ratioOf(trial)}</span>
     </a>`;
   return html`<h3>${title} <span class="muted">${count(summary[name])}</span></h3>
     <div class="case-links">${rows.length > 0 ? rows.map(row) : html`<small>None.</small>`}</div>`;

@@ -8,11 +8,11 @@ import { amount, count, interval, plural, words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toReplay } from "../../lib/links.js";
 import { link } from "../../lib/route.js";
+import { elapsed, tokens } from "../../lib/units.js";
 import { Card } from "../../ui/card.js";
+import { Stat } from "../../ui/facts.js";
 import { Loaded, Warnings } from "../../ui/states.js";
 import { Table } from "../../ui/table.js";
-import { Stat } from "../replay/parts.js";
-import { elapsed, tokens } from "../replay/units.js";
 
 /** The groups whose names do not say what they are. */
 const MEANINGS = new Map([
@@ -25,9 +25,9 @@ const MEANINGS = new Map([
 const GROUPS = [
   ["Group", ({ group }) => html`${words(group)} <small>${MEANINGS.get(group)}</small>`, "group"],
   ["Cases", (row) => count(row.cases), "number wide-only"],
-  ["Trials passed", (row) => `${count(row.passed)} of ${count(row.trials)}`, "number"],
+  ["Trials passed", (row) => `${count(row.passed)} of ${count(row.trials)}`, "number wraps"],
   ["Pass rate", (row) => amount(row.pass_rate, "rate"), "number"],
-  ["95% interval", (row) => interval(row, "rate"), "number muted"],
+  ["95% interval", (row) => interval(row, "rate"), "number muted wraps"],
 ];
 
 /** @type {import("../../ui/table.js").Column<NonNullable<Score["broken_assertions"]>[number]>[]} */

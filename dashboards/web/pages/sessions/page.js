@@ -5,14 +5,16 @@
 import { apiUrl, download, useAnswer } from "../../lib/api.js";
 import { words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { offered } from "../../lib/metrics.js";
 import { link, navigate } from "../../lib/route.js";
 import { NO_FILTERS } from "../../lib/scope.js";
 import { weekDays } from "../../lib/weeks.js";
 import { Icon } from "../../ui/icon.js";
+import { KeyHints, useKeys, useKeysAfterPointer } from "../../ui/keys.js";
+import { offsetOf, Pager, useFirstPage } from "../../ui/pager.js";
+import { focusSearch, Search } from "../../ui/search.js";
 import { Select } from "../../ui/select.js";
 import { Empty, Loaded, Warnings } from "../../ui/states.js";
-import { KeyHints, useKeys, useKeysAfterPointer } from "../replay/keys.js";
-import { focusSearch, offsetOf, Pager, Search, useFirstPage } from "../replay/parts.js";
 import { loadSessions, PAGE_ROWS } from "./load.js";
 import { SessionTable } from "./table.js";
 
@@ -79,7 +81,7 @@ export function Page({ route, scope, metrics }) {
         <${Select}
           label="Order"
           value=${metric?.name ?? ""}
-          options=${metrics.map(({ name }) => name)}
+          options=${offered(metrics).map(({ name }) => name)}
           nameOf=${titleOf}
           blank="Newest first"
           onChange=${order}

@@ -6,9 +6,9 @@ import { html } from "../../lib/html.js";
 import { toReplay } from "../../lib/links.js";
 import { modelOf } from "../../lib/models.js";
 import { link } from "../../lib/route.js";
+import { tokens } from "../../lib/units.js";
 import { Model } from "../../ui/model.js";
 import { marked } from "../replay/found.js";
-import { tokens } from "../replay/units.js";
 
 /** @param {{ metric: Metric, estimate: Estimate }} props */
 const Figure = ({ metric, estimate }) =>
@@ -16,6 +16,10 @@ const Figure = ({ metric, estimate }) =>
     <strong>${amount(estimate.value, metric.unit)}</strong>
     ${estimate.value !== null && html`<small>${basis(estimate, metric)}</small>`}
   </td>`;
+
+/** @param {string} id @param {string | null} [prompt] */
+const titleOf = (id, prompt) =>
+  prompt || html`<span class="muted">${prompt === "" && "Nothing typed · "}<code>${id}</code></span>`;
 
 /**
  * The replay opens at what the search found. Otherwise it gets the metric and its filters, to open at a call that they count.
@@ -29,9 +33,7 @@ export function SessionTable({ rows, metric, search, where }) {
   const line = (/** @type {Row} */ { id, session, estimate }) =>
     html`<tr key=${id}>
       <td class="fill">
-        <a class="row-link clip" ...${link(target(id, session))}>
-          ${session?.prompt?.trim() || html`<code class="muted">${id}</code>`}
-        </a>
+        <a class="row-link clip" ...${link(target(id, session))}>${titleOf(id, session?.prompt)}</a>
         ${session?.match && html`<q class="match">${session.matched_in === "id" && "Id "}${marked(session.match, search)}</q>`}
         <small class="clip">
           ${[session?.started_at && moment(session.started_at), session?.project, session?.user_id].filter(Boolean).join(" · ") || UNKNOWN}

@@ -1,6 +1,6 @@
 /** Sizes short enough for a narrow column. */
 
-import { UNKNOWN } from "../../lib/format.js";
+import { UNKNOWN } from "./format.js";
 
 /** Kept, since making one for each cell would slow a scroll. */
 const COMPACT = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });

@@ -1,7 +1,7 @@
 /** A list with one item chosen, which stands beside that item's details. */
 
 import { useLayoutEffect, useRef, useState } from "/vendor/preact/hooks.js";
-import { html } from "../../lib/html.js";
+import { html } from "../lib/html.js";
 import { useKeys, useKeysAfterPointer } from "./keys.js";
 
 /** Rows are drawn in blocks, one beyond each edge, so that most scroll events draw nothing. */

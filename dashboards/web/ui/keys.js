@@ -1,7 +1,7 @@
 /** Single keys that act on a whole page. */
 
 import { useEffect, useLayoutEffect } from "/vendor/preact/hooks.js";
-import { html } from "../../lib/html.js";
+import { html } from "../lib/html.js";
 
 /**
  * Typing in a field, and the browser's own shortcuts, are left alone.
