@@ -38,7 +38,7 @@ function Causes({ summary: { causes, weeks }, chosen }) {
       const own = weeks.find((row) => row.week === week && row.cause === cause)?.turns ?? 0;
       return html`<i
         class=${own > 0 ? "" : "none"}
-        title="${week}: ${plural(own, "turn")}"
+        title="${week}: ${own > 0 ? plural(own, "turn") : "none"}"
         style=${{ height: `${(100 * own) / peak}%` }}
       ></i>`;
     };
