@@ -4,6 +4,7 @@
  * 1. Each request of a page gets the same JSON as the command in `figures/commands.js`.
  * 2. Each request carries the filter, unless the page says that it does not apply.
  * 3. Each number in a text, a title, a tooltip or a chart's line is a field of those commands' answers.
+ *    The counts on a replay's buttons are counted again from the steps that `show` prints.
  */
 
 /** @import { Page } from "playwright-core" */
@@ -14,15 +15,15 @@ import { commandLine } from "./figures/commands.js";
 import { excused } from "./figures/filter.js";
 import { judge } from "./figures/judge.js";
 import { PAGES } from "./figures/links.js";
-import { FILTER, LOG } from "./figures/log.js";
+import { FILTER } from "./figures/log.js";
+import { serveTeam } from "./figures/store.js";
 import { visitor } from "./figures/visit.js";
-import { launch, serve, withPage } from "./harness.js";
+import { launch, withPage } from "./harness.js";
 
 const browser = await launch();
 after(() => browser.close());
-const team = await serve(LOG);
+const team = await serveTeam();
 after(team.stop);
-await team.run("cases", "add", "--top", "2");
 
 const KEYS = Object.keys(FILTER);
 const visit = visitor(commandLine(team.run));
@@ -62,7 +63,8 @@ const SESSIONS = `?${new URLSearchParams({ page: "sessions", ...FILTER })}`;
 const foundAfter = (plant) =>
   asOwner(async (page) => {
     await plant(page);
-    return judge(await visit.one(page, SESSIONS), KEYS, isExcused).faults.join("\n");
+    const views = await visit.some(page, [SESSIONS]);
+    return views.flatMap((view) => judge(view, KEYS, isExcused).faults).join("\n");
   });
 
 test("two swapped columns are found, though each row has the right numbers", async () => {

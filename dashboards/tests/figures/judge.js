@@ -9,19 +9,22 @@
 import { isDeepStrictEqual } from "node:util";
 import { commandOf } from "./commands.js";
 import { describe, SAYS_UNFILTERED, unfiltered } from "./filter.js";
-import { figuresIn, quotable } from "./numbers.js";
+import { figuresIn, isSame, quotable } from "./numbers.js";
 import { bestNamed, entriesOf, plain, textsIn } from "./records.js";
+import { wrongTallies } from "./tallies.js";
 
 /** @param {unknown} served @param {unknown} printed @param {string} path @returns {string | undefined} */
 function firstDifference(served, printed, path) {
   if (isDeepStrictEqual(served, printed)) return undefined;
+  if (typeof served === "number" && typeof printed === "number" && isSame(served, printed)) return undefined;
   if (!served || !printed || typeof served !== "object" || typeof printed !== "object") {
     return `${path} is ${JSON.stringify(served)} in the API and ${JSON.stringify(printed)} in the command`;
   }
+  if (Array.isArray(served) !== Array.isArray(printed)) return `${path} is a list on one side only`;
   const inner = Object.keys({ ...served, ...printed }).map((key) =>
     firstDifference(Reflect.get(served, key), Reflect.get(printed, key), `${path}.${key}`),
   );
-  return inner.find(Boolean) ?? `${path} differs`;
+  return inner.find(Boolean);
 }
 
 /** Such a route gives some lines of the report, and no command prints those alone. @param {Request} request */
@@ -68,7 +71,9 @@ function unbacked(kind, cells, answers) {
   if (kind !== "text" && named([...subject, ...shown.flatMap(({ labels }) => labels)]).length > 0) {
     return (kind === "table" ? shown : shown.flatMap(alone)).filter((cell) => {
       const entries = named([...subject, ...cell.labels]);
-      return !(entries.length > 0 ? entries : all).some((entry) => backs(entry, cell));
+      // `Opening context` is the title of a metric, and also that of the origin `opening`.
+      const namesakes = named([...subject, ...cell.labels].flatMap((label) => label.match(/^[A-Z][a-z]+(?= [a-z])/) ?? []));
+      return !(entries.length > 0 ? [...entries, ...namesakes] : all).some((entry) => backs(entry, cell));
     });
   }
   if (kind !== "table") return shown.flatMap(alone).filter((cell) => !all.some((entry) => backs(entry, cell)));
@@ -80,7 +85,7 @@ function unbacked(kind, cells, answers) {
 function read(cell, quotes) {
   const { point, text } = cell;
   if (point === undefined) return { ...cell, figures: figuresIn(text, quotes) };
-  return { ...cell, figures: [{ text: `the point ${point}`, fits: (value) => value === point }] };
+  return { ...cell, figures: [{ text: `the point ${point}`, fits: (value) => isSame(value, point) }] };
 }
 
 /**
@@ -95,6 +100,7 @@ export function judge(view, keys, isExcused) {
   const isSaid = sayings.length > 0;
   const faults = [
     ...view.exchanges.flatMap(disagreement),
+    ...wrongTallies(view),
     ...lacking.flatMap((request) => (isSaid || isExcused(request) ? [] : `${describe(request)}: it lacks the filter`)),
   ];
   const answers = view.exchanges.map((exchange) => {

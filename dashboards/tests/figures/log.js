@@ -22,7 +22,12 @@ function between(least, most) {
   return least + (seed % (most - least + 1));
 }
 
-/** @typedef {(kind: string, fields?: object) => void} Emit */
+/** What every edit replaces. */
+export const OLD_LINE = "total = round(net)";
+/** The new lines of each session of `shop`, and when it began. @type {{ time: number, lines: { path: string, line: string }[] }[]} */
+export const WRITTEN = [];
+
+/** @typedef {(kind: string, fields?: object) => number} Emit It gives the event's time. */
 /** @typedef {(tool: string, input: object, result?: object) => void} Call */
 
 /** @param {string} id @param {number} day @param {object} about @param {(emit: Emit, call: Call) => void} write */
@@ -31,8 +36,10 @@ function session(id, day, about, write) {
   const events = [];
   let [timestamp, context] = [FIRST_MONDAY + day * DAY_MS + between(0, 20_000_000), between(9000, 20_000)];
   /** @type {Emit} */
-  const emit = (kind, fields) =>
+  const emit = (kind, fields) => {
     events.push({ session_id: id, timestamp: (timestamp += between(900, 9000)), kind, ...fields });
+    return timestamp;
+  };
   /** @type {Call} */
   const call = (tool, input, result = DONE) => {
     const [cached, output] = [context - between(0, 4000), between(40, 900)];
@@ -52,12 +59,15 @@ function team() {
     const failures = between(0, 1) + (week === WEEKS - 1 && model === MODELS[0] ? 5 : 0);
     const subject = SUBJECTS[between(0, SUBJECTS.length - 1)];
     return session(`team-${index}`, 7 * week + between(0, 4), about, (emit, call) => {
-      emit("prompt", { text: `${TASKS[index % 4 < 2 ? 0 : 1]} ${subject}` });
+      const time = emit("prompt", { text: `${TASKS[index % 4 < 2 ? 0 : 1]} ${subject}` });
       call("grep", { pattern: subject });
       call("read_file", { path: `src/${subject}.py` });
-      SUBJECTS.slice(0, between(6, 7)).forEach((name, at) => {
-        call("edit_file", { path: `src/${name}.py`, old: "round(net)", new: "cents(net)" }, at < failures ? MISMATCH : DONE);
+      const lines = SUBJECTS.slice(0, between(6, 7)).flatMap((name, at) => {
+        const [path, line] = [`src/${name}.py`, `total_of_${name}_${index} = cents(net_price_of_${subject})`];
+        call("edit_file", { path, old: OLD_LINE, new: line }, at < failures ? MISMATCH : DONE);
+        return at < failures ? [] : { path, line };
       });
+      if (about.project === "shop") WRITTEN.push({ time, lines });
       if (index % 5 === 0) call("bash", { command: "pnpm install" }, MISSING);
       if (index % 3 === 0) emit("prompt", { text: "No, that is wrong. Keep the old name." });
       call("bash", { command: "pytest" }, { ...DONE, exit_code: 0 });

@@ -14,7 +14,11 @@ const NO_FIGURES = [
   /\b\d{4}-(?:W\d\d|\d\d(?:-\d\d)?)\b|\b\d\d:\d\d(?::\d\d)?/g,
   // The names of statistics.
   /\b95%(?::| interval)|\b95th percentile|excludes 1×|\bpass\^\d+/g,
-  // Places in a list, and what of it is folded away.
+  // Fixed rules, in the notes that explain them.
+  /^Under \d+ sessions, under \d+ observations, over \d+% left out/g,
+  /A ratio needs \d+ like sessions|still there after \d+ days/g,
+  // Places in a list or a file, and what of a list is folded away.
+  /^Lines? \d+(?:, \d+)*/g,
   /\b(?:Turn|Step|Edit) \d+|^\d+–\d+(?= of )|\bShow \d+ more(?: of \d+)?|\band \d+ more/gm,
 ];
 
@@ -46,6 +50,12 @@ const wordsOf = (text) =>
     .split(/[\s–/()[\]{};:"“”`=≈≥≤…]+/)
     .map((word) => word.replace(/[.,!?]+$/, ""))
     .filter(Boolean);
+
+/**
+ * Two runs of a query can add the same numbers in another order, which changes a sum's last bits.
+ * @param {number} a @param {number} b
+ */
+export const isSame = (a, b) => Math.abs(a - b) <= 1e-9 * Math.max(Math.abs(a), Math.abs(b), 0.001);
 
 /** Half of the last digit, times a little for the error of floating point. */
 const HALF = 0.500_001;

@@ -22,6 +22,7 @@
 export async function scrape() {
   // Code, logs and their diffs are quoted, a field holds a choice, and an axis is a scale. Charts are read further down.
   const NO_FIGURES = "pre, code, .diff, ins, del, kbd, textarea, select, .axis, svg";
+  const TALLY = ".player .choice";
   const TABLE_ROW = "tbody > tr, tfoot > tr, [role=row]";
   const ITEM = "li, [role=option], .tile, .tip";
   const CELL = "td, th, [role=cell], [role=gridcell]";
@@ -60,7 +61,7 @@ export async function scrape() {
   function rowsIn(root, owner) {
     /** @type {Map<Element, Map<Element, Cell>>} */
     const rows = new Map();
-    for (const element of [root, ...root.querySelectorAll("*")].filter((one) => !one.closest(NO_FIGURES))) {
+    for (const element of [root, ...root.querySelectorAll("*")].filter((one) => !one.closest(`${NO_FIGURES}, ${TALLY}`))) {
       const hints = ["title", "aria-label"].flatMap((name) => element.getAttribute(name) || []);
       const texts = [...ownTexts(element), ...hints];
       if (texts.length === 0) continue;
@@ -111,10 +112,11 @@ export async function scrape() {
   const fields = /** @type {HTMLInputElement[]} */ ([...main.querySelectorAll("input, select")]);
   return {
     rows: [...rowsIn(main), ...charts.flat()],
+    tallies: [...main.querySelectorAll(TALLY)].map((one) => ({ name: ownTexts(one).join(), total: one.lastChild?.textContent })),
     /** @type {Link[]} */
     links: links.map((link) => ({
       address: link.getAttribute("href") ?? "",
-      isTab: link.matches("[aria-current], nav a") && !link.closest(`${TABLE_ROW}, ${ITEM}`),
+      isTab: link.matches("[aria-current], nav:not(.paging) a") && !link.closest(`${TABLE_ROW}, ${ITEM}`),
       isCurrent: link.matches("[aria-current]:not([aria-current=false])"),
     })),
     /** The values of the page's fields, which tell what filters it claims. */
