@@ -16,7 +16,15 @@ impl Engine {
         Ok(self.view().await?.brief(subject, &scan).await?)
     }
 
-    /// The same as the summary's `brief`, with the tables behind it.
+    /// Its section on the week's new models, agents and versions, with a row for each line.
+    pub async fn report_arrivals(&self, week: Option<&str>, filters: &[String]) -> Result<Answer> {
+        let view = self.view().await?;
+        let subject = view.report_subject(week, filters).await?;
+        let scan = self.scan(request(&subject)).await?;
+        Ok(view.report_arrivals(&subject, &scan).await?)
+    }
+
+    /// The one screen as the summary's `brief`, with the tables behind it.
     pub async fn report(&self, week: Option<&str>, filters: &[String]) -> Result<Answer> {
         let view = self.view().await?;
         let subject = view.report_subject(week, filters).await?;

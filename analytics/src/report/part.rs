@@ -1,12 +1,14 @@
-//! The sections of the report that need no scan, one at a time, so that a page can show each when it is ready.
+//! The sections of the report one at a time, so that a page can show each when it is ready.
 
 use serde_json::json;
 
 use super::advice::WEEKS;
 use super::line::Line;
 use super::spend::NO_WORK;
-use crate::{Answer, Result, View, record};
+use super::subject::Subject;
+use crate::{Answer, Record, Result, Scan, View, record};
 
+/// A section that needs no scan.
 #[derive(Clone, Copy, Debug)]
 pub enum Part {
     Spend,
@@ -20,7 +22,6 @@ impl View {
     pub async fn report_part(&self, part: Part, week: Option<&str>, filters: &[String]) -> Result<Answer> {
         let subject = self.report_subject(week, filters).await?;
         let mut summary = record! {"week": subject.week.map(|week| week.to_string()), "where": subject.filters};
-        let plain = |lines: Vec<String>| -> Vec<Line> { lines.into_iter().map(Line::from).collect() };
         let lines = match part {
             Part::Spend => {
                 let lines = self.spend_lines(&subject).await?;
@@ -42,7 +43,21 @@ impl View {
                 plain(data.lines)
             }
         };
-        let rows = lines.into_iter().map(|line| vec![json!(line.text), json!(line.id)]);
-        Ok(Answer { summary, ..Answer::table(["text", "id"], rows) })
+        Ok(answer(lines, summary))
     }
+
+    /// The same for the section on what is new. `scan` is as for [`brief`](Self::brief).
+    pub async fn report_arrivals(&self, subject: &Subject, scan: &Scan) -> Result<Answer> {
+        let lines = plain(self.arrival_lines(subject, scan).await?);
+        Ok(answer(lines, record! {"week": scan.week.to_string(), "where": subject.filters}))
+    }
+}
+
+fn plain(lines: Vec<String>) -> Vec<Line> {
+    lines.into_iter().map(Line::from).collect()
+}
+
+fn answer(lines: Vec<Line>, summary: Record) -> Answer {
+    let rows = lines.into_iter().map(|line| vec![json!(line.text), json!(line.id)]);
+    Answer { summary, ..Answer::table(["text", "id"], rows) }
 }

@@ -102,6 +102,10 @@ pub(super) fn all() -> Vec<Route> {
         .for_readers(),
         report_part("/report/spend", "What the report says was spent.", ReportPart::Spend).for_readers(),
         report_part("/report/kept", "What the report says was kept.", ReportPart::Kept).for_readers(),
+        Route::rows("/report/new", "What the report says is new in a week.", &[&[WEEK, WHERE]], async |asked| {
+            Ok(asked.engine.report_arrivals(asked.one("week"), &asked.all("where")).await?)
+        })
+        .for_readers(),
         report_part("/report/advice", "What the report says to change.", ReportPart::Advice).by_project(),
         report_part("/report/data", "What the report says of the logs and their gaps.", ReportPart::Data).for_readers(),
         Route::rows("/sessions", "Sessions, newest first.", &[&[SEARCH], SLICE], async |asked| {

@@ -12,7 +12,7 @@ const API: [(&str, &str); 3] = [
     (
         "read",
         "/metrics /advice/prompts /metrics/{name} /ratios /regressions /compare /alerts /network /context /report /store \
-        /report/spend /report/kept /report/data /spend /runs /activity /runs/diff /runs/grid /runs/{run}/quadrants /runs/{run}/score",
+        /report/spend /report/kept /report/new /report/data /spend /runs /activity /runs/diff /runs/grid /runs/{run}/quadrants /runs/{run}/score",
     ),
     ("full", "/advice /advice/examples /anomalies /sessions /sessions/{id} /sql /report/advice /metrics/{name}/worst"),
     (
