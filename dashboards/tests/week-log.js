@@ -1,4 +1,4 @@
-/** A team whose edits began to fail two weeks ago, and a second project that is too small to judge. */
+/** A team whose edits began to fail two weeks ago, and a second project that is too small to judge and has a new agent version. */
 
 const DAY_MS = 86_400_000;
 const FIRST_MONDAY = Date.UTC(2025, 2, 3, 9);
@@ -21,7 +21,8 @@ function session(project, week, index) {
     events.push({ session_id: `${project}-${week}-${index}`, timestamp: start + events.length * 1000, kind, ...fields });
   const respond = () => emit("model_call", { input_tokens: 10_000, output_tokens: 1000 });
   const isBad = project === "shop" && week >= WEEKS - 2;
-  emit("session", { agent: "shopbot", model: "claude-sonnet-4-5", user_id: project, project, cwd: `/${project}` });
+  const version = project === "wiki" && week === WEEKS - 1 ? "2.0" : "1.0";
+  emit("session", { agent: "shopbot", agent_version: version, model: "claude-sonnet-4-5", user_id: project, project, cwd: `/${project}` });
   emit("prompt", { text: `Fix the rounding of order ${index}` });
   respond();
   emit("tool_call", { tool: "bash", arguments: { command: "pnpm install" }, ...MISSING });
@@ -39,5 +40,8 @@ function session(project, week, index) {
 const sessions = Object.entries({ shop: 12, wiki: 1 }).flatMap(([project, each]) =>
   Array.from({ length: WEEKS * each }, (_, index) => session(project, Math.floor(index / each), index % each)),
 );
+
+// A window of many weeks is offered only if there is work before it.
+sessions.push(session("wiki", -WEEKS * 3, 0));
 
 export const LOG = sessions.flatMap((events) => events.map((event) => `${JSON.stringify(event)}\n`)).join("");

@@ -49,17 +49,19 @@ test("the first screen says what the report does under a filter, and only its ve
 
     const report = await team.run("report", "--week", LAST_WEEK, "--where", "project=shop");
     const printed = report.replaceAll("`", "").replace(/\s+/g, " ");
-    for (const line of await page.locator(".answer :is(li, .lead, .loaded > p)").allTextContents()) {
+    for (const line of await page.locator(".answer :is(.lead, .loaded > p, li > p.strong)").allTextContents()) {
       assert(printed.includes(line.trim()), `${line}\n${report}`);
     }
     // Twelve sessions have nine responses each, of 10,000 tokens in at $3 a million and 1,000 out at $15.
     assert.match(await said(page, "Spend"), /^\$4\.86 at list prices, for 24 prompts in 12 sessions\./);
     assert.match(await said(page, "Verdict"), /^1 thing got worse, and 1 figure went past a limit\./);
+    assert.match(await said(page, "Verdict"), /Tool failure rate got worse for claude-sonnet-4-5/);
     assert.match(await said(page, "Advice"), /pnpm/);
+    assert.doesNotMatch(await said(page, "Advice"), /; advice/);
     assert.match(await said(page, "Trust"), /^No large gap .* by 1 user in 1 project with shopbot\.$/);
     assert.match(await page.locator(".week-tile", { hasText: "Pushback rate" }).innerText(), /50\.0%/);
     // 78 of 96 calls failed. A tile rounds that exact half as the sentence above it does.
-    assert.match(await said(page, "Verdict"), / is 81\.2%, against /);
+    assert.match(await region(page, "Findings").innerText(), / is 81\.2%, against /);
     assert.match(await page.locator(".week-tile").first().innerText(), /81\.2%\s+Worse/);
 
     await region(page, "Spend").getByRole("link").click();
@@ -75,6 +77,14 @@ test("someone without the key reads the numbers, and is told plainly why there i
     assert.match(await said(page, "Spend"), /^\$4\.86/);
     assert.match(await said(page, "Advice"), /^This needs the owner's key/);
     assert.equal(await page.getByRole("button", { name: /^Acknowledge/ }).count(), 0);
+  }));
+
+test("a week in which the filter leaves nothing leads to one that has its work, and a date moves no verdict", () =>
+  asOwner(async (page) => {
+    await page.goto("/?project=shop&week=2025-W20&until=2025-03-09");
+    await region(page, "Spend").getByRole("link", { name: /^See the latest work/ }).click();
+    assert.equal(await page.getByRole("combobox", { name: "Week" }).inputValue(), LAST_WEEK);
+    await region(page, "Verdict").getByText("1 thing got worse").waitFor();
   }));
 
 test("the offer to pool weeks leads to a window that a test advises", () =>
@@ -97,6 +107,7 @@ test("an example opens at what its metric counts, and not at the turn's first fa
     for (const [metric, evidence] of Object.entries({ tool_failure_rate: MISMATCH, pushback_rate: CORRECTION })) {
       const finding = findings.find((row) => row.metric === metric && !row.kind && row.verdict === "regressed");
       await page.goto(`/?page=finding&project=shop&week=${LAST_WEEK}&finding=${finding?.id}`);
+      await page.getByText("Only the work with project=shop was tested.").waitFor();
       await page.locator(".examples a").first().click();
       await region(page, "Chosen step").getByText(evidence).waitFor();
     }

@@ -1,11 +1,11 @@
 /** The weekly scan's findings: naming them and linking to them. */
 
-/** @import { Figures, Finding, Scan, Verdict } from "#api" */
+/** @import { Activity, Figures, Finding, Scan, Verdict } from "#api" */
 
-import { amount, change } from "./format.js";
+import { change, roughDollars } from "./format.js";
 import { toPage } from "./links.js";
 import { NO_DATES } from "./scope.js";
-import { calendarDay } from "./weeks.js";
+import { calendarDay, weeksUpTo } from "./weeks.js";
 
 /** The scan's name for every model together. */
 export const ALL_MODELS = "all";
@@ -40,10 +40,14 @@ const POOLED = 4;
 /** The scan takes no longer window. */
 const LONGEST_WINDOW = 52;
 
-/** The window that a finding's sentence says to try, if the scan takes it. @param {Finding} row @param {Scan} summary */
-export function advisedWindow({ verdict, window_needed: weeks }, { window }) {
-  const isAdvised = verdict === "too_little_data" && weeks !== null && weeks > POOLED * window;
-  return isAdvised && weeks <= LONGEST_WINDOW ? weeks : undefined;
+/**
+ * The window that a finding's sentence says to try, if the scan takes it and the store has earlier work to hold it against.
+ * @param {Finding} row @param {Scan} summary @param {Activity[]} activity
+ */
+export function advisedWindow({ verdict, window_needed: weeks }, { week, window }, activity) {
+  if (verdict !== "too_little_data" || weeks === null || weeks <= POOLED * window || weeks > LONGEST_WINDOW) return undefined;
+  const [first = week] = weeksUpTo(week, weeks);
+  return activity.some((row) => row.week && row.week < first) ? weeks : undefined;
 }
 
 /** `Tool failure rate of edit calls`. @param {Figures} figures */
@@ -66,24 +70,19 @@ export function headline(finding) {
   return `${subject(finding)} ${says[verdict]}`;
 }
 
-/** What a glance needs of a finding. Its `sentence` has the whole account. @param {Finding} finding */
-export function gist(finding) {
-  const { began, mix, weekly_tokens: tokens, weekly_usd: usd } = finding;
-  const blamed = finding.changed.find((arrival) => arrival.blame === "blamed");
-  const rival = finding.verdict === "improved" ? finding.changed[0] : undefined;
-  const cause = finding.causes.find(({ dimension, share }) => dimension === "error_class" && share > 0.5);
-  const cost = [tokens && `${amount(tokens, "tokens")} tokens`, usd && amount(usd, "usd")].filter(Boolean);
+/** What a glance needs of something that got worse. Its `sentence` has the whole account. @param {Finding} finding */
+export function gist({ change: size, began, causes, changed, moved_together: isShared, weekly_usd: usd }) {
+  const [blamed, rival] = ["blamed", "inseparable"].map((blame) => changed.find((arrival) => arrival.blame === blame));
+  const nameOf = (/** @type {{ dimension: string }} */ { dimension }) => dimension.replace(/[_.]/, " ");
+  const cause = causes.find(({ dimension, share }) => dimension === "error_class" && share > 0.5);
   const sentences = [
-    finding.change !== null &&
-      `${change(1 + finding.change)} on like work${began ? `, since about ${calendarDay(began)}` : ""}.`,
-    finding.verdict === "mix_shift" && mix !== null && `The workload accounts for ${change(1 + mix)}.`,
-    finding.caveat,
+    size !== null && `${change(1 + size)} on like work${began ? `, since about ${calendarDay(began)}` : ""}.`,
     cause && `The main cause is “${cause.value.replaceAll("_", " ")}”.`,
-    rival
-      ? `A new ${rival.dimension.replace(/[_.]/, " ")} came with it, and may be the cause.`
-      : blamed && `Sessions with the new ${blamed.dimension.replace(/[_.]/, " ")} do worse.`,
-    finding.moved_together && "Several models moved together.",
-    cost.length > 0 && `It costs about ${cost.join(" and ")} a week.`,
+    usd && `It costs about ${roughDollars(usd)} a week.`,
+    blamed
+      ? `Sessions with the new ${nameOf(blamed)} do worse.`
+      : rival && `The ${nameOf(rival)} changed then too, and may be the cause.`,
+    isShared && "Several models moved together.",
   ];
   return sentences.filter(Boolean).join(" ");
 }

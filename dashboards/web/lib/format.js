@@ -29,6 +29,12 @@ export function amount(value, unit) {
   return `${fixed(value * 100, value > 0 && value < 0.00995 ? 2 : 1)}%`;
 }
 
+/** A figure that stands with no heading to tell its unit. @param {number | null} value @param {string} unit */
+export const quantity = (value, unit) => `${amount(value, unit)}${unit === "tokens" && value !== null ? " tokens" : ""}`;
+
+/** An estimate, rounded as in the server's sentences. @param {number} usd */
+export const roughDollars = (usd) => (usd >= 9.995 ? `$${count(Math.round(usd))}` : amount(usd, "usd"));
+
 /** A value without trailing zeros, for an axis. @param {number} value @param {string} unit @returns {string} */
 export function tick(value, unit) {
   if (unit === "usd" && value >= 0.1 && value % 1 > 0) return value.toLocaleString("en", UNITS.usd);

@@ -21,12 +21,12 @@ export const KEY = html`<p class="key">
 </p>`;
 
 /**
- * The models to draw: those that the URL names, else the busiest.
+ * The models to draw: those that the URL names, else the first of the `usual`.
  * @param {URLSearchParams} route @param {string[]} models busiest first
  */
-export function drawnModels(route, models) {
+export function drawnModels(route, models, usual = models) {
   const chosen = models.filter((model) => route.getAll("line").includes(model));
-  return chosen.length > 0 ? chosen : models.slice(0, MAX_LINES);
+  return chosen.length > 0 ? chosen : usual.slice(0, MAX_LINES);
 }
 
 /**

@@ -5,7 +5,7 @@
 
 import { useAllows } from "../../lib/access.js";
 import { api, get, useAnswer } from "../../lib/api.js";
-import { amount, basis } from "../../lib/format.js";
+import { basis, quantity } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toSessions } from "../../lib/links.js";
 import { link } from "../../lib/route.js";
@@ -31,9 +31,10 @@ async function describe({ metric, row: { examples }, groups, period, scope }, gr
   const ids = examples.map((id) => `'${id.replaceAll("'", "''")}'`).join(", ");
   const [figures, prompts, worst] = await Promise.all([
     api.metric(metric.name, [grain, "project"], within(examples)),
+    // A command that began no turn, such as `/clear`, says nothing of its session.
     api.sql(
       `select ${grain}_id as id, left(text, ${PROMPT_CHARACTERS}) as text from messages
-      where role = 'user' and session_id = root_session_id and ${grain}_id in (${ids}) order by seq`,
+      where role = 'user' and session_id = root_session_id and ${grain}_id in (${ids}) order by turn_id is null, seq`,
     ),
     Promise.all(examples.map((id) => get(`metrics/${encodeURIComponent(metric.name)}/worst`, within([id])))),
   ]);
@@ -67,7 +68,7 @@ function Transcripts(props) {
               <a class="row-link plain" ...${link(toExample(id, row, rows))}
                 >${prompt ?? html`<code>${id}</code>`}</a
               >
-              ${figure && html`<small>${[metric.unit === "rate" ? basis(figure, metric) : amount(figure.value, metric.unit), figure.project].filter(Boolean).join(" · ")}</small>`}
+              ${figure && html`<small>${[metric.unit === "rate" ? basis(figure, metric) : quantity(figure.value, metric.unit), figure.project].filter(Boolean).join(" · ")}</small>`}
             </div>
             <${Icon} name="forward" />
           </li>`,

@@ -18,16 +18,18 @@ import { Empty, Loaded } from "../../ui/states.js";
  * @param {Finding} props.row
  * @param {import("../../lib/api.js").Query} props.scope
  * @param {string[]} props.models
+ * @param {string[]} props.concerned those of the models that are drawn at first
  * @param {[string, string]} props.shaded
  */
-export function History({ route, metric, row, scope, models, shaded }) {
+export function History({ route, metric, row, scope, models, concerned, shaded }) {
   const load = () =>
     api.metric(metric.name, ["week", "model"], row.kind ? [["where", `kind=${row.kind}`], ...scope] : scope);
   const state = useAnswer(load, [row.id, scope]);
   const chart = (/** @type {Answer<Estimate>} */ { rows }) => {
     const present = models.filter((model) => rows.some((point) => modelOf(point) === model && point.value !== null));
     if (present.length === 0) return html`<${Empty} title="Nothing to measure" />`;
-    const drawn = drawnModels(route, present);
+    const usual = present.filter((model) => concerned.includes(model));
+    const drawn = drawnModels(route, present, usual.length > 0 ? usual : present);
     return html`<div class="tall stack">
       <${WeeklyChart}
         metric=${metric}

@@ -7,7 +7,7 @@
 import { Changes } from "../../charts/changes.js";
 import { withCode } from "../../lib/code.js";
 import { advisedWindow, ALL_MODELS, compared, headline, toFinding, VERDICTS } from "../../lib/findings.js";
-import { amount, count, plural } from "../../lib/format.js";
+import { amount, count, plural, quantity, roughDollars } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toPage } from "../../lib/links.js";
 import { busiestModels } from "../../lib/models.js";
@@ -15,6 +15,7 @@ import { link } from "../../lib/route.js";
 import { inWeeks, timelessScope } from "../../lib/scope.js";
 import { calendarDay, weekDays } from "../../lib/weeks.js";
 import { Card } from "../../ui/card.js";
+import { Stat } from "../../ui/facts.js";
 import { Empty, Loaded } from "../../ui/states.js";
 import { Verdict } from "../../ui/verdict.js";
 import { Acknowledged } from "../week/acknowledged.js";
@@ -32,7 +33,7 @@ function sideOf(row, side, name, when) {
   const shown = compared(row);
   const value = amount(shown[side], row.unit);
   return shown.isTypical
-    ? [`${name}, typically`, value, `${when}; the mean is ${amount(row[side], row.unit)}`]
+    ? [`${name}, typically`, value, `${when}; the mean is ${quantity(row[side], row.unit)}`]
     : [name, value, when];
 }
 
@@ -50,19 +51,19 @@ const figures = (row, { week }) => [
   [
     "Extra tokens a week",
     row.weekly_tokens === null ? null : amount(row.weekly_tokens, "tokens"),
-    row.weekly_usd === null ? "An estimate" : `About ${amount(row.weekly_usd, "usd")}`,
+    row.weekly_usd === null ? "An estimate" : `About ${roughDollars(row.weekly_usd)}`,
   ],
 ];
 
 /** @param {PageProps & Answer<Finding, Scan> & { row: Finding, metric: Metric, review: Review }} props */
 function Details({ row, metric, rows, summary, review, route, activity }) {
   const related = rows.filter((other) => other !== row && row.incident && other.incident === row.incident);
-  const window = advisedWindow(row, summary);
+  const window = advisedWindow(row, summary, activity);
   const weeks = row.weeks.length > 0 ? row.weeks.toSorted() : [summary.week];
   const [first = summary.week] = weeks;
   const own = row.model === ALL_MODELS ? [] : [row.model];
   const tested = busiestModels(activity.filter(({ week }) => week && week >= first && week <= summary.week));
-  const models = [...new Set([...own, ...(row.against ? [row.against] : []), ...tested, ...busiestModels(activity)])];
+  const concerned = [...own, ...(row.against ? [row.against] : []), ...tested];
   /** What selects this finding's calls. */
   const groups = { model: own[0], kind: row.kind ?? undefined };
   const period = inWeeks(weeks);
@@ -70,12 +71,7 @@ function Details({ row, metric, rows, summary, review, route, activity }) {
   const isOwn = (/** @type {import("#api").Alert} */ alert) =>
     alert.id === row.id || (alert.metric === row.metric && alert.model === row.model && alert.note === row.note);
   const tile = (/** @type {Figure} */ [name, value, note]) =>
-    value &&
-    html`<div class="card tile">
-      <span class="clip">${name}</span>
-      <p class="figure">${value}</p>
-      <small>${note}</small>
-    </div>`;
+    value && html`<${Stat} label=${name} value=${value}>${note}<//>`;
   return html`<div class="stack">
     <section class="card" tabindex="-1" aria-label="Finding">
       <${Verdict} tone=${VERDICTS[row.verdict].tone} title=${headline(row)}>
@@ -93,7 +89,8 @@ function Details({ row, metric, rows, summary, review, route, activity }) {
         metric=${metric}
         row=${row}
         scope=${timelessScope(route)}
-        models=${models}
+        models=${[...new Set([...concerned, ...busiestModels(activity)])]}
+        concerned=${concerned}
         shaded=${[row.since && row.since < first ? row.since : first, summary.week]}
       />
       <${Examples} metric=${metric} row=${row} groups=${groups} period=${period} scope=${timelessScope(route)} />

@@ -23,7 +23,7 @@ function Form({ review, summary: { week, window, where }, id, what, onClose }) {
   };
   const cancel = (/** @type {KeyboardEvent} */ event) => event.key === "Escape" && onClose();
   return html`<form class="acknowledge" aria-label="Acknowledge the ${what}" onSubmit=${submit} onKeyDown=${cancel}>
-    <label class="field active">
+    <label class="field active wide">
       <span>Note</span>
       <input name="note" ref=${note} required maxlength=${NOTE_LETTERS} placeholder="Why it needs no attention" />
     </label>

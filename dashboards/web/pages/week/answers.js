@@ -1,17 +1,20 @@
-/** The three questions that need no scan. Each is answered in the report's own sentences. */
+/** The parts of the first page that are sections of the report, in its own sentences. */
 
 /** @import { Answer, Line } from "#api" */
 /** @typedef {{ week: string, scope: import("../../lib/api.js").Query }} Props */
 
 import { useAllows } from "../../lib/access.js";
-import { get, useAnswer } from "../../lib/api.js";
+import { api, get, useAnswer } from "../../lib/api.js";
 import { withCode } from "../../lib/code.js";
 import { html } from "../../lib/html.js";
 import { toPage } from "../../lib/links.js";
 import { link } from "../../lib/route.js";
 import { inWeeks } from "../../lib/scope.js";
+import { weekDays } from "../../lib/weeks.js";
+import { Card } from "../../ui/card.js";
 import { NotAllowed } from "../../ui/sign-in.js";
 import { Loaded } from "../../ui/states.js";
+import { latestWeek } from "./period.js";
 import { ANSWER_PX, Lead, Question } from "./question.js";
 
 /** The total, its waste, and what it lacks. Each model's share is on the page that it leads to. */
@@ -26,10 +29,18 @@ const more = (name, target) => html`<a class="text-button" ...${link(target)}>${
 /** @param {Line} line */
 const paragraph = ({ text }) => html`<p>${withCode(text)}</p>`;
 
-/** A remedy follows its evidence after a colon, and is what the reader looks for. @param {Line} line */
+/** The remedy is what the reader looks for, so it stands out. The id is for a terminal. @param {Line} line */
 function advised({ text }) {
-  const [, evidence, remedy = text] = text.match(/^(.+?\): )(.+)$/) ?? [];
-  return html`<li><span class="muted">${evidence}</span>${withCode(remedy)}</li>`;
+  const [, subject = text, size, remedy] = text.match(/^(.+) \(([^()]+); advice \w+\)(?:\.|: (.+))$/) ?? [];
+  if (remedy) return html`<li><p class="muted">${subject} (${size}):</p><p class="strong">${withCode(remedy)}</p></li>`;
+  return html`<li><p class="strong">${withCode(subject)}</p>${size && html`<p class="muted">Seen in ${size}.</p>`}</li>`;
+}
+
+/** The way out of a week in which the filters leave nothing. @param {Pick<Props, "scope">} props */
+function ToWork({ scope }) {
+  const rows = useAnswer(() => api.activity(["week"], scope), [scope]).data?.rows ?? [];
+  const week = latestWeek(rows);
+  return rows.length > 0 && html`<a class="button more" ...${link({ week })}>See the latest work, ${weekDays(week)}</a>`;
 }
 
 /** @param {Props} props */
@@ -37,7 +48,8 @@ export function Spend({ week, scope }) {
   /** @returns {Promise<[Answer<Line, { has_work: boolean }>, Answer<Line>]>} */
   const load = () => Promise.all([part("spend", { week, scope }), part("kept", { week, scope })]);
   const body = (/** @type {Awaited<ReturnType<typeof load>>} */ [{ rows, summary }, kept]) => {
-    const [first, ...others] = [...rows.slice(0, SPEND_LINES), ...(summary.has_work ? kept.rows.slice(0, 1) : [])];
+    if (!summary.has_work) return html`<${Lead} text=${rows[0]?.text} /><${ToWork} scope=${scope} />`;
+    const [first, ...others] = [...rows.slice(0, SPEND_LINES), ...kept.rows.slice(0, 1)];
     return html`<${Lead} text=${first?.text} />${others.map(paragraph)}`;
   };
   const control = more("See the spend", toPage("cost", inWeeks([week])));
@@ -72,8 +84,21 @@ export function Trust({ week, scope }) {
   const state = useAnswer(() => part("data", { week, scope }), [week, scope]);
   const body = (/** @type {Answer<Line, { has_gaps: boolean }>} */ { rows: [first, ...others], summary }) =>
     html`<${Lead} text=${first?.text} tone=${summary.has_gaps ? "warn" : "good"} />${others.map(paragraph)}`;
-  const control = more("See the data's health", toPage("health"));
+  const control = more("See what was read", toPage("health"));
   return html`<${Question} label="Trust" title="Can I trust this data?" control=${control}>
     <${Loaded} state=${state} height=${ANSWER_PX}>${body}<//>
+  <//>`;
+}
+
+/** A new model, agent or version, in a week that has one. @param {Props} props */
+export function Arrivals({ week, scope }) {
+  const state = useAnswer(() => part("new", { week, scope }), [week, scope]);
+  if (state.error === undefined && !state.data?.rows.length) return html`<div hidden aria-busy=${state.isLoading} />`;
+  const body = (/** @type {Answer<Line>} */ { rows }) =>
+    html`<ul class="lines">
+      ${rows.map(({ text }) => html`<li><p class="sentence">${withCode(text)}</p></li>`)}
+    </ul>`;
+  return html`<${Card} title="New models and agents" control=${more("Compare models", toPage("models"))}>
+    <${Loaded} state=${state} height=${80}>${body}<//>
   <//>`;
 }

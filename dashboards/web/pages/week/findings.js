@@ -4,7 +4,8 @@
 /** @import { Review } from "./review.js" */
 
 import { Changes, verdictTag } from "../../charts/changes.js";
-import { ALL_MODELS, compared, gist, headline, qualifiers, subject, toFinding } from "../../lib/findings.js";
+import { withCode } from "../../lib/code.js";
+import { ALL_MODELS, compared, headline, qualifiers, subject, toFinding } from "../../lib/findings.js";
 import { amount, count, tick } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toPage } from "../../lib/links.js";
@@ -45,7 +46,7 @@ function Incident({ members, summary, review }) {
     ${verdictTag(row)}
     <div>
       <a class="strong" ...${link(toFinding(row, summary))}>${headline(row)}</a>
-      <p class="muted">${gist(row)}</p>
+      <p class="muted">${withCode(row.sentence ?? null)}</p>
       ${names.length > 0 && html`<p><small>Worse with it: ${names.slice(0, RELATED_NAMED).join(" · ")}${more}</small></p>`}
       ${notes.length > 0 && html`<p>${isOpen ? "Acknowledged in part" : "Acknowledged"}: ${notes.join(" · ")}</p>`}
       <div class="controls actions">
@@ -84,7 +85,7 @@ function tally(summary) {
     inconclusive: summary.inconclusive,
     "with too little data": summary.too_little_data,
   }).flatMap(([name, size]) => (size > 0 ? `${count(size)} ${name}` : []));
-  return sizes.length > 0 ? `Tests of a metric and a model, on like work: ${sizes.join(", ")}.` : "Nothing was tested.";
+  return sizes.length > 0 ? `Tests of a metric and a model: ${sizes.join(", ")}.` : "Nothing was tested.";
 }
 
 /** @param {Answer<Finding, Scan>} scan */
@@ -117,6 +118,7 @@ export function Findings({ review, route }) {
         <div>
           <h2>Findings</h2>
           <p class="definition">${tally(summary)}</p>
+          <p class="definition">Each holds the week against like work before it: that of the same user, project and task type.</p>
         </div>
         ${rows.length > 0 && html`<a class="button" aria-expanded=${isOpen} ...${link({ tests: isOpen ? null : "all" })}>${isOpen ? "Hide" : "All"} tests</a>`}
       </div>

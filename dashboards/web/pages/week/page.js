@@ -38,7 +38,7 @@ export function Page(props) {
     <${Filters} route=${route} activity=${activity} only="work" />
     <div class="answers">
       <${Spend} week=${week} scope=${work} />
-      <${Worse} state=${review.scan} route=${route} />
+      <${Worse} state=${review.scan} route=${route} activity=${activity} />
       <${Advice} week=${week} scope=${work} />
       <${Trust} week=${week} scope=${work} />
     </div>

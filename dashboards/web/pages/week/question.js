@@ -18,15 +18,9 @@ export const Question = ({ label, title, control, children }) =>
     <div class="answer">${children}</div>
   </section>`;
 
-/** A line's first sentence, and the others. @param {string} text @returns {[string, string]} */
-export function opening(text) {
-  const [first = "", ...rest] = text.split(/(?<=\.) /);
-  return [first, rest.join(" ")];
-}
-
 /** A line of the report, with its first sentence as the short answer. @param {{ text: string, tone?: string }} props */
 export function Lead({ text, tone }) {
-  const [first, rest] = opening(text);
+  const [first = "", ...rest] = text.split(/(?<=\.) /);
   return html`<p class="lead" data-tone=${tone}>${withCode(first)}</p>
-    ${rest && html`<p>${withCode(rest)}</p>`}`;
+    ${rest.length > 0 && html`<p>${withCode(rest.join(" "))}</p>`}`;
 }
