@@ -72,8 +72,8 @@ export function Changes({ rows, sides, target, extra = [], first, label = "Verdi
     ["95% interval", changeRange, "number muted"],
   ];
   return html`<div class="changes"><${Table} label=${label} columns=${columns} rows=${rows} first=${first} /></div>
-    ${
-      rows.some((row) => compared(row).isTypical) &&
-      html`<p class="footnote">A typical value is a geometric mean, which a few huge ones move less than the mean.</p>`
-    }`;
+    <p class="footnote">
+      <span class="wide-only">The change is on like work, so it need not match the two figures. </span>
+      ${rows.some((row) => compared(row).isTypical) && "A typical value is a geometric mean, which a few huge ones move less than the mean."}
+    </p>`;
 }

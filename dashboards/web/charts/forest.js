@@ -79,7 +79,9 @@ function caveats(rows, model) {
 
 /** @param {{ rows: Ratio[] }} props */
 export function Forest({ rows }) {
-  const measures = [...new Set(rows.map((row) => row.measure))];
+  const all = [...new Set(rows.map((row) => row.measure))];
+  const measures = all.filter((measure) => rows.some((row) => row.measure === measure && row.ratio !== null));
+  const lacking = all.filter((measure) => !measures.includes(measure));
   // Each measure has its own axis: prices can differ tenfold where tokens differ by a tenth.
   const ends = new Map(measures.map((measure) => [measure, axisEnd(rows.filter((row) => row.measure === measure))]));
   const axis = (/** @type {string} */ measure) =>
@@ -123,5 +125,6 @@ export function Forest({ rows }) {
     <tbody>
       ${[...new Set(rows.map((row) => row.model))].flatMap((model) => [...tasksOf(model)].map((task) => line(model, task)))}
     </tbody>
-  </table>`;
+  </table>
+  ${lacking.length > 0 && html`<p class="footnote">No model has a ratio of ${lacking.map(titleOf).join(", ").toLowerCase()}.</p>`}`;
 }

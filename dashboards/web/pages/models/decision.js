@@ -1,4 +1,4 @@
-/** Whether to move from one model to another. It ends in the one sentence that `compare` gives. */
+/** Whether to move from one model to another. It opens with the one sentence that `compare` gives. */
 
 /** @import { Decision as Decided, Figures } from "#api" */
 
@@ -23,8 +23,8 @@ export function Decision({ decision: { verdict, sentence, measures, also_changed
     other ? `${title} differs clearly, but that may be due to ${other}.` : [],
   );
   return html`<section class="decision" aria-label="Decision">
+    <${Verdict} ...${CHOICES[verdict]}><p class="said sentence">${sentence}</p><//>
     ${measures.length > 0 && html`<${Changes} label="Measures" rows=${measures} sides=${["A", "B"]} target=${target} />`}
     <${Warnings} warnings=${[...changed.map((other) => other.sentence), ...withheld, ...gaps]} />
-    <${Verdict} ...${CHOICES[verdict]}><p class="said sentence">${sentence}</p><//>
   </section>`;
 }
