@@ -10,7 +10,7 @@
  * @property {(name: string) => string} title
  */
 
-import { weekDays, weekSpan, weekStart } from "./weeks.js";
+import { calendarDay, weekDays, weekSpan, weekStart } from "./weeks.js";
 
 /** @param {Intl.DateTimeFormatOptions} options */
 function spelled(options) {
@@ -18,8 +18,6 @@ function spelled(options) {
   return (/** @type {string} */ name) => format.format(Date.parse(name));
 }
 
-const shortDay = spelled({ month: "short", day: "numeric" });
-const longDay = spelled({ dateStyle: "medium" });
 const month = spelled({ month: "short", year: "numeric" });
 
 /** @param {Period} period @param {(date: Date) => number} advance @returns {Axis["span"]} */
@@ -37,7 +35,7 @@ const stepping = (period, advance) => (rows) => {
 export const PERIODS = {
   day: {
     span: stepping("day", (date) => date.setUTCDate(date.getUTCDate() + 1)),
-    tick: (name, withYear) => (withYear ? longDay : shortDay)(name),
+    tick: calendarDay,
     title: spelled({ dateStyle: "full" }),
   },
   week: { span: weekSpan, tick: weekStart, title: weekDays },

@@ -1,14 +1,14 @@
 /** When each model and agent version first appeared in the store, for the marks on weekly charts. */
 
-/** @import { Estimate } from "#api" */
+/** @import { Activity as Group } from "#api" */
 
 import { createContext } from "/vendor/preact/preact.js";
 
-export const Activity = createContext(/** @type {Estimate[]} */ ([]));
+export const Activity = createContext(/** @type {Group[]} */ ([]));
 
 /**
  * What was there in the first week is no change, and neither is an agent's first version.
- * @param {Estimate[]} activity by week, model, agent and agent version
+ * @param {Group[]} activity by week, model, agent and agent version
  * @param {string[] | null} models only their changes, or null for everyone's
  * @returns {Map<string, string[]>} the names that were new in each week
  */

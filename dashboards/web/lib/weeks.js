@@ -47,5 +47,5 @@ export function weekDays(week) {
 export const weeksUpTo = (week, length) =>
   Array.from({ length }, (_, index) => weekFrom(monday(week) - (length - 1 - index) * WEEK_MS));
 
-/** `2026-11-02` as `Nov 2`. @param {string} date */
-export const calendarDay = (date) => SHORT.format(Date.parse(date));
+/** `2026-11-02` as `Nov 2`, or `Nov 2, 2026`. @param {string} date */
+export const calendarDay = (date, withYear = false) => (withYear ? LONG : SHORT).format(Date.parse(date));

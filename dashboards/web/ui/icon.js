@@ -1,10 +1,7 @@
 import { html } from "../lib/html.js";
 
 const PATHS = {
-  adoption:
-    "M3.5 5a2.5 2.5 0 1 0 5 0 2.5 2.5 0 1 0-5 0M1.5 13.5a4.5 4 0 0 1 9 0m0-10.8a2.5 2.5 0 0 1 0 4.6m2 2.9a4 4 0 0 1 2 3.3",
   advice: "M6 12v-1.5a4.3 4.3 0 1 1 4 0V12Zm.5 2.3h3",
-  anomalies: "M9 1.5 3 9h4.5L7 14.5 13 7H8.5Z",
   cases: "M4 2h8v12l-4-3-4 3Z",
   cost: "M8 2a6 6 0 1 0 6 6H8Zm2.5-.2v3.7h3.7a6 6 0 0 0-3.7-3.7Z",
   download: "M8 2v8M4.5 7 8 10.5 11.5 7M3 13.5h10",
@@ -12,9 +9,7 @@ const PATHS = {
   filter: "M2 4h12M4.5 8h7M7 12h2",
   health: "M1.5 8h3L6 3.5l3.5 9L11.5 8h3",
   models: "M8 1.8 13.5 5v6L8 14.2 2.5 11V5ZM2.5 5 8 8l5.5-3M8 8v6",
-  runs: "M4.5 2.5v11L13 8Z",
   sessions: "M2.5 3h11v8H7l-3 2.5V11H2.5Z",
-  tools: "M2 2.5h12v11H2Zm2.8 3.5 2.2 2-2.2 2m4 .3h2.5",
   week: "M2.5 3.5h11v10h-11Zm0 3.2h11M5.5 2v3m5-3v3",
   back: "M10 3 5 8l5 5",
   chart: "M2 11.5 6 7l3 2.5L14 4",

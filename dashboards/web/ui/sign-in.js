@@ -30,11 +30,11 @@ export function SignIn({ onDone, onCancel }) {
     }
   };
   return html`<main class="wrap alone">
-    <form class="card welcome sign-in" method="post" onSubmit=${submit}>
+    <form class="card welcome" method="post" onSubmit=${submit}>
       <h1>Sign in to Tracewheel</h1>
       <p class="muted">If this is your store, <code>tracewheel tokens owner</code> prints your key.</p>
       <p class="muted">For anyone else, its owner makes a token with <code>tracewheel tokens create</code>.</p>
-      <label class="field active">
+      <label class="field active wide">
         <span>Token or key</span>
         <input type="password" name="token" autocomplete="current-password" required autofocus />
       </label>
@@ -66,7 +66,7 @@ export const SignedIn = ({ name, role, projects }) =>
   html`<aside class="account" aria-label="Signed in">
     <span>
       <strong>${name}</strong> sees ${role === "read" ? "the metrics" : "everything"}
-      ${projects.length > 0 ? ` of ${projects.join(", ")} only` : " of all projects"}
+      ${projects.length > 0 && ` of ${projects.join(", ")} only`}
     </span>
     <button class="text-button" onClick=${signOut}>Sign out</button>
   </aside>`;

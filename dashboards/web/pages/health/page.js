@@ -5,6 +5,7 @@
 import { withCode } from "../../lib/code.js";
 import { amount, count, day, megabytes, moment, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
+import { Stat } from "../../ui/facts.js";
 import { Verdict } from "../../ui/verdict.js";
 import { Skips } from "./skips.js";
 import { Sources } from "./sources.js";
@@ -43,11 +44,7 @@ function tilesOf(store) {
 /** @param {import("../registry.js").PageProps} props */
 export function Page({ store, sources, metrics }) {
   const tile = (/** @type {string[]} */ [name, value, note]) =>
-    html`<div class="card tile">
-      <span>${name}</span>
-      <p class="figure">${value}</p>
-      <small>${note}</small>
-    </div>`;
+    html`<${Stat} label=${name} value=${value}>${note}<//>`;
   return html`<div class="stack">
     <section class="card" aria-label="Verdict">
       <${Verdict} ...${verdictOf(store, sources.warnings)}>
@@ -59,10 +56,8 @@ export function Page({ store, sources, metrics }) {
       <//>
     </section>
     ${store.sessions > 0 && html`<div class="tiles">${tilesOf(store).map(tile)}</div>`}
-    <div class="stack">
-      ${store.skipped ? html`<${Skips} sources=${sources} />` : null}
-      ${sources.rows.length > 0 && html`<${Sources} rows=${sources.rows} metrics=${metrics} />`}
-      <p class="definition">This page follows the store: what is ingested, pushed or received shows here by itself.</p>
-    </div>
+    ${store.skipped ? html`<${Skips} sources=${sources} />` : null}
+    ${sources.rows.length > 0 && html`<${Sources} rows=${sources.rows} metrics=${metrics} />`}
+    <p class="definition">This page follows the store: what is ingested, pushed or received shows here by itself.</p>
   </div>`;
 }
