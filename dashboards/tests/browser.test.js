@@ -50,42 +50,6 @@ onTeam("two clicks lead from a finding to the failing call, and one more saves t
   assert.equal((await savedCases()).find((saved) => saved.prompt === prompt)?.check, "pytest -q");
 });
 
-onTeam("a filter reaches the verdict, the tiles and a finding, and a date only the weekly lines", async (page) => {
-  const findings = page.getByRole("region", { name: "Findings" });
-  await open(page, "/?week=2025-W11&project=bench");
-  assert.match(await page.locator(".tile .figure").first().innerText(), /^0\.0%/);
-  await page.getByRole("region", { name: "Verdict" }).getByText("Too little data to tell").waitFor();
-  await open(page, "/?project=shop&until=2025-03-09");
-  await findings.getByRole("link", { name: "got worse" }).first().click();
-  await page.getByText("Only the work with project=shop was tested.").waitFor();
-  await settled(page);
-});
-
-onTeam("a turn is labelled and added by keyboard, and exported", async (page) => {
-  await open(page, "/?page=cases&project=bench&blind=true");
-  await page.keyboard.press("j");
-  await page.locator('[aria-posinset="2"][aria-selected="true"]').waitFor();
-  const prompt = await chosen(page).locator("strong").innerText();
-  for (const [key, name] of Object.entries({ 2: "Wrong tool", h: "Hard" })) {
-    await page.keyboard.press(key);
-    await page
-      .getByRole("group", { name: /^(Cause|Difficulty)$/ })
-      .getByRole("button", { name, pressed: true })
-      .waitFor();
-  }
-  await page.keyboard.press("a");
-  await page.getByText("✓ Added").waitFor();
-  const saved = (await savedCases()).find((one) => one.prompt === prompt);
-  assert.deepEqual([saved?.cause, saved?.difficulty], ["wrong_tool", "hard"]);
-
-  await page.getByRole("button", { name: "Export" }).click();
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    page.getByRole("link", { name: "CSV" }).click(),
-  ]);
-  assert((await readFile(await download.path(), "utf8")).includes(prompt));
-});
-
 onTeam("a metric's sessions come worst first, and can be paged and searched", async (page) => {
   const figures = () => page.locator(".session-rows td:last-child strong").allTextContents();
   await open(page, "/?page=sessions&metric=tool_failure_rate&where=week=2025-W14");

@@ -60,7 +60,8 @@ test("without the key every page shows its numbers, or says how to get in", () =
     for await (const view of everyView(page)) {
       if (await page.getByText("This needs the owner's key").isVisible()) closed.push(view);
     }
-    assert.deepEqual(closed, ["Advice", "Sessions", "Anomalies", "Cases"]);
+    // This week says it in one card, in place of the advice.
+    assert.deepEqual(closed, ["This week", "Advice", "Sessions", "Anomalies", "Cases"]);
 
     await page.goto("/?page=sessions");
     await page.locator(".notice").getByRole("button", { name: "Enter the key" }).click();
