@@ -76,13 +76,15 @@ def _tested(product: Product) -> Tested:
 
 def _first_page(headlines: list[Row], week: str) -> list[list[str]]:
     """As dashboards/web/main.js and pages/week ask."""
-    frame = ["store", "metrics", "metrics/tool_failure_rate?by=week,model,agent,agent_version"]
+    frame = ["store", "metrics", "activity?by=week,model,agent,agent_version"]
     answers = [f"report/{part}?week={week}" for part in ("spend", "kept", "advice", "data")]
     since = (datetime.strptime(f"{week}-1+0000", "%G-W%V-%u%z") - timedelta(weeks=11)).date()
     tiles = [f"metrics/{one['name']}?by=week&since={since}&until={week}" for one in headlines]
-    filters = "metrics/tool_failure_rate?by=project,team,user,task_type"
     charts = [f"metrics/{one['name']}?by=week,model" for one in headlines]
-    return [frame, list(dict.fromkeys([SCAN, filters, *answers, *tiles, *charts, "alerts"]))]
+    return [
+        frame,
+        list(dict.fromkeys([SCAN, "activity?by=project,team,user,task_type", *answers, *tiles, *charts, "alerts"])),
+    ]
 
 
 def _questions(product: Product, tested: Tested) -> Iterator[Question]:

@@ -87,6 +87,13 @@ test("a week in which the filter leaves nothing leads to one that has its work, 
     await region(page, "Verdict").getByText("1 thing got worse").waitFor();
   }));
 
+test("a new version of the agent is told", () =>
+  asOwner(async (page) => {
+    await page.goto("/?project=wiki");
+    const shown = await region(page, "New models and agents").getByRole("listitem").innerText();
+    assert.equal(shown, "A new version of shopbot, 2.0, took 100% of the prompts.");
+  }));
+
 test("the offer to pool weeks leads to a window that a test advises", () =>
   asOwner(async (page) => {
     await open(page, "/?project=wiki");

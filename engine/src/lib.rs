@@ -180,6 +180,7 @@ impl Engine {
         manifest.segments.clear();
         manifest.tables.clear();
         manifest.settings.remove(tracewheel_analytics::ADVICE_LOG);
+        manifest.settings.remove(sections::ALERTS);
         self.store.commit(&snapshot, manifest).await?;
         Ok(())
     }

@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 
+use serde_json::Value;
+
 use super::Metric;
 use crate::slice::{Dimension, Selection};
 use crate::{Result, View};
@@ -25,32 +27,40 @@ pub(super) fn no_models_spend(Metric { name, counts, .. }: &Metric) -> String {
 }
 
 impl View {
-    /// The share of the values' sum that is estimated, for a metric that says.
-    pub(super) async fn estimated_share(&self, selection: &Selection<'_>) -> Result<Option<f64>> {
-        if ![ESTIMATED, "value"].iter().all(|name| selection.columns.iter().any(|column| column == name)) {
-            return Ok(None);
+    /// Each sentence once, with the number of rows that give it, and the share of the values' sum that is estimated.
+    /// They share a query, since pricing the rows is most of its time.
+    pub(super) async fn caveats(
+        &self,
+        metric: &Metric,
+        selection: &Selection<'_>,
+    ) -> Result<(Vec<String>, Option<f64>)> {
+        let has = |name: &str| selection.columns.iter().any(|column| column == name);
+        let (has_sentences, has_estimates) = (has(COLUMN), has(ESTIMATED) && has("value"));
+        if !has_sentences && !has_estimates {
+            return Ok((Vec::new(), None));
         }
-        let sql = format!(
-            "select sum(case when rows.value is not null then cast(rows.{ESTIMATED} as double) end)
-                / nullif(sum(cast(rows.value as double)), 0) as share {}",
-            selection.clauses()
-        );
-        Ok(self.answer(&sql, &selection.parameters).await?.rows.first().and_then(|row| row["share"].as_f64()))
-    }
-
-    /// Each sentence once, with the number of rows that give it.
-    pub(super) async fn caveats(&self, metric: &Metric, selection: &Selection<'_>) -> Result<Vec<String>> {
-        if !selection.columns.iter().any(|column| column == COLUMN) {
-            return Ok(Vec::new());
+        let mut columns = "count(*) as times".to_owned();
+        if has_estimates {
+            columns += &format!(
+                ", sum(case when rows.value is not null then cast(rows.{ESTIMATED} as double) end) as estimated_sum,
+                sum(cast(rows.value as double)) as value_sum"
+            );
         }
-        let sql = format!("select rows.{COLUMN} as sentences, count(*) as times {} group by 1", selection.clauses());
+        let sql = match has_sentences {
+            true => format!("select rows.{COLUMN} as sentences, {columns} {} group by 1", selection.clauses()),
+            false => format!("select {columns} {}", selection.clauses()),
+        };
         let rows = self.answer(&sql, &selection.parameters).await?.rows;
         let mut counts: BTreeMap<&str, u64> = BTreeMap::new();
         for row in &rows {
-            for sentence in row["sentences"].as_str().unwrap_or_default().lines() {
+            for sentence in row.get("sentences").and_then(Value::as_str).unwrap_or_default().lines() {
                 *counts.entry(sentence).or_default() += row["times"].as_u64().unwrap_or(0);
             }
         }
-        Ok(counts.iter().map(|(sentence, times)| format!("{sentence} ({}: {times}).", metric.counts)).collect())
+        let sentences = counts.iter().map(|(sentence, times)| format!("{sentence} ({}: {times}).", metric.counts));
+        let sum = |name: &str| rows.iter().filter_map(|row| row.get(name)?.as_f64()).reduce(|a, b| a + b);
+        let share =
+            sum("estimated_sum").zip(sum("value_sum").filter(|whole| *whole != 0.0)).map(|(part, whole)| part / whole);
+        Ok((sentences.collect(), share))
     }
 }

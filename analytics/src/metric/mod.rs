@@ -44,7 +44,9 @@ impl View {
         let dimensions = selection.dimensions(by)?;
 
         let is_whole = dimensions.iter().map(|dimension| !metric.splits.contains(&dimension.name)).collect_vec();
-        let aggregates = self.aggregate(&[metric], &selection, &dimensions, &is_whole).await;
+        let narrowed = if metric.is_local { selection.narrowed(&dimensions)? } else { None };
+        let view = narrowed.as_ref().unwrap_or(self);
+        let aggregates = view.aggregate(&[metric], &selection, &dimensions, &is_whole).await;
         let aggregates = aggregates.map_err(|error| self.blame_file(metric, error))?;
         let (mut groups, mut wholes) = groups::of(&aggregates[0], &is_whole);
         let is_timeless = |key: &Key| key.iter().zip(&dimensions).any(|(value, by)| value.is_none() && by.is_time());
@@ -63,7 +65,7 @@ impl View {
         let grouping = selection.group_by(&dimensions, slice::label);
         selection.take_conditions(&metric.splits);
         if let Some(sql) = further_figures(shape, &grouping, &selection) {
-            add_figures(&mut answer, self.answer(&sql, &selection.parameters).await?, dimensions.len());
+            add_figures(&mut answer, view.answer(&sql, &selection.parameters).await?, dimensions.len());
         }
         answer.summary = metric.describe(&selection.columns)?;
         answer.warnings = warnings(metric, shape, &wholes.values().collect_vec());
@@ -71,8 +73,9 @@ impl View {
             answer.summary.insert("is_by_leading_model".to_owned(), true.into());
             answer.warnings.insert(0, caveats::no_models_spend(metric));
         }
-        answer.warnings.extend(self.caveats(metric, &selection).await?);
-        if let Some(share) = self.estimated_share(&selection).await? {
+        let (caveats, estimated_share) = view.caveats(metric, &selection).await?;
+        answer.warnings.extend(caveats);
+        if let Some(share) = estimated_share {
             answer.summary.insert("estimated_share".to_owned(), share.into());
             let sentence = format!("{:.1}% of the total of these {} is estimated.", 100.0 * share, metric.counts);
             answer.warnings.extend((share > 0.0).then_some(sentence));

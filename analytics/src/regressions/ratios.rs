@@ -103,7 +103,7 @@ impl View {
         if rows.is_empty() {
             warnings.push(format!("Only {baseline} has work here, so there is nothing to compare."));
         } else {
-            warnings.extend(caveats.iter().map(|caveat| format!("For cost_usd: {caveat}.")));
+            warnings.extend(caveats.iter().map(|caveat| format!("For some of the costs: {caveat}.")));
         }
         Ok(Answer { warnings, summary: record! {"baseline": baseline}, ..Answer::table(columns, rows) })
     }

@@ -56,7 +56,11 @@ pub(super) fn lines(scan: &Scan) -> Vec<Line> {
     }));
     // A shift or a gain in a minor metric is too often a side effect, of a new agent version for one, to be passed on.
     lines.extend(calm_headlines(scan, Verdict::MixShift).map(|one| Line::about(&one.id, one.statement())));
-    let gain = |one: &Finding| Line::about(&one.id, format!("Better: {}{}", one.statement(), coincidence(one)));
+    let gain = |one: &Finding| {
+        // Short corrections can pass for cheaper turns, so a gain that the figures do not bear out gets no praise.
+        let praise = if one.figures.caveat.is_some() { "" } else { "Better: " };
+        Line::about(&one.id, format!("{praise}{}{}", one.statement(), coincidence(one)))
+    };
     lines.extend(calm_headlines(scan, Verdict::Improved).map(gain));
     let steady = listed(calm_headlines(scan, Verdict::Steady).map(name));
     if !steady.is_empty() {

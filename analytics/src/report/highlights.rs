@@ -96,10 +96,10 @@ fn waste(totals: &Record, corrections: f64) -> Option<String> {
     let kinds = WASTES.into_iter().filter(|(name, _)| tells_pushback || *name != PUSHBACK);
     let kinds = kinds.filter_map(|(name, what)| Some((amount(totals, name).filter(is_told)?, name, what)));
     let kinds = kinds.sorted_by(|a, b| b.0.total_cmp(&a.0)).take(WASTES_TOLD).map(|(usd, name, what)| {
-        let (bound, what) = match name {
-            PUSHBACK => ("about ", "on turns that a classifier marks as corrected"),
-            _ if known(name) < (1.0 - LEAST_SHARE) * total => ("at least ", what),
-            _ => ("", what),
+        let bound = match name {
+            PUSHBACK => "about ",
+            _ if known(name) < (1.0 - LEAST_SHARE) * total => "at least ",
+            _ => "",
         };
         format!("{bound}{} ({}) {what}", dollars(usd), percent(usd / total))
     });

@@ -15,7 +15,7 @@ const LEAST_PROMPTS: u64 = 10;
 pub(super) const WASTES: [(&str, &str); 4] = [
     ("cache_rebuild_usd", "on rebuilding caches"),
     ("invalid_call_usd", "on invalid calls"),
-    ("pushback_usd", "on turns that drew a correction"),
+    ("pushback_usd", "on turns that a classifier marks as corrected"),
     ("unkept_usd", "on work that was not kept"),
 ];
 

@@ -5,6 +5,8 @@ mod keys;
 mod values;
 mod written;
 
+use std::ops::Range;
+
 use datafusion::common::ScalarValue;
 use itertools::Itertools;
 
@@ -58,6 +60,8 @@ pub(crate) struct Selection<'a> {
     pub(crate) parameters: Parameters,
     /// Whether each limit on the time falls on a quarter of an hour.
     pub(crate) is_of_whole_quarters: bool,
+    /// The milliseconds from `since` to `until`, if either is given.
+    span: Option<Range<i64>>,
 }
 
 /// Pieces of SQL, each a list whose items all end in a comma.
@@ -80,7 +84,8 @@ impl<'a> Selection<'a> {
     pub(crate) async fn new(view: &'a View, body: &'a str, slice: &Slice) -> Result<Self> {
         let columns = view.columns(body).await?;
         let (joins, conditions, parameters) = Default::default();
-        let mut selection = Self { view, body, columns, joins, conditions, parameters, is_of_whole_quarters: true };
+        let mut selection =
+            Self { view, body, columns, joins, conditions, parameters, is_of_whole_quarters: true, span: None };
         let mut filters = Vec::new();
         for text in &slice.filters {
             filters.push(selection.parse_filter(text).await?);
@@ -100,11 +105,23 @@ impl<'a> Selection<'a> {
         if start.zip(end).is_some_and(|(start, end)| start >= end) {
             return Err(Error::Usage("`since` is later than `until`".to_owned()));
         }
+        selection.span = start.or(end).map(|_| start.unwrap_or(i64::MIN)..end.unwrap_or(i64::MAX));
         for (operator, limit) in [(">=", start), ("<", end)] {
             let condition = limit.map(|limit| selection.time_is(operator, limit));
             selection.conditions.extend(condition.map(|condition| (None, condition)));
         }
         Ok(selection)
+    }
+
+    /// A view of only the segments that can have its rows, for a query that keeps within a session group. A limit on
+    /// the time does not reach the other side of a join, so without this one week would price the whole store.
+    pub(crate) fn narrowed(&self, by: &[Dimension]) -> Result<Option<View>> {
+        // A turn can get its pull request from a session of any other week.
+        let looks_further = by.iter().chain(self.tested()).any(|one| matches!(one.source, Source::PullRequest { .. }));
+        match &self.span {
+            Some(span) if !looks_further => self.view.during(std::slice::from_ref(span)),
+            _ => Ok(None),
+        }
     }
 
     /// The same filters on another query, which has the columns that they test.

@@ -192,3 +192,22 @@ async fn a_week_in_which_a_metric_failed_is_not_kept() {
         assert_eq!(cache.path().join("weeks").exists(), is_kept);
     }
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_metric_of_some_weeks_is_the_same_from_their_segments_alone() {
+    let store = Store::over(Arc::new(InMemory::new()), "memory".to_owned());
+    let (facts, dice) = (Facts::new(&Thresholds::default()), ChaCha8Rng::seed_from_u64(0));
+    let (mut team, mut segments) = (Team { store: store.clone(), facts, dice }, Vec::new());
+    for number in 0..4 {
+        segments.push(team.work(number, 100, 0.2).await);
+    }
+    let whole = segments.iter().map(|one| Segment { span: Some((Time(0), Time(i64::MAX / 2))), ..one.clone() });
+    let whole = view(&store, whole.collect(), Settings::default()).await;
+    let narrow = view(&store, segments, Settings::default()).await;
+    let (by, slice) = (["model".to_owned()], crate::Slice::weeks(week(2), week(2)));
+    assert!(narrow.during(&[week(2).span(chrono_tz::UTC)]).unwrap().is_some());
+    for name in ["tool_failure_rate", "tool_calls_per_turn"] {
+        let found = narrow.metric(name, &by, &slice).await.unwrap().rows;
+        assert_eq!((found.len(), &found), (2, &whole.metric(name, &by, &slice).await.unwrap().rows), "{name}");
+    }
+}

@@ -162,7 +162,11 @@ pub(crate) enum Command {
         full: bool,
     },
     /// Read-only SQL over all tables
-    Sql { query: String },
+    Sql {
+        // A query can begin with a comment.
+        #[arg(allow_hyphen_values = true)]
+        query: String,
+    },
     /// Bad cases, and the eval set that keeps them
     Cases(Box<crate::cases::Cases>),
     /// Attach verdicts to sessions, from reviews, from git or from a model

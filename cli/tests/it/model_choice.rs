@@ -63,6 +63,7 @@ fn a_difference_that_came_with_a_new_agent_version_gets_no_verdict() {
     assert!(!compared["warnings"].to_string().contains("agent version"), "{compared}");
 
     let page = scratch.printed("markdown", &["compare", &sides[0], &sides[1]]);
+    assert!(page.starts_with("## Which model\n\nThere is no verdict on"), "{page}");
     assert!(page.contains("0 regressed, 0 workload shifts, 0 improved"), "{page}");
     assert_eq!(page.matches("cannot be told apart from the agent version").count(), 1, "{page}");
     assert!(page.contains("To settle it, use both side by side") && !page.contains("+0%"), "{page}");

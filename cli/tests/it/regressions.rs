@@ -158,3 +158,34 @@ fn a_small_team_is_told_what_it_lacks_and_can_pool_weeks() {
     assert_eq!(edits(&pooled, "atlas")["verdict"], "regressed");
     assert_eq!(scratch.refusal(&["regressions", "--window", "0"]).0, 2);
 }
+
+/// Each session has a fix of 40,000 tokens and then a turn of 10,000, so the typical turn never changes. In the second
+/// week that turn is a correction, which keeps the type `fix`, and halves the typical turn of that type.
+#[test]
+fn corrections_in_place_of_other_short_turns_are_not_called_better() {
+    let mut log = String::new();
+    for (week, second) in [(0, "Thanks. Now add a line to the changelog."), (1, "No, that is wrong. Revert it.")] {
+        for index in 0..12 {
+            let events = [
+                json!({"kind": "prompt", "text": "Fix the rounding of orders."}),
+                json!({"kind": "model_call", "input_tokens": 40_000, "output_tokens": 0}),
+                json!({"kind": "prompt", "text": second}),
+                json!({"kind": "model_call", "input_tokens": 10_000, "output_tokens": 0}),
+            ];
+            for (mut event, step) in events.into_iter().zip(0..) {
+                (event["agent"], event["model"]) = (json!("bot"), json!("claude-sonnet-4-5"));
+                event["session_id"] = json!(format!("{week}-{index}"));
+                event["timestamp"] = json!(1_741_000_000 + 604_800 * week + 60 * index + step);
+                log += &format!("{event}\n");
+            }
+        }
+    }
+    let scratch = Scratch::new();
+    scratch.write("logs/events.jsonl", log);
+    scratch.ingest();
+    let report = scratch.printed("table", &["report", "--week", "2025-W11"]);
+    let words = report.split_whitespace().collect::<Vec<_>>().join(" ");
+    let told = "is typically $0.06, against $0.06 before: -50% on like work. \
+        The two figures hide the change, since the workload differs, and accounts for +100%.";
+    assert!(words.contains(told) && !words.contains("Better"), "{report}");
+}

@@ -1,5 +1,6 @@
 //! The write path over a storage that fails, and beside other writers.
 
+mod demo;
 mod drafts;
 mod faults;
 mod faulty;

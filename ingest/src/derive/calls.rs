@@ -19,6 +19,14 @@ use crate::{HashMap, HashSet};
 /// A session's id, and a key within it.
 type Key<'a> = (&'a str, &'a str);
 
+/// Those who may read no transcript see this name, and a model's garbled call can have its arguments in it.
+fn tool_name(logged: &str, error: Option<ErrorClass>) -> String {
+    match logged.find(|letter: char| !(letter.is_alphanumeric() || "_-.:".contains(letter))) {
+        Some(end) if error == Some(ErrorClass::UnknownTool) => format!("{}…", &logged[..end]),
+        _ => logged.to_owned(),
+    }
+}
+
 pub(super) struct CallRows<'a> {
     family: &'a Family<'a>,
     replies: HashMap<Key<'a>, (&'a Entry<'a>, &'a Reply)>,
@@ -116,7 +124,7 @@ impl<'a> CallRows<'a> {
             model: self.family.model(head, &call.author),
             effort: call.author.effort.clone(),
             agent_version: self.family.version(&call.author),
-            tool: call.tool.clone(),
+            tool: tool_name(&call.tool, judgement.error_class),
             kind: intent.kind,
             target: targets[0].clone(),
             targets,

@@ -8,7 +8,7 @@ import { Filters } from "../../ui/filters.js";
 import { Legend } from "../../ui/legend.js";
 import { MetricCard } from "../../ui/metric-card.js";
 import { Acknowledged } from "./acknowledged.js";
-import { Advice, Spend, Trust } from "./answers.js";
+import { Advice, Arrivals, Spend, Trust } from "./answers.js";
 import { Findings } from "./findings.js";
 import { latestWeek, Period } from "./period.js";
 import { useReview } from "./review.js";
@@ -44,6 +44,7 @@ export function Page(props) {
     </div>
     ${review.scan.error === undefined && html`<${Findings} review=${review} route=${route} />`}
     <${Acknowledged} review=${review} />
+    ${review.scan.data && html`<${Arrivals} week=${week} scope=${work} />`}
     ${review.scan.error === undefined && html`<div class="tiles week-tiles">${headlines.map(tile)}</div>`}
     <${Heading} title="Week by week"><${Filters} route=${route} activity=${activity} only="dates" /><//>
     <${ByModel} ...${props}>${trends}<//>
