@@ -6,7 +6,7 @@ Each question is timed as a whole process and through a running `serve`. A serve
 each scan leaves checkpoints in the cache folder. So what needs a scan is timed in these states:
 
 - cold: the server's scan is pushed out and the cache folder emptied before each timing;
-- after a commit in the tested week: the checkpoints stay, and a small session of that week is ingested before each timing;
+- after a commit in the tested week: the checkpoints stay, and a small session of that week is ingested first;
 - after a commit in the week under way: the same with a session of the week after it.
 
 A store that is kept with `--store` keeps those sessions.
