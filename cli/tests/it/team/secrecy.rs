@@ -120,8 +120,10 @@ async fn assert_only_numbers(scratch: &Scratch, read: &str, full: &str) {
 fn comparable(value: Value) -> Value {
     match value {
         Value::Object(record) => {
-            let is_of_files =
-                |name: &str| ["place", "bytes", "replaced_bytes", "sql", "files", "records", "skipped"].contains(&name);
+            let is_of_files = |name: &str| {
+                ["place", "bytes", "replaced_bytes", "sql", "files", "other_files", "records", "skipped"]
+                    .contains(&name)
+            };
             let kept = record.into_iter().filter(|(name, _)| !is_of_files(name));
             kept.map(|(name, value)| (name, comparable(value))).collect()
         }
