@@ -41,6 +41,8 @@ CONNECTIONS = 6
 # A server keeps its latest scans, so this many others put one out.
 SCANS_KEPT = 8
 SCAN = "regressions?window=1"
+# No alert has been checked for, and a week need have nothing new.
+MAY_BE_EMPTY = ("alerts", "report/new")
 
 
 class State(Enum):
@@ -77,7 +79,7 @@ def _tested(product: Product) -> Tested:
 def _first_page(headlines: list[Row], week: str) -> list[list[str]]:
     """As dashboards/web/main.js and pages/week ask."""
     frame = ["store", "metrics", "activity?by=week,model,agent,agent_version"]
-    answers = [f"report/{part}?week={week}" for part in ("spend", "kept", "advice", "data")]
+    answers = [f"report/{part}?week={week}" for part in ("spend", "kept", "advice", "data", "new")]
     since = (datetime.strptime(f"{week}-1+0000", "%G-W%V-%u%z") - timedelta(weeks=11)).date()
     tiles = [f"metrics/{one['name']}?by=week&since={since}&until={week}" for one in headlines]
     charts = [f"metrics/{one['name']}?by=week,model" for one in headlines]
@@ -149,8 +151,9 @@ def _serve(server: Server, question: Question) -> float:
     start = time.perf_counter()
     with ThreadPoolExecutor(CONNECTIONS) as browser:
         for wave in question.waves:
-            if not all(browser.map(ask, wave)):
-                sys.exit(f"one of {wave} has no rows")
+            for route, rows in zip(wave, browser.map(ask, wave), strict=True):
+                if not rows and not route.startswith(MAY_BE_EMPTY):
+                    sys.exit(f"{route} has no rows")
     return time.perf_counter() - start
 
 
