@@ -2,10 +2,11 @@
 
 use arrow::array::{AsArray, BooleanArray, RecordBatch};
 use arrow::compute::filter_record_batch;
-use arrow::datatypes::SchemaRef;
+use arrow::datatypes::{DataType, SchemaRef};
 use bytes::Bytes;
 use parquet::arrow::ArrowWriter;
 use parquet::arrow::arrow_reader::{ParquetRecordBatchReader, ParquetRecordBatchReaderBuilder};
+use parquet::arrow::arrow_writer::ArrowWriterOptions;
 use parquet::basic::{Compression, Encoding, ZstdLevel};
 use parquet::file::properties::{EnabledStatistics, WriterProperties, WriterVersion};
 
@@ -28,6 +29,9 @@ const UNIQUE_COLUMNS: [&str; 9] = [
 const MIXED_COLUMNS: [&str; 10] =
     ["turn_id", "model", "agent_version", "task_type", "tool", "kind", "next_kind", "status", "target", "path"];
 const COUNTING_COLUMNS: [&str; 4] = ["seq", "call_number", "response_number", "started_at"];
+/// The ending of the tables that most questions read. Their files are small, so the footer is much of what is read.
+/// They have only types that Parquet states by itself, and so need no copy of the Arrow schema there.
+const SUMS: &str = "_sums";
 /// Small enough that opening one session reads little text of others.
 const ROW_GROUP_BYTES: usize = 2 << 20;
 /// Few enough that a batch of the longest texts stays small.
@@ -61,6 +65,11 @@ impl Encoder {
                 .set_column_dictionary_enabled(column.into(), false)
                 .set_column_statistics_enabled(column.into(), EnabledStatistics::None);
         }
+        // Fractions are summed, and hardly any question picks files by one.
+        let fractions = schema.fields().iter().filter(|field| *field.data_type() == DataType::Float64);
+        for column in fractions.map(|field| field.name().as_str()) {
+            properties = properties.set_column_statistics_enabled(column.into(), EnabledStatistics::None);
+        }
         for column in MIXED_COLUMNS {
             properties = properties.set_column_statistics_enabled(column.into(), EnabledStatistics::None);
         }
@@ -69,7 +78,10 @@ impl Encoder {
                 .set_column_dictionary_enabled(column.into(), false)
                 .set_column_encoding(column.into(), Encoding::DELTA_BINARY_PACKED);
         }
-        let writer = ArrowWriter::try_new(Vec::new(), schema, Some(properties.build()))?;
+        let options = ArrowWriterOptions::new()
+            .with_properties(properties.build())
+            .with_skip_arrow_metadata(table.ends_with(SUMS));
+        let writer = ArrowWriter::try_new_with_options(Vec::new(), schema, options)?;
         Ok(Self { table: table.to_owned(), rows: 0, writer })
     }
 
@@ -108,4 +120,38 @@ pub fn decode(bytes: Bytes) -> Result<ParquetRecordBatchReader> {
 pub fn filter_roots(batch: &RecordBatch, is_kept: impl Fn(&str) -> bool) -> Result<RecordBatch> {
     let roots = batch[ROOT_COLUMN].as_string::<i32>();
     Ok(filter_record_batch(batch, &BooleanArray::from_unary(roots, is_kept))?)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use arrow::array::{ArrayRef, Float64Array, Int64Array, StringArray, TimestampMillisecondArray};
+
+    use super::*;
+
+    #[test]
+    fn sums_keep_their_types_without_an_arrow_schema_and_fractions_have_no_statistics() {
+        let names = [ROOT_COLUMN, "calls", "share", "is_fast", "started_at"];
+        let columns: [ArrayRef; 5] = [
+            Arc::new(StringArray::from(vec!["a", "b"])),
+            Arc::new(Int64Array::from(vec![Some(3), None])),
+            Arc::new(Float64Array::from(vec![Some(0.5), None])),
+            Arc::new(BooleanArray::from(vec![Some(true), None])),
+            Arc::new(TimestampMillisecondArray::from(vec![Some(7), None]).with_timezone("UTC")),
+        ];
+        let batch = RecordBatch::try_from_iter(names.into_iter().zip(columns)).unwrap();
+        let written = Encoded::from_batches("call_sums", batch.schema(), std::slice::from_ref(&batch)).unwrap();
+        let rewritten = Encoded::of_roots("call_sums", std::slice::from_ref(&written.bytes), |_| true).unwrap();
+
+        for file in [written, rewritten.unwrap()] {
+            let reader = ParquetRecordBatchReaderBuilder::try_new(file.bytes).unwrap();
+            let footer = reader.metadata();
+            assert_eq!(footer.file_metadata().key_value_metadata().map_or(0, Vec::len), 0);
+            let chunks = footer.row_group(0).columns();
+            let has_statistics: Vec<bool> = chunks.iter().map(|chunk| chunk.statistics().is_some()).collect();
+            assert_eq!(has_statistics, [true, true, false, true, true]);
+            assert_eq!(reader.build().unwrap().next().unwrap().unwrap(), batch);
+        }
+    }
 }
