@@ -1,12 +1,14 @@
 //! Applies the trained weights: to a prompt's text when it is read, and to its context when turns are derived.
 
 use std::array;
+use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 use tracewheel_store::Pushback;
 use tracewheel_store::TaskType::{self, Docs, Explore, Feature, Fix, Operate, Other, Refactor, Review, Test};
 
 use super::features::{Features, key};
+use crate::HashMap;
 
 const TASKS: [TaskType; 9] = [Explore, Fix, Feature, Refactor, Test, Review, Docs, Operate, Other];
 const FOLLOW_UP: usize = TASKS.len();
@@ -14,8 +16,14 @@ const KINDS: [Pushback; 3] = [Pushback::Correction, Pushback::FailureReport, Pus
 const FIRST_KIND: usize = FOLLOW_UP + 1;
 const COLUMNS: usize = FIRST_KIND + KINDS.len();
 
-/// Rows in the order of their keys: a feature's key, little-endian, then a signed byte for each column.
-static WEIGHTS: &[u8] = include_bytes!("weights.bin");
+/// Each row of the file has a feature's key, little-endian, then a signed byte for each column.
+static WEIGHTS: LazyLock<HashMap<u32, [i8; COLUMNS]>> = LazyLock::new(|| {
+    let (rows, _) = include_bytes!("weights.bin").as_chunks::<ROW_BYTES>();
+    let entry = |row: &[u8; ROW_BYTES]| -> (u32, [i8; COLUMNS]) {
+        (u32::from_le_bytes([row[0], row[1], row[2], row[3]]), array::from_fn(|at| row[KEY_BYTES + at].cast_signed()))
+    };
+    rows.iter().map(entry).collect()
+});
 const KEY_BYTES: usize = 4;
 const ROW_BYTES: usize = KEY_BYTES + COLUMNS;
 /// Weights and logits count in tenths.
@@ -95,13 +103,10 @@ impl Scores {
 }
 
 fn total(keys: &[u32]) -> [f64; COLUMNS] {
-    let (rows, _) = WEIGHTS.as_chunks::<ROW_BYTES>();
     let mut sums = [0.0; COLUMNS];
-    for wanted in keys {
-        if let Ok(at) = rows.binary_search_by_key(wanted, |row| u32::from_le_bytes([row[0], row[1], row[2], row[3]])) {
-            for (sum, weight) in sums.iter_mut().zip(&rows[at][KEY_BYTES..]) {
-                *sum += f64::from(weight.cast_signed());
-            }
+    for weights in keys.iter().filter_map(|wanted| WEIGHTS.get(wanted)) {
+        for (sum, weight) in sums.iter_mut().zip(weights) {
+            *sum += f64::from(*weight);
         }
     }
     sums
