@@ -20,7 +20,7 @@ const MIN_TOKEN_BYTES: usize = 8;
 /// The least for a value that only its randomness gives away.
 const MIN_RANDOM_BYTES: usize = 12;
 const MIN_KEY_BYTES: usize = 16;
-/// Outside a setting, a shorter number is as likely a year or a version as a one-time code.
+/// Outside a setting, a shorter number is as likely a year or a version as a secret.
 const MIN_CODE_DIGITS: usize = 6;
 
 /// What stands between a name and its value.
@@ -106,10 +106,12 @@ pub(super) fn secret(text: &str, at: usize) -> Option<Range<usize>> {
     };
     let is_assigned = is_setting || link == Link::Sign;
     let is_generated = |bytes: usize| sample.len() >= bytes && !sample.contains(' ') && is_random(sample);
-    let is_number = || sample.bytes().all(|byte| byte.is_ascii_digit());
+    let is_given_number = sample.len() >= MIN_CODE_DIGITS && is_number(sample) && (is_assigned || value.is_quoted());
     let is_secret = match holds {
-        _ if name.takes_code() && is_number() => is_setting || sample.len() >= MIN_CODE_DIGITS,
+        _ if name.takes_code() && is_number(sample) => is_setting || sample.len() >= MIN_CODE_DIGITS,
         Holds::Code => is_setting && name.takes_code() && is_generated(MIN_KEY_BYTES),
+        Holds::Password if is_given_number && !name.has_suffix() => true,
+        Holds::Token if is_given_number && name.is_credential(before) => true,
         Holds::Password if !is_assigned => {
             // The argument in `password = text.encode("latin1")` is no password.
             let is_converted = sign.len() > 1 && sign.ends_with('(');
@@ -177,6 +179,10 @@ fn is_bare_password(value: Value<'_>, sign: &str) -> bool {
     (is_chosen && (sign == "=" || is_in_prose)) || ((is_word || is_chosen) && LINE_END.is_match(after))
 }
 
+fn is_number(value: &str) -> bool {
+    value.bytes().all(|byte| byte.is_ascii_digit())
+}
+
 fn has_both_cases(value: &str) -> bool {
     value.contains(char::is_lowercase) && value.contains(char::is_uppercase)
 }
@@ -186,7 +192,7 @@ fn credentials(value: Value<'_>) -> Option<Range<usize>> {
     let value = value.skip(scheme.unwrap_or(0))?.first_word()?;
     let sample = value.sample();
     let is_secret = match scheme {
-        Some(_) => is_random(sample) || looks_chosen(sample),
+        Some(_) => is_random(sample) || looks_chosen(sample) || (sample.len() >= MIN_BYTES && is_number(sample)),
         None => sample.len() >= MIN_RANDOM_BYTES && is_random(sample) && !sample.starts_with("AWS4-"),
     };
     if is_secret && !is_reference(sample) && !is_expression(sample) { value.literal() } else { None }

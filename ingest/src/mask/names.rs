@@ -133,11 +133,24 @@ impl<'a> Name<'a> {
         }
     }
 
+    fn prefix(&self) -> &str {
+        self.text[..self.stem.start].trim_matches(['_', '-'])
+    }
+
+    /// The word before the stem. `api.key` and `API key` are one name.
+    fn owner<'b>(&'b self, before: &'b str) -> &'b str {
+        let prefix = self.prefix();
+        last_word(if prefix.is_empty() { before.strip_suffix(['.', ' ']).unwrap_or("") } else { prefix })
+    }
+
+    /// Whether it ends as `API_KEY` and `accessToken` do, and so is no count of tokens.
+    pub(super) fn is_credential(&self, before: &str) -> bool {
+        !self.has_suffix() && KEY_OWNERS.has(self.owner(before))
+    }
+
     /// What the whole name holds, if that can be a secret. `before` is the text up to the name.
     pub(super) fn holds(&self, before: &str) -> Option<Holds> {
-        let prefix = self.text[..self.stem.start].trim_matches(['_', '-']);
-        // `api.key` and `API key` are one name.
-        let owner = last_word(if prefix.is_empty() { before.strip_suffix(['.', ' ']).unwrap_or("") } else { prefix });
+        let (prefix, owner) = (self.prefix(), self.owner(before));
         let is_harmless =
             !prefix.is_empty() && !matches!(self.holds, Holds::Password | Holds::Code) && HARMLESS_BEFORE.has(owner);
         if is_harmless || (self.has_suffix() && DESCRIBING.has(last_word(self.text))) {

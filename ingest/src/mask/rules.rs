@@ -94,7 +94,8 @@ pub(super) static RULES: [(&[&str], Rule); 29] = [
     (&["/webhooks/"], part(r"^/webhooks/\d{16,}/([\w-]{20,256})")),
     // Azure's client secrets, whose dots can leave no long word.
     (&["7Q~", "8Q~"], part(r"^\dQ~([\w~.-]{31,40})")),
-    (&["earer "], part(r"^earer ([\w.~+/-]{20,}=*)")),
+    // A short token is told from prose by its digits.
+    (&["earer "], part(r"^earer (?:([\w.~+/-]{20,}=*)|(\d{6}[\w-]*)|([\w-]{2,18}\d[\w-]{2,18})‹quote›)")),
     // Go's MySQL driver, Oracle, and Bundler's login for Sidekiq.
     (&["@tcp("], before(r#"\w:([^\s\\"'`:]+)$"#)),
     (&["sqlplus", ":thin:"], part(r#"^(?:sqlplus(?: -\w+){0,4} |:thin:)\w+/([^\s\\"'`@]{1,64})"#)),
