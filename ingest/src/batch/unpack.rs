@@ -60,6 +60,9 @@ impl Batch {
         }
         let mut logs = Logs::default();
         for mut log in contents.logs {
+            if log.has_lost_text() {
+                log.drop_text();
+            }
             log.settle();
             logs.insert(log);
         }
@@ -134,7 +137,7 @@ impl Contents {
 
     fn open(&mut self, mut head: Head) -> Result<(), &'static str> {
         self.rows += limits::check_head(&head)?;
-        mask_in_place(head.texts_mut());
+        head.mask();
         self.entries += 1;
         let place = *self.places.entry((head.id.clone(), head.channel)).or_insert(self.logs.len());
         match self.logs.get_mut(place) {

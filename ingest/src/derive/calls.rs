@@ -11,6 +11,7 @@ use super::timeline::{Entry, Family};
 use super::tries::Tries;
 use super::waste::{Step, Walk};
 use crate::evidence::{Body, Call, Reply};
+use crate::meaning::garbled::short_name;
 use crate::meaning::{
     Change, Edit, Judgement, Shown, Signals, is_windows, judge, judge_unlogged, mcp_server, relative,
 };
@@ -18,14 +19,6 @@ use crate::{HashMap, HashSet};
 
 /// A session's id, and a key within it.
 type Key<'a> = (&'a str, &'a str);
-
-/// Those who may read no transcript see this name, and a model's garbled call can have its arguments in it.
-fn tool_name(logged: &str, error: Option<ErrorClass>) -> String {
-    match logged.find(|letter: char| !(letter.is_alphanumeric() || "_-.:".contains(letter))) {
-        Some(end) if error == Some(ErrorClass::UnknownTool) => format!("{}…", &logged[..end]),
-        _ => logged.to_owned(),
-    }
-}
 
 pub(super) struct CallRows<'a> {
     family: &'a Family<'a>,
@@ -97,8 +90,11 @@ impl<'a> CallRows<'a> {
         let are_paths = matches!(intent.kind, Kind::Read | Kind::List | Kind::Edit | Kind::Write);
         let named: Vec<&str> =
             intent.targets.iter().map(|target| if are_paths { self.spelled(target) } else { target }).collect();
+        // Those who may read no transcript see this name, and that of a tool that does not exist can be any text.
+        let is_unknown = judgement.error_class == Some(ErrorClass::UnknownTool);
+        let tool = if is_unknown { short_name(&call.tool) } else { call.tool.clone() };
         let targets =
-            if named.is_empty() { vec![call.tool.clone()] } else { named.iter().map(|&name| name.into()).collect() };
+            if named.is_empty() { vec![tool.clone()] } else { named.iter().map(|&name| name.into()).collect() };
         let waited = || {
             Some(replied?.record.mark.at?.0 - record.mark.at?.0)
                 .filter(|waited| *waited >= 0 && judgement.status != Status::Unknown)
@@ -124,13 +120,13 @@ impl<'a> CallRows<'a> {
             model: self.family.model(head, &call.author),
             effort: call.author.effort.clone(),
             agent_version: self.family.version(&call.author),
-            tool: tool_name(&call.tool, judgement.error_class),
+            mcp_server: mcp_server(&tool).map(str::to_owned),
+            tool,
             kind: intent.kind,
             target: targets[0].clone(),
             targets,
             commands: intent.command.as_ref().map(|command| command.programs.clone()).unwrap_or_default(),
             has_sleep: intent.command.as_ref().is_some_and(|command| command.sleeps),
-            mcp_server: mcp_server(&call.tool).map(str::to_owned),
             status: judgement.status,
             omits_result: call.omits_result && judgement.status == Status::Unknown,
             error_class: judgement.error_class,

@@ -9,7 +9,8 @@ use crate::meaning::home_user;
 
 pub(crate) const NAME_BYTES: usize = 1 << 10;
 /// The accounts of machine images and containers, under which a whole team would pass for one person.
-const SHARED_LOGINS: [&str; 8] = ["ubuntu", "ec2-user", "vscode", "node", "codespace", "gitpod", "runner", "Shared"];
+pub(crate) const SHARED_LOGINS: [&str; 8] =
+    ["ubuntu", "ec2-user", "vscode", "node", "codespace", "gitpod", "runner", "Shared"];
 
 /// One session as seen through one channel. Several files can each know a part of it.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -50,6 +51,9 @@ pub(crate) struct Head {
     pub(crate) reported_calls: Option<u32>,
     pub(crate) user: Option<String>,
     pub(crate) cwd: Option<String>,
+    /// The pseudonym in `cwd`, where it stands for one of [`SHARED_LOGINS`]. Deriving has no key to tell that by.
+    #[serde(skip_serializing_if = "super::is_default")]
+    pub(crate) shared_login: Option<String>,
     /// The remote's address, or just a name.
     pub(crate) repository: Option<String>,
     /// What git said of `cwd` on the machine that read the log.
@@ -155,7 +159,8 @@ impl Head {
 
     /// The person in whose home folder it ran.
     pub(crate) fn login(&self) -> Option<&str> {
-        self.cwd.as_deref().and_then(home_user).filter(|login| !SHARED_LOGINS.contains(login))
+        let login = self.cwd.as_deref().and_then(home_user)?;
+        (!SHARED_LOGINS.contains(&login) && self.shared_login.as_deref() != Some(login)).then_some(login)
     }
 
     /// The commit at a prompt's time. A reflog only ever loses moves, so of two readings the later move holds.
@@ -183,6 +188,7 @@ impl Head {
             (&mut self.spawned_by, newer.spawned_by),
             (&mut self.user, newer.user),
             (&mut self.cwd, newer.cwd),
+            (&mut self.shared_login, newer.shared_login),
             (&mut self.repository, newer.repository),
             (&mut self.local_repository, newer.local_repository),
             (&mut self.branch, newer.branch),

@@ -3,6 +3,7 @@
 //! These types are written to the store as JSON: add fields with defaults, and rename none.
 
 mod ending;
+mod garbled;
 mod head;
 mod logs;
 mod piece;
@@ -16,7 +17,7 @@ mod versions;
 
 pub(crate) use ending::Ending;
 pub use head::Labels;
-pub(crate) use head::{Head, NAME_BYTES, Trial, Verdict, session_id};
+pub(crate) use head::{Head, NAME_BYTES, SHARED_LOGINS, Trial, Verdict, session_id};
 pub use logs::Logs;
 pub(crate) use logs::{Log, Stored};
 pub(crate) use piece::{Part, Piece};

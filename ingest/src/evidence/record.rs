@@ -251,10 +251,10 @@ impl Body {
         matches!(self, Self::Call(_) | Self::Message(MessageRole::Assistant | MessageRole::Reasoning))
     }
 
-    /// The paths, commands and details that were taken from the log's text.
+    /// The tools, paths, commands and details that were taken from the log's text.
     pub(crate) fn names_mut(&mut self) -> Vec<&mut String> {
         match self {
-            Self::Call(call) => call.intent.names_mut().chain(&mut call.cwd).collect(),
+            Self::Call(call) => call.intent.names_mut().chain(&mut call.cwd).chain([&mut call.tool]).collect(),
             Self::Reply(reply) => {
                 let signals = reply.signals.iter_mut();
                 signals.flat_map(|signals| [&mut signals.remote, &mut signals.pull_request]).flatten().collect()

@@ -1,9 +1,10 @@
 //! Evidence that an earlier version stored, beside today's reading and under today's rules.
 
-use tracewheel_store::{Channel, MessageRole, Time};
+use serde_json::json;
+use tracewheel_store::{Channel, MessageRole, Status, Time};
 
 use super::*;
-use crate::Rules;
+use crate::{Batch, Reader, Rules, TextMode, derive, discover};
 
 const NOON_MS: i64 = 1_772_452_800_000;
 
@@ -120,4 +121,68 @@ fn stored_text_is_masked_again() {
     let log = logs.by_session.values().next().unwrap();
     assert_eq!(log.records[0].text.as_ref().unwrap().load().unwrap(), "Use API_KEY=[masked] please");
     assert_eq!(log.head.branch.as_deref(), Some("[masked]"));
+}
+
+/// The first call can have no such name, and the others might.
+fn garbled_log(text: TextMode) -> Logs {
+    let (id, error) = ("Bash\" >feed okapi:0", "No such tool available");
+    let call = |tool: &str| json!({"kind": "tool_call", "tool": tool, "arguments": {"skill": "feed the zebra"}});
+    let mut events = [
+        json!({"kind": "tool_call", "id": id, "tool": "Bash\" >feed okapi", "arguments": {}}),
+        json!({"kind": "tool_result", "id": id, "error": error}),
+        call("feed the zebra"),
+        call("mcp__feed the__zebra"),
+        call("Skill"),
+        json!({"kind": "tool_call", "tool": "Bash", "arguments": {"command": "mix run -e 'feed(\"zebra\")'"}}),
+        json!({"kind": "api_error", "detail": "500 no zebra"}),
+    ];
+    for event in &mut events {
+        (event["session_id"], event["timestamp"]) = (json!("s"), json!(NOON_MS / 1000));
+    }
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("events.jsonl"), events.map(|event| format!("{event}\n")).concat()).unwrap();
+    let files = discover(&[folder.path().to_owned()]).unwrap().files;
+    Reader::new(Rules::default(), Labels::default(), text).read(&files[0]).logs
+}
+
+/// All of the evidence but its texts.
+fn stored_records(logs: &mut Logs) -> String {
+    let rows = derive(logs, &Rules::default());
+    rows.evidence_rows(logs).into_iter().map(|row| row.record).collect()
+}
+
+#[test]
+fn a_garbled_name_is_always_cut_and_its_call_keeps_its_result() {
+    let mut logs = garbled_log(TextMode::Full);
+    assert!(!stored_records(&mut logs).contains("okapi"));
+    let calls = derive(&mut logs, &Rules::default()).tool_calls;
+    assert_eq!((&*calls[0].tool, &*calls[0].target, calls[0].status), ("Bash…", "Bash…", Status::Failed));
+    assert_eq!(calls[1].tool, "feed the zebra");
+}
+
+#[test]
+fn without_text_no_name_holds_any() {
+    let [mut dropped, mut older] = [TextMode::Full; 2].map(garbled_log);
+    dropped.drop_text();
+    older.drop_text_before(Time(i64::MAX));
+    assert!(stored_records(&mut older).contains("zebra"));
+    older.reinterpret(&Rules::default()).unwrap();
+    for mut logs in [garbled_log(TextMode::None), dropped, older] {
+        let stored = stored_records(&mut logs);
+        assert!(stored.contains("mcp__feed…") && !stored.contains("zebra") && !stored.contains("okapi"), "{stored}");
+    }
+}
+
+#[test]
+fn an_older_laptops_push_without_text_loses_what_its_names_hold() {
+    let intent = json!({"kind": "other", "arguments_hash": 1});
+    let body = json!({"call": {"tool": "feed the zebra", "intent": intent}});
+    let lines = [
+        json!({"version": 1, "machine": "laptop"}),
+        json!({"head": {"id": "s", "mcp_servers": ["feed the zebra"]}}),
+        json!({"record": {"key": "feed the zebra-1", "mark": {"position": 1}, "revision": 1, "body": body}}),
+    ];
+    let batch = zstd::bulk::compress(lines.map(|line| format!("{line}\n")).concat().as_bytes(), 1).unwrap();
+    let stored = stored_records(&mut Batch::unpack(&batch).unwrap().logs);
+    assert!(stored.contains("feed…") && !stored.contains("zebra"), "{stored}");
 }

@@ -11,6 +11,7 @@ mod edit_shapes;
 mod edits;
 mod errors;
 mod expectations;
+pub(crate) mod garbled;
 mod instructions;
 mod intent;
 mod listing;

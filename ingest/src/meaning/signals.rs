@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use tracewheel_store::{CheckResult, Operation};
 
 use super::errors::{self, Fault};
+use super::garbled::short_name;
 use super::listing::{Listing, numbered};
 use super::shell::output::{self, Complaint};
 use super::shell::{remote, summary};
@@ -136,7 +137,7 @@ impl Signals {
             signals.fault = own.or(by_agent.filter(|_| exit_code.is_none() || text.starts_with(INTERRUPTED)));
             signals.likely_fault = by_agent.or_else(|| errors::by_common_words(start));
             let key = start.split_once("KeyError: '").and_then(|(_, rest)| rest.split_once('\''));
-            signals.missing_key = key.map(|(name, _)| crate::hash(name));
+            signals.missing_key = key.map(|(name, _)| crate::hash(&short_name(name)));
         }
         signals
     }

@@ -14,7 +14,7 @@ use regex::Regex;
 use ring::hmac;
 
 use crate::Logs;
-use crate::evidence::Log;
+use crate::evidence::{Log, SHARED_LOGINS};
 use crate::meaning::home_user;
 
 const PREFIX: &str = "anon-";
@@ -28,8 +28,10 @@ static HOME: LazyLock<Regex> = LazyLock::new(|| {
         format!(r"[A-Za-z]:[/\\]+[Uu]sers[/\\]+(?:({name}(?: {name}){{1,3}})[/\\]|({name}))"),
         // `src/home/index.js` is no home folder, but `/mnt/c/Users/ana` and `file:///home/ana` are.
         format!(r"(?:^|[^\w.)}}\]~*@-]|\\[nrt])(?:/mnt/[a-z]|/[a-z]|/var|/export)?/(?:home|Users)\\?/({name})"),
-        // Claude Code names a project's folder for its path, with a hyphen for each sign.
-        r"[/\\](?:[A-Za-z]-)?-(?:home|Users)-([A-Za-z0-9]+)".to_owned(),
+        // Claude Code names a project's folder for its path, with a hyphen for each sign. Pi adds more in front.
+        r"[/\\](?:(?:--)?[A-Za-z]-|-)?-(?:home|Users)-([A-Za-z0-9]+)".to_owned(),
+        // Cursor leaves out the first, so only the folders above tell it from a name such as `home-page`.
+        r"\.cursor[/\\]+projects[/\\]+(?:[A-Za-z]-)?(?:home|Users)-([A-Za-z0-9]+)".to_owned(),
     ];
     Regex::new(&forms.join("|")).expect("the pattern is a constant")
 });
@@ -121,11 +123,14 @@ fn hyphenated(text: &str, name: &str) -> Option<usize> {
 impl Logs {
     /// Text is changed too, since the paths of calls are read from it again when the rules change.
     pub fn pseudonymise(&mut self, pseudonyms: &Pseudonyms) -> io::Result<()> {
+        let shared = SHARED_LOGINS.map(|login| pseudonyms.of_user(login));
         for Log { head, records } in self.by_session.values_mut() {
             for user in [&mut head.user, &mut head.labels.user].into_iter().flatten() {
                 *user = pseudonyms.of_user(user);
             }
             head.cwd = head.cwd.as_deref().map(|cwd| pseudonyms.in_folder(cwd));
+            let login = head.cwd.as_deref().and_then(home_user);
+            head.shared_login = shared.iter().find(|name| Some(name.as_str()) == login).cloned();
             head.texts_mut().for_each(|text| *text = pseudonyms.in_path(text));
             for record in records {
                 record.body.names_mut().into_iter().for_each(|name| *name = pseudonyms.in_path(name));

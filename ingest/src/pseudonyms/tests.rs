@@ -1,4 +1,6 @@
 use super::Pseudonyms;
+use crate::evidence::{Head, Log};
+use crate::{Logs, Rules, derive};
 
 fn pseudonyms() -> Pseudonyms {
     Pseudonyms::new(b"Jefe")
@@ -32,6 +34,8 @@ fn home_folders_in_text_lose_their_names_once() {
         r"type c:\users\<ana>\a.py, not /users/7",
         "/home/<ana>/.claude/projects/-home-<ana>-shop/a.jsonl",
         r"C:\Users\<ana>\.claude\projects\C--Users-<ana>-shop",
+        "/home/<ana>/.pi/agent/sessions/--home-<ana>-shop--/a.jsonl and sessions/--C--Users-<bo>-shop--",
+        r"/Users/<ana>/.cursor/projects/Users-<ana>-shop, .cursor\projects\c-Users-<bo>-shop, not projects/home-page",
         "src/home/index.js, ./home/a.js, ${root}/home/b.js, https://example.com/home/feed and my-home-page",
     ] {
         let (real, expected) = (expected.replace(['<', '>'], ""), expand(expected));
@@ -58,5 +62,24 @@ fn a_path_loses_the_whole_name() {
         let expected = expand(expected);
         assert_eq!(pseudonyms().in_path(real), expected);
         assert_eq!(pseudonyms().in_path(&expected), expected);
+    }
+}
+
+#[test]
+fn a_shared_accounts_home_is_no_user_with_pseudonyms_either() {
+    for (user, cwd, expected) in [
+        (None, "/home/ubuntu/shop".to_owned(), None),
+        // An earlier version stored it so.
+        (None, expand("/home/<ubuntu>/shop"), None),
+        (None, "/home/ana/shop".to_owned(), Some("<ana>")),
+        (Some("ubuntu"), "/home/ubuntu/shop".to_owned(), Some("<ubuntu>")),
+    ] {
+        let head = Head { user: user.map(str::to_owned), cwd: Some(cwd), ..Head::new("bot", "1") };
+        let mut logs = Logs::default();
+        logs.insert(Log { head: Head { verdict: Some(Default::default()), ..head }, records: Vec::new() });
+        for _ in 0..2 {
+            logs.pseudonymise(&pseudonyms()).unwrap();
+            assert_eq!(derive(&mut logs, &Rules::default()).sessions[0].user_id, expected.map(expand));
+        }
     }
 }

@@ -224,6 +224,7 @@ impl Collector<'_> {
         }
         let written_bytes = text.filter(|_| body.is_written_by_model()).and_then(|text| text.len().try_into().ok());
         let mut record = Record { key, mark, revision: 0, body, written_bytes, text: None };
+        record.cut_garbled();
         match self.reader.text {
             TextMode::Full => record.text = text.map(|text| self.spool.keep(text)),
             TextMode::None => record.drop_text(),
@@ -306,7 +307,10 @@ impl<'a> Collector<'a> {
             if let Some(cwd) = head.cwd.as_deref().filter(|_| head.parent.is_none() && head.channel != Channel::Otlp) {
                 head.standings = self.reader.repositories.standings(cwd, &log.records);
             }
-            mask_in_place(head.texts_mut());
+            head.mask();
+            if self.reader.text == TextMode::None {
+                head.cut_names();
+            }
             head.names_mut().for_each(|name| name.truncate(name.floor_char_boundary(NAME_BYTES)));
             source.agent = source.agent.or_else(|| head.agent.clone());
             source.agent_version = self.so_far.author.agent_version.clone().or_else(|| head.agent_version.clone());

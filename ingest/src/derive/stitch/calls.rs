@@ -10,6 +10,7 @@ use super::stand_in::StandIn;
 use crate::HashMap;
 use crate::evidence::{Body, Call, Ending, Piece};
 use crate::meaning::Fault;
+use crate::meaning::garbled::short_name;
 
 /// How many calls back a span with no id looks for the request that it carries out.
 const REACH: usize = 64;
@@ -156,7 +157,7 @@ impl Slot {
     /// A tool span has an error flag, and so wins over the text that the model was given.
     fn take_reply(&mut self) -> Option<StandIn> {
         let mut stand_in = self.result.take().or(self.heard.take().map(|(_, heard)| heard))?;
-        let tool = self.stand_in.call().map(|call| crate::hash(&call.tool));
+        let tool = self.stand_in.call().map(|call| crate::hash(&short_name(&call.tool)));
         if let Body::Reply(reply) = &mut stand_in.record.body
             && reply.ending == Ending::Error
         {
