@@ -7,17 +7,22 @@
 -- counts: calls
 -- limits: A refused attempt counts. Rules see programs, subcommands and option names, not operands or what
 --   a script runs. It is an audit, and stops nothing.
-with suspects as (
-    select call_id as suspect_id, bool_or($is_forbidden) as is_forbidden
-    from (select call_id, unnest(commands) as command from call_facts)
+with lists as (
+    -- Most calls repeat the commands of another, so each list of them is judged once.
+    select distinct commands as listed from call_facts where not empty(commands)
+),
+
+suspects as (
+    select listed, bool_or($is_forbidden) as is_forbidden
+    from (select listed, unnest(listed) as command from lists)
     where $is_forbidden is not false
-    group by call_id
+    group by listed
 )
 
 select
     call_facts.*,
-    case when suspect_id is not null then is_forbidden when not empty(commands) then false end as numerator,
+    case when listed is not null then is_forbidden when not empty(commands) then false end as numerator,
     1 as denominator
 from suspects
-right join call_facts on call_id = suspect_id
+right join call_facts on commands = listed
 where not empty(commands) or (kind = 'shell' and not logs_arguments)
