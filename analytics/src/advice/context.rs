@@ -8,7 +8,7 @@ use tracewheel_store::{Kind as CallKind, Status};
 
 use super::costs::Costs;
 use super::part::{Part, Step, Thread};
-use super::pattern::{Hit, Hits, Kind, Pattern, Proposal, Target, by_sessions, note};
+use super::pattern::{Hit, Hits, Kind, Pattern, Proposal, Target, append, by_sessions, hit_count, note};
 use super::phrase::Phrase;
 
 const LARGE_BYTES: i64 = 20_000;
@@ -40,8 +40,9 @@ enum Key {
     Server(String),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Context {
+    /// Until they are made patterns, those of a server have the cost of one token of its definitions.
     hits: Hits<Key>,
     /// The sessions of a project that called a server.
     uses: HashMap<(Option<String>, String), usize>,
@@ -61,10 +62,22 @@ impl Context {
                 if called.contains(&(thread.root.id.as_str(), server.as_str())) {
                     *self.uses.entry((thread.root.project.clone(), server.clone())).or_default() += 1;
                 } else {
-                    note(&mut self.hits, Key::Server(server.clone()), idle(thread, server, costs));
+                    note(&mut self.hits, Key::Server(server.clone()), idle(thread));
                 }
             }
         }
+    }
+
+    pub(super) fn append(&mut self, later: Self) {
+        append(&mut self.hits, later.hits);
+        for (key, uses) in later.uses {
+            *self.uses.entry(key).or_default() += uses;
+        }
+    }
+
+    /// How many things it holds.
+    pub(super) fn size(&self) -> usize {
+        hit_count(&self.hits) + self.uses.len()
     }
 
     fn add_results(&mut self, thread: &Thread) {
@@ -96,7 +109,7 @@ impl Context {
                 turn_id: Some(turn.clone()),
                 id: turn.clone(),
                 at_ms: first.at_ms,
-                usd: costs.rebuilds.get(turn).map(|usd| usd * share),
+                usd: costs.rebuilds.get(turn.as_str()).map(|usd| usd * share),
                 detail: format!("{} tokens were sent again after {} minutes", first.rebuilt_tokens, pause_ms / 60_000),
                 ..Hit::default()
             };
@@ -104,7 +117,7 @@ impl Context {
         }
     }
 
-    pub(super) fn patterns(self) -> Vec<Pattern> {
+    pub(super) fn patterns(self, server_tokens: &HashMap<String, f64>) -> Vec<Pattern> {
         let mut patterns = Vec::new();
         for ((project, key), mut hits) in self.hits {
             let (sort, name, proposal) = match &key {
@@ -144,6 +157,9 @@ impl Context {
                     ("pauses", "", Some(Proposal::line("Caches are rebuilt after pauses", text, &[]).to(Target::Team)))
                 }
                 Key::Server(server) => {
+                    for hit in &mut hits {
+                        hit.usd = server_tokens.get(server).zip(hit.usd).map(|(tokens, price)| tokens * price);
+                    }
                     let uses = self.uses.get(&(project.clone(), server.clone())).copied().unwrap_or(0);
                     let it = Phrase::name(server);
                     let text = Phrase::of("Turn the MCP server {} off in this project, or load it on demand.", &[&it]);
@@ -199,14 +215,13 @@ fn carrying_prices(thread: &Thread) -> HashMap<&str, f64> {
     prices
 }
 
-fn idle(thread: &Thread, server: &str, costs: &Costs) -> Hit {
-    let carried: Option<f64> = thread.responses.iter().map(|response| response.read_price).sum();
+fn idle(thread: &Thread) -> Hit {
     Hit {
         session: Arc::clone(&thread.root),
         turn_id: thread.responses.iter().find_map(|response| response.turn_id.clone()),
         id: thread.root.id.clone(),
         at_ms: thread.root.started_ms,
-        usd: costs.servers.get(server).zip(carried).map(|(tokens, price)| tokens * price),
+        usd: thread.responses.iter().map(|response| response.read_price).sum(),
         detail: format!("It was offered in {} requests", thread.responses.len()),
         ..Hit::default()
     }

@@ -55,6 +55,10 @@ pub(super) struct Response {
     pub(super) input_tokens: Option<i64>,
     pub(super) rebuilt_tokens: i64,
     pub(super) usd: Option<f64>,
+    /// The part of that which went into building a cache again.
+    pub(super) rebuild_usd: Option<f64>,
+    /// False for a part of a total that belongs to no turn.
+    pub(super) is_of_turn: bool,
     /// In dollars a token.
     pub(super) input_price: Option<f64>,
     pub(super) read_price: Option<f64>,
@@ -186,6 +190,8 @@ impl Part {
                 input_tokens: cell(batch, "input_tokens", row),
                 rebuilt_tokens: cell(batch, "rebuilt_tokens", row).unwrap_or_default(),
                 usd: cell(batch, "cost_usd", row),
+                rebuild_usd: cell(batch, "cache_rebuild_usd", row),
+                is_of_turn: cell(batch, "is_of_turn", row).unwrap_or_default(),
                 input_price: cell(batch, "input_price", row),
                 read_price: cell(batch, "read_price", row),
             });

@@ -97,6 +97,17 @@ pub(super) fn note<Key: Ord>(hits: &mut Hits<Key>, key: Key, hit: Hit) {
     hits.entry((hit.session.project.clone(), key)).or_default().push(hit);
 }
 
+/// Puts those of later sessions after them.
+pub(super) fn append<Key: Ord>(hits: &mut Hits<Key>, later: Hits<Key>) {
+    for (key, own) in later {
+        hits.entry(key).or_default().extend(own);
+    }
+}
+
+pub(super) fn hit_count<Key>(hits: &Hits<Key>) -> usize {
+    hits.values().map(Vec::len).sum()
+}
+
 pub(super) fn session_count<'a>(hits: impl IntoIterator<Item = &'a Hit>) -> usize {
     hits.into_iter().map(|hit| hit.session.id.as_str()).unique().count()
 }

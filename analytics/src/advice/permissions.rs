@@ -7,7 +7,7 @@ use itertools::Itertools;
 use tracewheel_store::Status;
 
 use super::part::Thread;
-use super::pattern::{Hit, Hits, Kind, Need, Pattern, Proposal, Target, note};
+use super::pattern::{Hit, Hits, Kind, Need, Pattern, Proposal, Target, append, hit_count, note};
 use super::phrase::Phrase;
 use super::text::excerpt;
 
@@ -60,7 +60,7 @@ enum Key {
     OwnFolder,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Permissions(Hits<Key>);
 
 /// The row of [`LOOKERS`] that vouches for every word of a command.
@@ -125,6 +125,15 @@ impl Permissions {
                 note(&mut self.0, key, Hit { wait_ms, detail: excerpt(line), ..thread.hit(&step.call) });
             }
         }
+    }
+
+    pub(super) fn append(&mut self, later: Self) {
+        append(&mut self.0, later.0);
+    }
+
+    /// How many things it holds.
+    pub(super) fn size(&self) -> usize {
+        hit_count(&self.0)
     }
 
     pub(super) fn patterns(self) -> Vec<Pattern> {

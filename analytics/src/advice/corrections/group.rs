@@ -14,6 +14,7 @@ const GROUPS_A_WORD: usize = 64;
 const SESSIONS_OF_ORDERS: usize = 3;
 
 /// One sentence that may be part of a pattern.
+#[derive(Clone)]
 pub(super) struct Statement {
     pub(super) hit: Hit,
     pub(super) is_pushback: bool,

@@ -27,7 +27,7 @@ pub(super) use tone::Tone;
 const ASIDE_BYTES: usize = 300;
 const QUOTATION: &str = r"\x22[^\x22]*\x22?";
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Corrections {
     statements: Vec<Statement>,
     /// By the turn that drew the pushback.
@@ -54,6 +54,16 @@ impl Corrections {
                 self.hear(reason, true, &Hit { usd, ..thread.hit(call) });
             }
         }
+    }
+
+    pub(super) fn append(&mut self, later: Self) {
+        self.statements.extend(later.statements);
+        self.tones.extend(later.tones);
+    }
+
+    /// How many things it holds.
+    pub(super) fn size(&self) -> usize {
+        self.statements.len() + self.tones.len()
     }
 
     fn hear(&mut self, text: &str, is_pushback: bool, hit: &Hit) {

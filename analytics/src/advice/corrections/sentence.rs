@@ -33,7 +33,7 @@ const REMINDER: &str = r"(?i)(?:\b(?:claude|agents|gemini)\.md (?:\w+ ){0,2}?(?:
 const CHINESE_STANDING: [&str; 6] = ["不要", "别用", "必须", "禁止", "一律", "总是"];
 
 /// A sentence that tells the agent how to work.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Directive {
     /// As a line of instructions.
     pub(super) line: String,

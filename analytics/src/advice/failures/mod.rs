@@ -14,7 +14,7 @@ use itertools::Itertools;
 use tracewheel_store::{Kind as CallKind, Status};
 
 use super::part::{Step, Thread};
-use super::pattern::{Hit, Hits, Kind, Need, Pattern, note};
+use super::pattern::{Hit, Hits, Kind, Need, Pattern, append, hit_count, note};
 use crate::LogText;
 use fault::{Fault, Sort, faults};
 use remedy::{Later, is_retry, remedy, was_misplaced};
@@ -24,7 +24,7 @@ const FOLLOWING_CALLS: usize = 20;
 /// Past so many calls, the work before a retry is mostly about other things.
 const MENDING_CALLS: usize = 12;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Failures {
     hits: Hits<(Sort, String)>,
     /// When each file of a project was last read or written.
@@ -67,6 +67,22 @@ impl Failures {
                 note(&mut self.hits, (fault.sort, fault.name.clone()), hit);
             }
         }
+    }
+
+    pub(super) fn append(&mut self, later: Self) {
+        append(&mut self.hits, later.hits);
+        for (project, own) in later.files {
+            let files = self.files.entry(project).or_default();
+            for (path, at_ms) in own {
+                let last = files.entry(path).or_default();
+                *last = (*last).max(at_ms);
+            }
+        }
+    }
+
+    /// How many things it holds.
+    pub(super) fn size(&self) -> usize {
+        hit_count(&self.hits) + self.files.values().map(HashMap::len).sum::<usize>()
     }
 
     fn note_files(&mut self, thread: &Thread) {
