@@ -42,7 +42,8 @@ impl View {
             {} order by score desc, turn_id, path, session_id, kind",
             selection.clauses()
         );
-        let mut answer = self.answer(&sql, &selection.parameters).await?;
+        let narrowed = selection.narrowed(&[])?;
+        let mut answer = narrowed.as_ref().unwrap_or(self).answer(&sql, &selection.parameters).await?;
         answer
             .warnings
             .extend(queries.iter().filter_map(|kind| Some(guardrails::advice(kind.name, lacking(kind.sql)?))));

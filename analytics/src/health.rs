@@ -4,6 +4,7 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 use tracewheel_queries::views;
 
+use crate::summed::milliseconds;
 use crate::view::Parameters;
 use crate::{Answer, Record, Result, View, Week, record};
 
@@ -49,8 +50,13 @@ const MOST_UNCLASSIFIED: f64 = 0.1;
 impl View {
     /// The oldest comes first.
     pub(crate) async fn weeks_with_work(&self) -> Result<Vec<Week>> {
-        let found = self.answer(&self.fill(views::WEEKS), &Parameters::default()).await?;
-        Ok(found.texts("week").filter_map(|week| week.parse().ok()).sorted().collect())
+        let found = self.summed_in_all(&self.fill(views::WEEKS), 1).await?;
+        Ok(found.iter().filter_map(|row| row["week"].as_str()?.parse::<Week>().ok()).sorted().collect())
+    }
+
+    /// The `first_at` and `last_at` of all sessions.
+    pub(crate) async fn logged_span(&self) -> Result<Record> {
+        Ok(self.summed_in_all(views::TOTALS, 0).await?.pop().unwrap_or_default())
     }
 
     /// How the logs in the store were understood, as two small tables.
@@ -64,7 +70,7 @@ impl View {
     /// One row for each format, agent and version.
     pub async fn health(&self) -> Result<Answer> {
         let none = Parameters::default();
-        let mut sources = self.answer(views::HEALTH, &none).await?.rows;
+        let mut sources = as_first_seen(self.summed_in_all(views::HEALTH, SOURCE.len()).await?);
         for files in self.answer(views::SOURCES, &none).await?.rows {
             match sources.iter_mut().find(|source| SOURCE.iter().all(|field| source[*field] == files[*field])) {
                 Some(source) => source.extend(files),
@@ -88,9 +94,8 @@ impl View {
             "baseline": self.settings.baseline,
             "timezone": self.settings.timezone.name(),
         };
-        for query in [views::TOTALS, OTHER_FILES] {
-            answer.summary.extend(self.answer(query, &none).await?.rows.into_iter().flatten());
-        }
+        answer.summary.extend(self.logged_span().await?);
+        answer.summary.extend(self.answer(OTHER_FILES, &none).await?.rows.into_iter().flatten());
         answer.summary.extend(totals(&answer.rows));
         if self.settings.scope.is_limited() {
             self.limit_health(&mut answer).await?;
@@ -107,10 +112,25 @@ impl View {
         health.summary.extend(record! {"bytes": Value::Null, "other_files": Value::Null});
         for table in ["sessions", "turns", "model_calls", "tool_calls"] {
             let count = format!("select count(*) as {table} from {table}");
-            health.summary.extend(self.answer(&count, &Parameters::default()).await?.rows.into_iter().flatten());
+            health.summary.extend(self.summed_in_all(&count, 0).await?.into_iter().flatten());
         }
         Ok(())
     }
+}
+
+/// Puts each source's versions in the order that they were first seen. One that omits results has no known failures.
+fn as_first_seen(mut sources: Vec<Record>) -> Vec<Record> {
+    for versions in sources.chunk_by_mut(is_one_source) {
+        versions.sort_by_key(|version| milliseconds(&version["first_at"]).unwrap_or(i64::MAX));
+    }
+    for source in sources.iter_mut().filter(|source| source["omits_results"] == true) {
+        source.extend(record! {"failed_calls": Value::Null, "unclassified_failures": Value::Null});
+    }
+    sources
+}
+
+fn is_one_source(a: &Record, b: &Record) -> bool {
+    a["format"] == b["format"] && a["agent"] == b["agent"]
 }
 
 /// The sums of the counts that are known. One is unknown if there are sources and none knows it.
@@ -150,7 +170,7 @@ fn name(source: &Record) -> String {
 
 /// Each source's versions are in the order that they were first seen.
 fn lost_fields(sources: &[Record]) -> impl Iterator<Item = String> {
-    let by_source = sources.chunk_by(|a, b| a["format"] == b["format"] && a["agent"] == b["agent"]);
+    let by_source = sources.chunk_by(is_one_source);
     by_source.cartesian_product(FIELDS).filter_map(|(versions, (field, rows, _))| {
         let known =
             versions.iter().filter_map(|version| Some((version, share_with(version, field, rows, ENOUGH_ROWS)?)));

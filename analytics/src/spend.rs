@@ -4,8 +4,9 @@ use itertools::Itertools;
 use serde_json::{Value, json};
 use tracewheel_queries::views;
 
+use crate::divided::{Divided, Division};
 use crate::slice::{self, Dimension, Grouping, Selection};
-use crate::{Answer, Record, Result, Slice, View, record};
+use crate::{Answer, Record, Result, Slice, View, record, words};
 
 /// What the command and its route group by unless the user says.
 pub const SPEND_GROUPS: &str = "month,model";
@@ -45,9 +46,11 @@ impl View {
     pub async fn spend(&self, by: &[String], slice: &Slice) -> Result<Answer> {
         let selection = Selection::new(self, "select * from response_spend", slice).await?;
         let dimensions = selection.dimensions(by)?.into_iter().map(Dimension::without_overlap).collect_vec();
-        let mut grouped = selection.clone();
+        let (divided, mut grouped) = (self.divided(&selection, &dimensions, Division::Portions)?, selection.clone());
         let sql = query(&mut grouped, &dimensions);
-        let sums = self.answer(&sql, &grouped.parameters).await?.rows;
+        let mut sums = divided.rows(&sql, &grouped.parameters, dimensions.len()).await?;
+        sums.iter_mut().for_each(withhold_unshown);
+        put_dearest_first(&mut sums, &dimensions);
 
         let summary = summary(&sums);
         let rows = table(&dimensions, &sums, &summary["usd"]);
@@ -55,37 +58,55 @@ impl View {
         if answer.summary["responses"] == 0 {
             answer.warnings.push("There are no responses here.".to_owned());
         } else if answer.summary["unpriced_responses"] != 0 || total(&sums, "warned_responses") != 0 {
-            answer.warnings = self.price_warnings(&selection).await?;
+            answer.warnings = price_warnings(&divided, &selection).await?;
         }
         answer.warnings.extend(gaps(&answer.summary));
         Ok(answer)
     }
-
-    /// Each reason why a price is missing or off, with the number of responses that it holds for.
-    async fn price_warnings(&self, selection: &Selection<'_>) -> Result<Vec<String>> {
-        let sql = format!(
-            "select
-                coalesce(rows.warning, 'A response without token counts is unpriced') as reason, count(*) as responses
-            {} and (rows.usd is null or rows.warning is not null)
-            group by 1 order by 1",
-            selection.clauses()
-        );
-        let reasons = self.answer(&sql, &selection.parameters).await?.rows;
-        let sentence =
-            |row: &Record| format!("{} (responses: {}).", row["reason"].as_str().unwrap_or_default(), row["responses"]);
-        Ok(reasons.iter().map(sentence).collect())
-    }
 }
 
-/// Times come in their order, and within them the dearest group first.
+/// Each reason why a price is missing or off, with the number of responses that it holds for.
+async fn price_warnings(divided: &Divided, selection: &Selection<'_>) -> Result<Vec<String>> {
+    let sql = format!(
+        "select coalesce(rows.warning, 'A response without token counts is unpriced') as reason, count(*) as responses
+        {} and (rows.usd is null or rows.warning is not null)
+        group by 1",
+        selection.clauses()
+    );
+    let reasons = divided.rows(&sql, &selection.parameters, 1).await?;
+    let sentence = |row: &Record| {
+        let responses = words::whole(row["responses"].as_f64().unwrap_or_default());
+        format!("{} (responses: {responses}).", row["reason"].as_str().unwrap_or_default())
+    };
+    Ok(reasons.iter().map(sentence).collect())
+}
+
 fn query(selection: &mut Selection, dimensions: &[Dimension]) -> String {
     let Grouping { keys, names, labels } = selection.group_by(dimensions, slice::label);
     let group_by = names.strip_suffix(", ").map(|names| format!("group by {names}")).unwrap_or_default();
-    let mut order = (0..dimensions.len()).map(|index| format!("label{index} nulls last")).collect_vec();
-    let after_times = dimensions.iter().rposition(Dimension::is_time).map_or(0, |last| last + 1);
-    order.insert(after_times, "usd desc nulls last".to_owned());
-    let responses = format!("(select {keys} rows.* {}) {group_by} order by {}", selection.clauses(), order.join(", "));
+    let responses = format!("(select {keys} rows.* {}) {group_by}", selection.clauses());
     views::SPEND.replace("$labels", &labels).replace("$responses", &responses)
+}
+
+/// Finding no waste in under half of a group's spend does not show that there was none.
+fn withhold_unshown(sums: &mut Record) {
+    for name in WASTES.map(|(name, _)| name).into_iter().chain(["waste_usd"]) {
+        let (basis, usd) = (sums[&format!("{name}_basis")].as_f64(), sums["usd"].as_f64());
+        let is_found = sums[name].as_f64().is_some_and(|waste| waste > 0.0);
+        let is_mostly_known = basis.zip(usd).is_some_and(|(basis, usd)| 2.0 * basis >= usd);
+        if !is_found && !is_mostly_known {
+            sums[name] = Value::Null;
+        }
+    }
+}
+
+/// The groups are in the order of their labels. Times stay in theirs, and within them the dearest group comes first.
+fn put_dearest_first(sums: &mut [Record], dimensions: &[Dimension]) {
+    let after_times = dimensions.iter().rposition(Dimension::is_time).map_or(0, |last| last + 1);
+    let usd = |row: &Record| row["usd"].as_f64().unwrap_or(f64::NEG_INFINITY);
+    for groups in sums.chunk_by_mut(|a, b| a.values().take(after_times).eq(b.values().take(after_times))) {
+        groups.sort_by(|a, b| usd(b).total_cmp(&usd(a)));
+    }
 }
 
 /// The query gives the labels first. `share` is of the whole spend, and `waste_share` of the group's own.
@@ -116,7 +137,7 @@ fn summary(sums: &[Record]) -> Record {
     summary
 }
 
-/// A total that is the same by any grouping. As in the query, finding no waste in under half of the spend shows nothing.
+/// A total that is the same by any grouping. As in a group, finding no waste in under half of the spend shows nothing.
 fn figure(sums: &[Record], name: &str) -> Value {
     let sum = total(sums, name);
     let is_waste = name == "waste_usd" || WASTES.iter().any(|(kind, _)| *kind == name);

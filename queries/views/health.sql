@@ -9,10 +9,8 @@ select
     count(*) as sessions,
     coalesce(sum(model_calls), 0) as model_calls,
     coalesce(sum(tool_calls), 0) as tool_calls,
-    case when bool_and(omits_results) then null else coalesce(sum(failed_calls), 0) end
-        as failed_calls,
-    case when bool_and(omits_results) then null else coalesce(sum(unclassified_failures), 0) end
-        as unclassified_failures,
+    coalesce(sum(failed_calls), 0) as failed_calls,
+    coalesce(sum(unclassified_failures), 0) as unclassified_failures,
     coalesce(sum(unclassified_calls), 0) as unclassified_calls,
     sum(with_model) as with_model,
     sum(with_input_tokens) as with_input_tokens,
@@ -24,4 +22,3 @@ select
     sum(with_result) as with_result
 from field_sums
 group by format, agent, agent_version
-order by format, agent, first_at, agent_version

@@ -1,5 +1,4 @@
 -- The sums of `response_spend` by some groups. Each `_basis` is the spend whose logs can show that kind of waste.
--- Finding none in under half of a group's spend does not show that there was none.
 select
     $labels
     sum(usd) as usd,
@@ -13,16 +12,11 @@ select
     coalesce(sum(case when usd is null then coalesce(input_tokens + output_tokens, input_tokens, output_tokens) end), 0)
         as unpriced_tokens,
     coalesce(sum(absent_subagents), 0) as absent_subagents,
-    case when sum(cache_rebuild_usd) > 0 or 2 * sum(case when cache_rebuild_usd is not null then usd end) >= sum(usd) then sum(cache_rebuild_usd) end
-        as cache_rebuild_usd,
-    case when sum(invalid_call_usd) > 0 or 2 * sum(case when invalid_call_usd is not null then usd end) >= sum(usd) then sum(invalid_call_usd) end
-        as invalid_call_usd,
-    case when sum(pushback_usd) > 0 or 2 * sum(case when pushback_usd is not null then usd end) >= sum(usd) then sum(pushback_usd) end
-        as pushback_usd,
-    case when sum(unkept_usd) > 0 or 2 * sum(case when unkept_usd is not null then usd end) >= sum(usd) then sum(unkept_usd) end
-        as unkept_usd,
-    case when sum(waste_usd) > 0 or 2 * sum(case when waste_usd is not null then usd end) >= sum(usd) then sum(waste_usd) end
-        as waste_usd,
+    sum(cache_rebuild_usd) as cache_rebuild_usd,
+    sum(invalid_call_usd) as invalid_call_usd,
+    sum(pushback_usd) as pushback_usd,
+    sum(unkept_usd) as unkept_usd,
+    sum(waste_usd) as waste_usd,
     sum(case when cache_rebuild_usd is not null then usd end) as cache_rebuild_usd_basis,
     sum(case when invalid_call_usd is not null then usd end) as invalid_call_usd_basis,
     sum(case when pushback_usd is not null then usd end) as pushback_usd_basis,

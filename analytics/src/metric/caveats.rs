@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use serde_json::Value;
 
 use super::Metric;
+use crate::divided::Divided;
 use crate::slice::{Dimension, Selection};
-use crate::{Result, View};
+use crate::{Result, words};
 
 const COLUMN: &str = "warnings";
 /// The part of a row's `value` that is estimated.
@@ -26,7 +27,7 @@ pub(super) fn no_models_spend(Metric { name, counts, .. }: &Metric) -> String {
     )
 }
 
-impl View {
+impl Divided {
     /// Each sentence once, with the number of rows that give it, and the share of the values' sum that is estimated.
     /// They share a query, since pricing the rows is most of its time.
     pub(super) async fn caveats(
@@ -50,14 +51,16 @@ impl View {
             true => format!("select rows.{COLUMN} as sentences, {columns} {} group by 1", selection.clauses()),
             false => format!("select {columns} {}", selection.clauses()),
         };
-        let rows = self.answer(&sql, &selection.parameters).await?.rows;
+        let rows = self.rows(&sql, &selection.parameters, usize::from(has_sentences)).await?;
         let mut counts: BTreeMap<&str, u64> = BTreeMap::new();
         for row in &rows {
             for sentence in row.get("sentences").and_then(Value::as_str).unwrap_or_default().lines() {
                 *counts.entry(sentence).or_default() += row["times"].as_u64().unwrap_or(0);
             }
         }
-        let sentences = counts.iter().map(|(sentence, times)| format!("{sentence} ({}: {times}).", metric.counts));
+        let sentences = counts
+            .iter()
+            .map(|(sentence, times)| format!("{sentence} ({}: {}).", metric.counts, words::whole(*times as f64)));
         let sum = |name: &str| rows.iter().filter_map(|row| row.get(name)?.as_f64()).reduce(|a, b| a + b);
         let share =
             sum("estimated_sum").zip(sum("value_sum").filter(|whole| *whole != 0.0)).map(|(part, whole)| part / whole);

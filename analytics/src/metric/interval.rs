@@ -48,6 +48,16 @@ impl Moments {
         self.products += numerator * of;
     }
 
+    /// Takes in those of other sessions.
+    pub(super) fn include(&mut self, other: &Self) {
+        self.sessions += other.sessions;
+        self.numerator += other.numerator;
+        self.denominator += other.denominator;
+        self.numerator_squares += other.numerator_squares;
+        self.products += other.products;
+        self.denominator_squares += other.denominator_squares;
+    }
+
     pub(crate) fn value(&self) -> Option<f64> {
         (self.denominator > 0.0).then(|| self.numerator / self.denominator)
     }

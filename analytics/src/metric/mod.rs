@@ -27,7 +27,7 @@ pub(crate) use load::load_catalog;
 pub(crate) use shape::Shape;
 
 use crate::slice::{self, Dimension, Grouping, Selection};
-use crate::{Answer, Error, Record, Result, Slice, View};
+use crate::{Answer, Error, Record, Result, Slice, View, words};
 
 const FIGURES: [&str; 7] = ["value", "low", "high", "numerator", "denominator", "sessions", "left_out"];
 /// Past this share left out, a figure may stand for an odd part of its group.
@@ -43,12 +43,8 @@ impl View {
         let shape = Shape::of(&selection.columns).map_err(Error::Usage)?;
         let dimensions = selection.dimensions(by)?;
 
-        let is_whole = dimensions.iter().map(|dimension| !metric.splits.contains(&dimension.name)).collect_vec();
-        let narrowed = if metric.is_local { selection.narrowed(&dimensions)? } else { None };
-        let view = narrowed.as_ref().unwrap_or(self);
-        let aggregates = view.aggregate(&[metric], &selection, &dimensions, &is_whole).await;
-        let aggregates = aggregates.map_err(|error| self.blame_file(metric, error))?;
-        let (mut groups, mut wholes) = groups::of(&aggregates[0], &is_whole);
+        let divided = self.segments_of(metric, &selection, &dimensions)?;
+        let (mut groups, mut wholes) = divided.groups(metric, &selection, &dimensions).await?;
         let is_timeless = |key: &Key| key.iter().zip(&dimensions).any(|(value, by)| value.is_none() && by.is_time());
         let has_timeless = wholes.extract_if(.., |key, _| is_timeless(key)).count() > 0;
         groups.retain(|key, _| !is_timeless(key));
@@ -65,7 +61,7 @@ impl View {
         let grouping = selection.group_by(&dimensions, slice::label);
         selection.take_conditions(&metric.splits);
         if let Some(sql) = further_figures(shape, &grouping, &selection) {
-            add_figures(&mut answer, view.answer(&sql, &selection.parameters).await?, dimensions.len());
+            add_figures(&mut answer, divided.view.answer(&sql, &selection.parameters).await?, dimensions.len());
         }
         answer.summary = metric.describe(&selection.columns)?;
         answer.warnings = warnings(metric, shape, &wholes.values().collect_vec());
@@ -73,7 +69,7 @@ impl View {
             answer.summary.insert("is_by_leading_model".to_owned(), true.into());
             answer.warnings.insert(0, caveats::no_models_spend(metric));
         }
-        let (caveats, estimated_share) = view.caveats(metric, &selection).await?;
+        let (caveats, estimated_share) = divided.caveats(metric, &selection).await?;
         answer.warnings.extend(caveats);
         if let Some(share) = estimated_share {
             answer.summary.insert("estimated_share".to_owned(), share.into());
@@ -84,6 +80,17 @@ impl View {
             answer.warnings.push("Logs without times are left out of days, weeks and months.".to_owned());
         }
         Ok(answer)
+    }
+
+    /// The figures of [`View::metric`] with no grouping, less the percentiles and the caveats, which each take a query.
+    pub(crate) async fn metric_figures(&self, name: &str, slice: &Slice) -> Result<Record> {
+        let metric = self.catalog.find(name)?;
+        let selection = Selection::new(self, &metric.sql, slice).await?;
+        let shape = Shape::of(&selection.columns).map_err(Error::Usage)?;
+        let divided = self.segments_of(metric, &selection, &[])?;
+        let (mut groups, _) = divided.groups(metric, &selection, &[]).await?;
+        let (key, group) = groups.pop_first().unwrap_or_default();
+        Ok(FIGURES.map(str::to_owned).into_iter().zip(row(metric, shape, &key, &group)).collect())
     }
 }
 
@@ -163,10 +170,15 @@ fn warnings(metric: &Metric, shape: Shape, wholes: &[&Group]) -> Vec<String> {
     if total == 0.0 {
         warnings.push(format!("{name} has nothing to count here."));
     }
+    // A user's own denominator need not be whole.
+    let [some, of] = [left_out, total].map(|sum: f64| match sum {
+        1.0.. if sum.fract() == 0.0 => words::whole(sum),
+        _ => sum.to_string(),
+    });
     if left_out > 0.0 && shape.has_subjects() {
-        warnings.push(format!("{name} leaves out {left_out} rows whose logs do not show whose they are."));
+        warnings.push(format!("{name} leaves out {some} rows whose logs do not show whose they are."));
     } else if left_out > 0.0 {
-        let mut warning = format!("{name} leaves out {left_out} of {total} {counts}, whose result is not known.");
+        let mut warning = format!("{name} leaves out {some} of {of} {counts}, whose result is not known.");
         if wholes.iter().any(|group| group.left_out > MOST_LEFT_OUT * all(group)) {
             warning += " Do not compare a figure that leaves out over 20%.";
         }

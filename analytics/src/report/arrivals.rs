@@ -79,7 +79,7 @@ impl View {
             week.span(self.settings.timezone).start,
             selection.clauses()
         );
-        let rows = self.answer(&sql, &selection.parameters).await?.rows;
+        let rows = self.summed(&selection, &sql, 2).await?;
         let count = |row: &Record, name: &str| row[name].as_u64().unwrap_or(0);
         let all: u64 = rows.iter().map(|row| count(row, "turns") - count(row, "earlier")).sum();
         let by_agent = rows.iter().into_group_map_by(|row| row["agent"].as_str().unwrap_or_default());

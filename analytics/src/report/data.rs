@@ -8,6 +8,7 @@ use itertools::Itertools;
 
 use super::subject::Subject;
 use crate::slice::Selection;
+use crate::summed::milliseconds;
 use crate::view::Parameters;
 use crate::words::{counted, listed, percent};
 use crate::{Record, Result, Tz, View};
@@ -20,8 +21,6 @@ const SILENT_SHARE: f64 = 0.25;
 /// Each metric whose rows tell how much is known, what is known of them, and what they are.
 const KNOWN: [(&str, &str, &str); 2] =
     [("cost_per_turn_usd", "the whole cost", "prompts"), ("tool_failure_rate", "the result", "tool calls")];
-const SPAN: &str =
-    "select cast(min(started_at) as bigint) as first_ms, cast(max(ended_at) as bigint) as last_ms from sessions";
 /// An empty file, or one that is no log, is skipped at no loss.
 const SKIPPED: &str = "select count(*) as files, count(lossy.path) as skipped
     from sources
@@ -42,14 +41,15 @@ impl View {
         let (zone, none) = (self.settings.timezone, Parameters::default());
         let week = subject.week.map(|week| week.span(zone));
         let (workers, known) = (self.workers(subject).await?, self.known_shares(subject).await?);
-        let span = self.answer(SPAN, &none).await?.rows.pop().unwrap_or_default();
+        let span = self.logged_span().await?;
+        let [first_ms, last_ms] = ["first_at", "last_at"].map(|name| span.get(name).and_then(milliseconds));
         let files = self.answer(SKIPPED, &none).await?.rows.pop().unwrap_or_default();
 
         let start_ms = week.as_ref().map(|week| week.start);
         let (own, earlier): (Vec<Record>, Vec<Record>) =
             workers.into_iter().partition(|row| number(row, "last_ms") >= start_ms);
         let mut remarks = Vec::from_iter(known);
-        if let Some((week, logged)) = week.zip(number(&span, "first_ms").zip(number(&span, "last_ms"))) {
+        if let Some((week, logged)) = week.zip(first_ms.zip(last_ms)) {
             remarks.extend(ends(&week, logged, subject.is_current, zone));
         }
         remarks.extend(silence(&own, &earlier).filter(|_| !subject.is_current));
@@ -76,13 +76,13 @@ impl View {
             {} group by 1, 2, 3",
             selection.clauses()
         );
-        Ok(self.answer(&sql, &selection.parameters).await?.rows)
+        self.summed(&selection, &sql, 3).await
     }
 
     async fn known_shares(&self, subject: &Subject) -> Result<Option<Remark>> {
         let (slice, mut parts, mut is_gap) = (subject.slice(), Vec::new(), false);
         for (metric, what, rows) in KNOWN {
-            let row = self.metric(metric, &[], &slice).await?.rows.pop().unwrap_or_default();
+            let row = self.metric_figures(metric, &slice).await?;
             let [known, unknown] = ["denominator", "left_out"].map(|name| number(&row, name).unwrap_or(0) as f64);
             if known + unknown > 0.0 {
                 parts.push(format!("{what} of {} of the {rows}", percent(known / (known + unknown))));

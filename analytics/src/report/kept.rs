@@ -86,9 +86,9 @@ impl View {
             let before = self.lines_kept(&before).await?;
             line.extend(before.earlier_survival());
         }
-        let costs = self.metric("cost_per_landed_change_usd", &[], &slice).await?.rows;
+        let costs = self.metric_figures("cost_per_landed_change_usd", &slice).await?;
         let untraced = survival.is_none().then(|| UNTRACED.to_owned());
-        Ok([survival, costs.first().and_then(cost), own.retention(), untraced].into_iter().flatten().collect())
+        Ok([survival, cost(&costs), own.retention(), untraced].into_iter().flatten().collect())
     }
 
     async fn lines_kept(&self, slice: &Slice) -> Result<Lines> {
@@ -103,7 +103,8 @@ impl View {
             {}",
             selection.clauses()
         );
-        Ok(self.answer(&sql, &selection.parameters).await?.typed::<Lines>()?.pop().unwrap_or_default())
+        let sums = self.summed(&selection, &sql, 0).await?.pop().unwrap_or_default();
+        Ok(serde_json::from_value(sums.into())?)
     }
 }
 

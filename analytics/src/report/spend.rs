@@ -66,7 +66,7 @@ impl View {
             "select count(*) as turns, count(distinct rows.root_session_id) as sessions {}",
             selection.clauses()
         );
-        Ok(self.answer(&sql, &selection.parameters).await?.rows.pop().unwrap_or_default())
+        Ok(self.summed(&selection, &sql, 0).await?.pop().unwrap_or_default())
     }
 }
 

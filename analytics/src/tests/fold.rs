@@ -89,7 +89,7 @@ impl Team {
 }
 
 /// Sums come in no fixed order, which shows in their last digits.
-fn rounded(value: Value) -> Value {
+pub(super) fn rounded(value: Value) -> Value {
     match value {
         Value::Array(items) => items.into_iter().map(rounded).collect(),
         Value::Object(fields) => fields.into_iter().map(|(name, value)| (name, rounded(value))).collect(),

@@ -2,6 +2,7 @@
 
 mod fold;
 mod metric_sql;
+mod portions;
 mod replay;
 mod slt;
 
