@@ -18,7 +18,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from support import workload
-from support.processes import Process, readiness, started, wait_until
+from support.processes import LOG, Process, readiness, started, wait_until
 from support.product import Placed, Product, ProductError, Row, executable
 from support.s3 import free_ports, s3_server
 from support.server import Server, serving
@@ -40,6 +40,11 @@ QUESTIONS = [
     # A table function, and a join whose unmatched rows must come once however many tasks run it.
     "select value, count(seq) as calls from generate_series(0, 90, 30) left join tool_calls on seq > value"
     " group by value order by value",
+    # Only one of the tasks runs the constant branch, and the rows of all must still come.
+    "select agent, count(*) as rows from (select 'none' as agent union all select agent from sessions"
+    " union all select agent from turn_facts) group by agent order by agent",
+    # A scan of no column.
+    "select count(*) as calls from tool_calls",
     "select count(*) as sessions, max(session_id) as last from sessions where 1 = 0",
 ]
 MORE_QUESTIONS = [
@@ -102,6 +107,12 @@ def check_answers(embedded: Server, clustered: Server, executors: list[Process],
         yield "the executors did not run a job for each question"
 
 
+def check_tasks_kept(scheduler: Process) -> Iterator[str]:
+    """Whether a task that the scheduler dropped changes an answer depends on the order in which the tasks end."""
+    said = (scheduler.folder / LOG).read_text(errors="replace").splitlines()
+    yield from (f"the scheduler said: {line}" for line in said if "metrics array size" in line)
+
+
 def check_killing(embedded: Server, clustered: Server, victim: Process) -> Iterator[str]:
     questions = [COSTS, "metrics/cost_per_turn_usd?by=week,model", "metrics/first_pass_rate?by=week,model"]
     expected = [ask(embedded, question) for question in questions]
@@ -151,7 +162,7 @@ def check(binary: Path, scratch: Path, short: bool) -> Iterator[str]:
 
         scheduler = start("scheduler", "scheduler", "--listen", f"127.0.0.1:{port}")
         wait_until("the scheduler", lambda: readiness(port), scheduler)
-        # The client's and the scheduler's keys are right, so this fails only if executors read with their own.
+        # The client's keys are right, so this fails only if executors read with their own.
         stranger = start("stranger", "executor", variables=wrong_key)
         wait_until("an executor", lambda: readiness(port).startswith("ready: 1 "), stranger)
         yield from check_refusal(client, "refused the credentials", secret)
@@ -163,6 +174,7 @@ def check(binary: Path, scratch: Path, short: bool) -> Iterator[str]:
         wait_until("two executors", lambda: readiness(port).startswith("ready: 2 "), *executors)
         embedded, clustered = stack.enter_context(serving(plain)), stack.enter_context(serving(client))
         yield from check_answers(embedded, clustered, executors, short)
+        yield from check_tasks_kept(scheduler)
         yield from check_killing(embedded, clustered, executors[0])
 
         scheduler.running.kill()

@@ -22,8 +22,8 @@ class Process:
     folder: Path
 
     def jobs(self) -> set[str]:
-        """An executor keeps a folder for each job of which it ran a part. DataFusion's own is for spills."""
-        return {job.name for job in self.folder.glob("tracewheel-executor-*/*") if "datafusion" not in job.name}
+        """An executor keeps a folder for each job of which it ran a part."""
+        return {job.name for job in self.folder.glob("tracewheel-executor-*/jobs/*")}
 
     def require_running(self) -> None:
         if (status := self.running.poll()) is not None:

@@ -1,14 +1,16 @@
-//! How the scheduler and the executors find a store's files.
+//! How a cluster finds a store's files.
 //!
 //! A plan names each file as `tracewheel://PLACE/data/...`, with the store's place in hexadecimal.
-//! Every process opens that place with its own credentials. A stock Ballista knows no such scheme
+//! Every executor opens that place with its own credentials. A stock Ballista knows no such scheme
 //! and refuses the job, where it would take a missing file for one without rows.
 
 use std::collections::HashMap;
 use std::fmt;
+use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use async_trait::async_trait;
+use bytes::Bytes;
 use datafusion::common::{Result, exec_datafusion_err, exec_err};
 use datafusion::execution::object_store::ObjectStoreRegistry;
 use futures::stream::{self, BoxStream, StreamExt};
@@ -62,6 +64,11 @@ fn refused() -> Error {
     Error::NotSupported { source: "a cluster only reads a store's data files".into() }
 }
 
+fn check_name(location: &Path) -> Result<(), Error> {
+    let is_data = location.as_ref().starts_with("data/") && location.extension() == Some("parquet");
+    if is_data { Ok(()) } else { Err(refused()) }
+}
+
 impl fmt::Display for DataFiles {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.place().fmt(formatter)
@@ -71,22 +78,14 @@ impl fmt::Display for DataFiles {
 #[async_trait]
 impl ObjectStore for DataFiles {
     async fn get_opts(&self, location: &Path, options: GetOptions) -> Result<GetResult, Error> {
-        if !location.as_ref().starts_with("data/") || location.extension() != Some("parquet") {
-            return Err(refused());
-        }
-        let lost = |reason| {
-            let source = Box::new(tracewheel_store::Error::damaged(location, reason));
-            Err(Error::Generic { store: "cluster", source })
-        };
-        // DataFusion would pass over either in silence.
-        match self.0.objects().get_opts(location, options).await {
-            Err(Error::NotFound { .. }) => lost("it is not there"),
-            Ok(file) if file.meta.size == 0 => lost("it is empty"),
-            // A store under a prefix gives the whole key, and DataFusion passes over a file of another name too.
-            found => {
-                found.map(|file| GetResult { meta: ObjectMeta { location: location.clone(), ..file.meta }, ..file })
-            }
-        }
+        check_name(location)?;
+        self.0.objects().get_opts(location, options).await
+    }
+
+    /// The trait's own would also read the columns that lie between those of the query.
+    async fn get_ranges(&self, location: &Path, ranges: &[Range<u64>]) -> Result<Vec<Bytes>, Error> {
+        check_name(location)?;
+        self.0.objects().get_ranges(location, ranges).await
     }
 
     fn list(&self, _: Option<&Path>) -> BoxStream<'static, Result<ObjectMeta, Error>> {

@@ -7,6 +7,8 @@ mod limits;
 mod portable;
 mod processes;
 mod scheduler;
+mod sizes;
+mod tasks;
 
 use std::sync::Arc;
 

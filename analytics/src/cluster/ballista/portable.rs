@@ -7,13 +7,15 @@ use datafusion::catalog::Session;
 use datafusion::common::tree_node::Transformed;
 use datafusion::common::{DFSchema, Result, ScalarValue, not_impl_err};
 use datafusion::datasource::empty::EmptyTable;
-use datafusion::datasource::listing::{ListingTable, ListingTableConfig, ListingTableUrl};
-use datafusion::datasource::{TableProvider, provider_as_source, source_as_provider};
+use datafusion::datasource::listing::ListingTable;
+use datafusion::datasource::{provider_as_source, source_as_provider};
 use datafusion::logical_expr::{Expr, LogicalPlan, LogicalPlanBuilder, Projection, TableScan, Union, lit};
 use datafusion::physical_plan::execute_stream;
 use datafusion::physical_planner::{DefaultPhysicalPlanner, PhysicalPlanner};
 use futures::TryStreamExt;
 use itertools::Itertools;
+
+use super::sizes::moved;
 
 /// The most rows of a table that is not stored, such as the prices, that a plan may carry.
 const CARRIED_ROWS: usize = 20_000;
@@ -37,7 +39,8 @@ pub(super) async fn rewrite(plan: &LogicalPlan, session: &dyn Session, store_url
     for scan in scans {
         replacements.push(match source_as_provider(&scan.source)?.downcast_ref::<ListingTable>() {
             Some(table) => {
-                LogicalPlan::TableScan(TableScan { source: provider_as_source(moved(table, store_url)?), ..scan })
+                let source = provider_as_source(Arc::new(moved(table, session, store_url).await?));
+                LogicalPlan::TableScan(TableScan { source, ..scan })
             }
             None => constant(&scan.projected_schema, read(&scan, session).await?)?,
         });
@@ -50,14 +53,6 @@ pub(super) async fn rewrite(plan: &LogicalPlan, session: &dyn Session, store_url
         }))
     })?;
     Ok(rewritten.data)
-}
-
-/// The same files, by the address at which the cluster finds them.
-fn moved(table: &ListingTable, store_url: &str) -> Result<Arc<dyn TableProvider>> {
-    let urls = table.table_paths().iter().map(|url| ListingTableUrl::parse(format!("{store_url}/{}", url.prefix())));
-    let config = ListingTableConfig::new_with_multi_paths(urls.try_collect()?);
-    let config = config.with_listing_options(table.options().clone()).with_schema(table.schema());
-    Ok(Arc::new(ListingTable::try_new(config)?))
 }
 
 async fn read(scan: &TableScan, session: &dyn Session) -> Result<Rows> {

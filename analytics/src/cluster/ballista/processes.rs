@@ -23,6 +23,8 @@ use futures::StreamExt;
 use super::files::Stores;
 use super::joins::WholeRightSide;
 use super::limits::{MESSAGE_BYTES, STACK_BYTES};
+use super::sizes::BySizes;
+use super::tasks::WithoutMetrics;
 use crate::{Cluster, Error, Result};
 
 /// Executors ask for work. A scheduler that hands it out counts their free cores, and loses for good
@@ -33,6 +35,10 @@ const HEARTBEAT_SECONDS: u64 = 2;
 const SILENCE_SECONDS: u64 = 15;
 /// How long a finished job's rows wait for its client.
 const KEPT_SECONDS: u64 = 600;
+/// How long the scheduler remembers it, with the name of each file that it read. Its client asks every 50 ms.
+const REMEMBERED_SECONDS: u64 = 120;
+/// The tasks of a cancelled job run on after its rows were deleted. What they write is deleted at this age.
+const LEFT_OVER_SECONDS: u64 = 3600;
 
 type Outcome<T = ()> = Result<T, Box<dyn StdError + Send + Sync>>;
 
@@ -51,13 +57,13 @@ pub(crate) async fn schedule(listen: SocketAddr, listening: fn(&Cluster)) -> Res
             no_executors_grace_period_seconds: SILENCE_SECONDS,
             expire_dead_executor_interval_seconds: HEARTBEAT_SECONDS,
             finished_job_data_clean_up_interval_seconds: KEPT_SECONDS,
-            finished_job_state_clean_up_interval_seconds: KEPT_SECONDS,
+            finished_job_state_clean_up_interval_seconds: REMEMBERED_SECONDS,
             grpc_server_max_decoding_message_size: MESSAGE_BYTES,
             grpc_server_max_encoding_message_size: MESSAGE_BYTES,
             grpc_client_max_message_size: MESSAGE_BYTES,
             override_session_builder: Some(Arc::new(move |config| {
                 let state = SessionStateBuilder::new_from_existing(default_session_builder(config)?);
-                let state = state.with_runtime_env(Arc::clone(&runtime));
+                let state = state.with_runtime_env(Arc::clone(&runtime)).with_query_planner(Arc::new(BySizes));
                 Ok(state.with_physical_optimizer_rule(Arc::new(WholeRightSide)).build())
             })),
             ..SchedulerConfig::default()
@@ -95,6 +101,9 @@ pub(crate) async fn execute(cluster: Cluster, listen: SocketAddr, cores: Option<
         folder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let folder = folder.prefix("tracewheel-executor-").tempdir()?;
         let runtime = reading_stores().with_temp_file_path(folder.path()).build_arc()?;
+        // The folder for spills must not be swept up with old jobs.
+        let jobs = folder.path().join("jobs");
+        std::fs::create_dir(&jobs)?;
         let config = ExecutorProcessConfig {
             bind_host: host(listen),
             external_host: Some(host(listen)),
@@ -105,12 +114,15 @@ pub(crate) async fn execute(cluster: Cluster, listen: SocketAddr, cores: Option<
             scheduler_host: cluster.host,
             scheduler_port: cluster.port,
             vcores: cores.map_or(0, NonZeroUsize::get),
-            work_dir: Some(folder.path().to_string_lossy().into_owned()),
+            work_dir: Some(jobs.to_string_lossy().into_owned()),
+            job_data_ttl_seconds: LEFT_OVER_SECONDS,
+            job_data_clean_up_interval_seconds: KEPT_SECONDS,
             executor_heartbeat_interval_seconds: HEARTBEAT_SECONDS,
             grpc_max_decoding_message_size: MESSAGE_BYTES,
             grpc_max_encoding_message_size: MESSAGE_BYTES,
             // Ballista's own list lacks the functions of arrays.
             override_function_registry: Some(Arc::new((&SessionContext::new().state()).into())),
+            override_execution_engine: Some(Arc::new(WithoutMetrics)),
             override_runtime_producer: Some(Arc::new(move |_| Ok(Arc::clone(&runtime)))),
             ..ExecutorProcessConfig::default()
         };
