@@ -120,6 +120,11 @@ pub(crate) async fn run(engine: &Engine, printer: Printer, command: Runs) -> Res
             );
             let lost = &found["lost_verdicts"];
             ensure!(!check || lost.get(0).is_none(), "cases that passed in {a} have no verdict in {b}: {lost}");
+            let edited = &found["edited_failures"];
+            ensure!(
+                !check || edited.get(0).is_none(),
+                "cases that passed in {a} were edited and fail in {b}, so run the agent of {a} on them again: {edited}"
+            );
             printed
         }
     }

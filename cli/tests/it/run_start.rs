@@ -120,6 +120,12 @@ fn two_runs_are_stored_and_compared_and_the_work_tree_is_untouched() {
     let listed = shop.scratch.run(&["runs", "list"]);
     let listed = rows(&listed).iter().find(|row| row["run_id"] == "new").unwrap();
     assert_eq!(fields(listed, "trials passed dataset tags"), json!([3, 1, "evalset", ["prompt=v2"]]));
+
+    let peek = shop.case("peek", &format!("git show {}:total > total", shop.second));
+    shop.set(&[with(peek, &json!({"check": "true"}))]);
+    assert_eq!(verdicts(&shop.start("--yes --run eased")), json!([["peek", true]]));
+    let diff = shop.scratch.run(&["runs", "diff", "old", "eased"]);
+    assert_eq!(fields(&diff["summary"], "cases fixed edited"), json!([0, 0, ["peek"]]));
 }
 
 #[test]

@@ -5,7 +5,9 @@ mod record;
 
 use serde_json::Value;
 use tracewheel_analytics::{Answer, Record, View};
-use tracewheel_evals::runs::{Finished, Job, Plan, RunOptions, Traces, Trial, Trials, diff, grid, quadrants, score};
+use tracewheel_evals::runs::{
+    Finished, Job, Plan, RunOptions, Traces, Trial, Trials, add_case_stamps, diff, grid, quadrants, score,
+};
 use tracewheel_evals::set::EvalSet;
 use tracewheel_ingest::TextMode;
 use tracewheel_store::Row;
@@ -30,7 +32,7 @@ impl Engine {
 
     pub async fn diff_runs(&self, [a, b]: [&str; 2], set: &EvalSet, with_blind: bool) -> Result<Answer> {
         let view = self.view().await?;
-        let (a, b, trials) = (view.run_named(a).await?, view.run_named(b).await?, view.trials().await?);
+        let (a, b, trials) = (view.run_named(a).await?, view.run_named(b).await?, self.stamped_trials(&view).await?);
         Ok(diff(&Trials::new(&trials), [&a, &b], set, with_blind))
     }
 
@@ -42,7 +44,7 @@ impl Engine {
 
     pub async fn score_run(&self, run: &str, set: &EvalSet) -> Result<Answer> {
         let view = self.view().await?;
-        let (run, trials) = (view.run_named(run).await?, view.trials().await?);
+        let (run, trials) = (view.run_named(run).await?, self.stamped_trials(&view).await?);
         let needs_calls = set.cases().iter().any(|case| !case.expected_calls.is_empty() || !case.assertions.is_empty());
         let traces = self.traces(&view, &run, needs_calls).await?;
         let mut answer = score(&Trials::new(&trials), &run, set, &traces);
@@ -51,6 +53,13 @@ impl Engine {
             answer.summary.insert("broken_assertions".to_owned(), Value::Null);
         }
         Ok(answer)
+    }
+
+    async fn stamped_trials(&self, view: &View) -> Result<Vec<Trial>> {
+        let mut trials: Vec<Trial> = view.trials().await?;
+        let outcomes: Vec<Outcome> = self.store.rows(view.snapshot().manifest.tables.get(Outcome::TABLE)).await?;
+        add_case_stamps(&mut trials, &outcomes);
+        Ok(trials)
     }
 
     /// Outcomes and judgements are read whole. They are looked up only by the trials that the view has.
@@ -68,6 +77,6 @@ impl Engine {
         for run in runs {
             named.push(view.run_named(run).await?);
         }
-        Ok(grid(&Trials::new(&view.trials().await?), &named, set, with_blind))
+        Ok(grid(&Trials::new(&self.stamped_trials(&view).await?), &named, set, with_blind))
     }
 }

@@ -37,7 +37,7 @@ impl Engine {
             recorded_at: Some(Time::now()),
             passed: finished.passed(),
             duration_ms: Some(finished.agent.duration.as_millis() as i64),
-            agent_stamp: Some(plan.options.agent_stamp()),
+            agent_stamp: Some(plan.options.stamps(&job.case)),
             diff_has: finished.diff_has.clone(),
             diff_lacks: finished.diff_lacks.clone(),
             ..Outcome::default()

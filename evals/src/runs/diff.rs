@@ -8,8 +8,8 @@ use statrs::distribution::{Binomial, DiscreteCDF};
 use tracewheel_analytics::{Answer, Record, paired_ratio, record};
 
 use super::Trials;
-use super::notes::{difficulty, is_blind, left_out};
-use super::trials::{COST, DURATION, Measure, PASSED, TOKENS, mean};
+use super::notes::{difficulty, edited, is_blind, left_out};
+use super::trials::{COST, DURATION, Measure, PASSED, TOKENS, is_edited, mean};
 use crate::set::{Difficulty, EvalSet};
 
 const SIGNIFICANCE: f64 = 0.05;
@@ -58,14 +58,18 @@ pub fn diff(all: &Trials, [a, b]: [&str; 2], set: &EvalSet, with_blind: bool) ->
         }
     }
     let (mut pairs, mut only_a, mut only_b, mut unjudged) = (Vec::<Pair>::new(), Vec::new(), Vec::new(), Vec::new());
-    let mut lost_verdicts = Vec::new();
+    let (mut lost_verdicts, mut edited_cases, mut edited_failures) = (Vec::new(), Vec::new(), Vec::new());
     for (name, found) in cases {
         match found {
-            [Some(a), Some(b)] if a.passes().1 > 0 && b.passes().1 > 0 => pairs.push((name, [a, b])),
-            [Some(a), Some(_)] => {
+            [Some(a), Some(b)] if a.passes().1 == 0 || b.passes().1 == 0 => {
                 lost_verdicts.extend((is_pass(a.passes()) == Some(true)).then(|| name.clone()));
                 unjudged.push(name);
             }
+            [Some(a), Some(b)] if is_edited(a.iter().chain(b.iter())) => {
+                edited_failures.extend((change(&a, &b) == "broken").then(|| name.clone()));
+                edited_cases.push(name);
+            }
+            [Some(a), Some(b)] => pairs.push((name, [a, b])),
             [Some(_), None] => only_a.push(name),
             [None, _] => only_b.push(name),
         }
@@ -79,7 +83,8 @@ pub fn diff(all: &Trials, [a, b]: [&str; 2], set: &EvalSet, with_blind: bool) ->
     answer.summary = record! {
         "a": a, "b": b, "cases": pairs.len(), "fixed": fixed, "broken": broken, "unchanged": unchanged,
         "easy_failures": easy_failures, "only_in_a": only_a, "only_in_b": only_b, "unjudged": unjudged,
-        "lost_verdicts": lost_verdicts, "blind_left_out": hidden,
+        "lost_verdicts": lost_verdicts, "edited": edited_cases, "edited_failures": edited_failures,
+        "blind_left_out": hidden,
     };
     answer.summary.extend(paired_test(&pairs));
     let measures = MEASURES.map(|(name, measure)| compared(&pairs, name, measure));
@@ -87,6 +92,12 @@ pub fn diff(all: &Trials, [a, b]: [&str; 2], set: &EvalSet, with_blind: bool) ->
 
     if datasets(&runs[0]) != datasets(&runs[1]) {
         answer.warnings.push("The runs name different sets, so their cases are paired by id alone.".to_owned());
+    }
+    answer.warnings.extend(edited(&edited_cases, "they are not compared"));
+    if pairs.iter().any(|(_, [a, b])| !a.iter().chain(b.iter()).map(|trial| trial.case_stamp.is_some()).all_equal()) {
+        answer
+            .warnings
+            .push("Some trials do not record their case's task and check, which may have changed.".to_owned());
     }
     answer.warnings.extend(left_out(hidden, "as blind cases"));
     answer.warnings.extend(runs[0].cost_warnings().into_iter().chain(runs[1].cost_warnings()).unique());
@@ -102,14 +113,17 @@ fn is_pass((passed, judged): (u32, u32)) -> Option<bool> {
     (judged > 0).then_some(2 * passed > judged)
 }
 
-fn row((name, [a, b]): &Pair, set: &EvalSet) -> Vec<serde_json::Value> {
-    let (before, after) = (a.passes(), b.passes());
-    let change = match (is_pass(before), is_pass(after)) {
+fn change(a: &Trials, b: &Trials) -> &'static str {
+    match (is_pass(a.passes()), is_pass(b.passes())) {
         (Some(false), Some(true)) => "fixed",
         (Some(true), Some(false)) => "broken",
         _ => "unchanged",
-    };
-    let mut row = vec![json!(name), json!(change), json!(difficulty(set, name))];
+    }
+}
+
+fn row((name, [a, b]): &Pair, set: &EvalSet) -> Vec<serde_json::Value> {
+    let (before, after) = (a.passes(), b.passes());
+    let mut row = vec![json!(name), json!(change(a, b)), json!(difficulty(set, name))];
     row.extend([before.0, before.1, after.0, after.1].map(|count| json!(count)));
     row.extend([a.mean(TOKENS), b.mean(TOKENS)].map(|tokens| json!(tokens)));
     for (side, passes) in [(a, before), (b, after)] {
@@ -158,7 +172,36 @@ fn compared(pairs: &[Pair], name: &str, measure: Measure) -> Record {
 
 #[cfg(test)]
 mod tests {
-    use super::sign_test;
+    use super::*;
+    use crate::runs::Trial;
+
+    #[test]
+    fn a_case_that_was_edited_between_two_runs_is_neither_fixed_nor_broken() {
+        let all = [
+            ("eased", [(false, Some("1")), (true, Some("2"))]),
+            ("harder", [(true, Some("1")), (false, Some("2"))]),
+            ("same", [(false, Some("1")), (true, Some("1"))]),
+            ("unstamped", [(true, None), (false, Some("1"))]),
+        ];
+        let mut trials = Vec::new();
+        for (case, sides) in all {
+            trials.extend(["old", "new"].into_iter().zip(sides).map(|(run, (passed, stamp))| Trial {
+                run_id: run.to_owned(),
+                case_id: Some(case.to_owned()),
+                passed: Some(passed),
+                case_stamp: stamp.map(str::to_owned),
+                ..Trial::default()
+            }));
+        }
+        let folder = tempfile::tempdir().unwrap();
+        let set = EvalSet::read(folder.path().join("none.jsonl")).unwrap();
+        let answer = diff(&Trials::new(&trials), ["old", "new"], &set, false);
+        assert_eq!(answer.texts("case_id").collect_vec(), ["unstamped", "same"]);
+        let found = ["fixed", "broken", "rose", "fell", "edited", "edited_failures"].map(|name| &answer.summary[name]);
+        assert_eq!(json!(found), json!([1, 1, 1, 1, ["eased", "harder"], ["harder"]]));
+        let [named, doubt] = answer.warnings.as_slice() else { panic!("{:?}", answer.warnings) };
+        assert!(named.ends_with("eased, harder.") && doubt.contains("may have changed"));
+    }
 
     #[test]
     fn the_sign_test_is_exact_and_two_sided() {

@@ -5,8 +5,8 @@ use serde_json::json;
 use tracewheel_analytics::{Answer, record};
 
 use super::Trials;
-use super::notes::{difficulty, is_blind, left_out};
-use super::trials::{PASSED, TOKENS};
+use super::notes::{difficulty, edited, is_blind, left_out};
+use super::trials::{PASSED, TOKENS, is_edited};
 use crate::set::EvalSet;
 
 /// A row for each case and run that has trials. The summary's `runs` are the grid's columns, oldest first.
@@ -38,9 +38,11 @@ pub fn grid(all: &Trials, runs: &[String], set: &EvalSet, with_blind: bool) -> A
     let columns = "dataset case_id difficulty run_id trials passed judged unjudged pass_rate total_tokens session_id";
     let by_age = chosen.iter().sorted_by_key(|trial| (trial.started_at.is_none(), trial.started_at));
     let runs = by_age.map(|trial| &trial.run_id).unique().collect_vec();
+    let unlike = shown.iter().filter(|case| is_edited(case.2.iter())).map(|case| case.0);
+    let warnings = [edited(unlike, "their results do not compare"), left_out(hidden.len(), "as blind cases")];
     Answer {
         summary: record! {"runs": runs, "cases": shown.len(), "blind_left_out": hidden.len()},
-        warnings: left_out(hidden.len(), "as blind cases").into_iter().collect(),
+        warnings: warnings.into_iter().flatten().collect(),
         ..Answer::table(columns.split(' '), rows)
     }
 }

@@ -9,6 +9,7 @@ mod notes;
 mod plan;
 mod quadrants;
 mod score;
+mod stamps;
 mod trial;
 mod trials;
 
@@ -19,6 +20,7 @@ pub use grid::grid;
 pub use plan::{Plan, Recorded, RunOptions};
 pub use quadrants::quadrants;
 pub use score::score;
+pub use stamps::add_case_stamps;
 pub use trial::Finished;
 pub use trials::{Trial, Trials};
 

@@ -1,4 +1,6 @@
-//! What a report on runs notes of its cases: how hard each is, which are blind, and how many were left out.
+//! What a report on runs notes of its cases: how hard each is, which are blind or edited, and how many were left out.
+
+use itertools::Itertools;
 
 use crate::set::{Case, Difficulty, EvalSet};
 
@@ -8,6 +10,13 @@ pub(super) fn difficulty(set: &EvalSet, case_id: &str) -> Option<Difficulty> {
 
 pub(super) fn is_blind(set: &EvalSet, case_id: &str) -> bool {
     set.get(case_id).is_some_and(Case::is_blind)
+}
+
+/// A warning, unless there is no such case.
+pub(super) fn edited(case_ids: impl IntoIterator<Item = impl std::fmt::Display>, so: &str) -> Option<String> {
+    let names = case_ids.into_iter().join(", ");
+    (!names.is_empty())
+        .then(|| format!("The task or the check of these cases changed between trials, so {so}: {names}."))
 }
 
 /// A warning, unless the count is zero.

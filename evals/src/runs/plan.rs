@@ -10,6 +10,7 @@ use tracewheel_store::tables::Outcome;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::conduct::Conduct;
+use super::stamps::{halves, joined};
 use super::trial::{Attempt, Finished};
 use super::trials::Trial;
 use crate::scratch::{Job, Pool, WorkOptions};
@@ -65,8 +66,13 @@ impl RunOptions {
     }
 
     /// A stamp of what is under test.
-    pub fn agent_stamp(&self) -> String {
+    fn agent_stamp(&self) -> String {
         stamp(&json!([self.agent, self.model, self.tags, self.work.container]))
+    }
+
+    /// What the verdict on a trial of this case keeps as its `agent_stamp`.
+    pub fn stamps(&self, case: &Case) -> String {
+        joined(&self.agent_stamp(), case)
     }
 }
 
@@ -108,10 +114,10 @@ impl<'a> Plan<'a> {
     fn refuse_other_agent(&self, earlier: &[&Trial], outcomes: &[Outcome]) -> Result<()> {
         let sessions: HashSet<_> = earlier.iter().map(|trial| &trial.session_id).collect();
         let own = outcomes.iter().filter(|outcome| sessions.contains(&outcome.root_session_id));
-        let (stamps, wanted) = (own.filter_map(|it| it.agent_stamp.as_ref()).collect_vec(), self.options.agent_stamp());
+        let (stamps, wanted) = (own.filter_map(halves).collect_vec(), self.options.agent_stamp());
         // A name that was made from the command needs no other proof. A stamp shows that the word was given before.
         let is_known = !stamps.is_empty() || self.options.run.is_none() || self.options.is_same_agent;
-        let reason = if stamps.iter().any(|stamp| **stamp != wanted) {
+        let reason = if stamps.iter().any(|(agent, _)| *agent != wanted) {
             "was started with another command, model, tags or container; give this one another --run"
         } else if !is_known && !earlier.is_empty() && !self.jobs.is_empty() {
             "has trials whose command was not stored; give --same-agent if it was this one, or else another --run"

@@ -7,8 +7,8 @@ use strum::VariantArray;
 use tracewheel_analytics::{Answer, Record, rate_interval, record};
 
 use super::calls::accuracy;
-use super::notes::{difficulty, is_blind, left_out};
-use super::trials::{COST, DURATION, PASSED, TOKENS, mean};
+use super::notes::{difficulty, edited, is_blind, left_out};
+use super::trials::{COST, DURATION, PASSED, TOKENS, is_edited, mean};
 use super::{Conduct, Traces, Trial, Trials};
 use crate::set::{Case, Difficulty, EvalSet};
 
@@ -70,6 +70,8 @@ pub fn score(all: &Trials, run: &str, set: &EvalSet, traces: &Traces) -> Answer 
 
     let mut warnings = own.cost_warnings();
     warnings.extend(set.taken_warning());
+    let unlike = cases.iter().filter(|case| !is_blind(set, case.0) && is_edited(case.2.iter())).map(|case| case.0);
+    warnings.extend(edited(unlike, "their rates mix both"));
     warnings.extend(left_out(unjudged, "as trials with no verdict"));
     warnings.extend(not_run.and_then(|count| left_out(count, "as cases of the eval set that the run lacks")));
     warnings.extend(left_out(undecided, "as trials whose log or diff cannot show an assertion"));

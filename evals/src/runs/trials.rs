@@ -22,6 +22,9 @@ pub struct Trial {
     pub cost_warnings: Option<String>,
     pub duration_ms: Option<f64>,
     pub is_checked: Option<bool>,
+    /// Of its case as it then was. It is no column, and comes from the trial's verdict.
+    #[serde(skip)]
+    pub case_stamp: Option<String>,
 }
 
 /// A number that a trial may show.
@@ -96,6 +99,11 @@ impl<'a> Trials<'a> {
         let lines = self.iter().flat_map(|trial| &trial.cost_warnings).flat_map(|text| text.lines());
         lines.sorted().dedup().map(|line| format!("{line}.")).collect()
     }
+}
+
+/// Whether trials of one case are known to have had different tasks, or to have been graded differently.
+pub(super) fn is_edited<'a>(trials: impl Iterator<Item = &'a Trial>) -> bool {
+    !trials.filter_map(|trial| trial.case_stamp.as_ref()).all_equal()
 }
 
 pub(super) fn mean(numbers: &[f64]) -> Option<f64> {

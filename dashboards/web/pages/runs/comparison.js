@@ -20,7 +20,10 @@ const VERDICTS = {
 
 /** @param {Answer<Change, Summary>} answer */
 function body({ rows, summary: { verdict, p_value: p, ...totals }, warnings }) {
-  if (!verdict || p === null) return html`<p class="muted">These runs share no case with a verdict.</p>`;
+  if (!verdict || p === null) {
+    return html`<p class="muted">These runs share no case with a verdict.</p>
+      <${Warnings} warnings=${warnings} />`;
+  }
   const row = (/** @type {Change} */ { case_id: id, change, session_b: session }) =>
     html`<a ...${link(toReplay(session))}>
       <span class="tag ${change === "fixed" ? "good" : "bad"}">${change === "fixed" ? "Fixed" : "Broken"}</span>
