@@ -63,6 +63,32 @@ test("after a restart the skips are counted for anyone, and named only with the 
   });
 });
 
+test("Data health is green only in a week in which the first page finds no gap", async (context) => {
+  // The store's logs begin on a Wednesday, and go on past the end of the week after it.
+  const events = ["2026-03-04", "2026-03-10", "2026-03-17"].map((day) => {
+    const common = { session_id: day, agent: "bot", model: "claude-sonnet-4-5", timestamp: `${day}T12:00:00Z` };
+    const own = [
+      { kind: "prompt", text: "Fix the total." },
+      { kind: "model_call", input_tokens: 900, cache_read_tokens: 0, output_tokens: 50 },
+    ];
+    return own.map((event) => `${JSON.stringify({ ...common, ...event })}\n`).join("");
+  });
+  const late = await serve(events.join(""));
+  context.after(late.stop);
+  await withPage(browser, late.asOwner, async (page) => {
+    const verdict = page.locator(".verdict");
+    await open(page, "/?week=2026-W10");
+    assert.equal(await page.getByRole("region", { name: "Trust" }).locator(".lead").innerText(), "The logs have gaps.");
+    await page.getByRole("link", { name: "See what was read" }).click();
+    await verdict.getByText("The store has nothing from before Wednesday 4 March.").waitFor();
+    assert.equal(await verdict.getAttribute("data-tone"), "warn");
+
+    await open(page, "/?page=health&week=2026-W11");
+    assert.match(await verdict.innerText(), /was read whole[^]*No large gap shows in the logs/);
+    assert.equal(await verdict.getAttribute("data-tone"), "good");
+  });
+});
+
 onTeam("work with no tool call can be chosen, and a prompt with no answer makes no model", async (page) => {
   await open(page, "/?page=adoption");
   const choices = (/** @type {string} */ name) => filters(page).getByLabel(name).locator("option").allTextContents();

@@ -84,7 +84,7 @@ export function Trust({ week, scope }) {
   const state = useAnswer(() => part("data", { week, scope }), [week, scope]);
   const body = (/** @type {Answer<Line, { has_gaps: boolean }>} */ { rows: [first, ...others], summary }) =>
     html`<${Lead} text=${first?.text} tone=${summary.has_gaps ? "warn" : "good"} />${others.map(paragraph)}`;
-  const control = more("See what was read", toPage("health"));
+  const control = more("See what was read", toPage("health", { week }));
   return html`<${Question} label="Trust" title="Can I trust this data?" control=${control}>
     <${Loaded} state=${state} height=${ANSWER_PX}>${body}<//>
   <//>`;
