@@ -86,3 +86,6 @@ export interface GoodTurn {
   checks: string[] | null;
   prompt: string;
 }
+
+/** Sends a decision about a piece of advice. */
+export type Decide = (action: "adopt" | "dismiss" | "reopen", body: object) => Promise<void>;

@@ -3,12 +3,12 @@
 /** @import { Spend } from "#api" */
 /** @import { Paint } from "./chart.js" */
 
-import { amount, tick } from "../lib/format.js";
+import { amount } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { modelOf, useModelStyle } from "../lib/models.js";
-import { isLong } from "../lib/periods.js";
-import { weekDays, weekSpan, weekStart } from "../lib/weeks.js";
+import { weekDays, weekSpan } from "../lib/weeks.js";
 import { Model, Swatch } from "../ui/model.js";
+import { amountAxis, periodAxis } from "./axes.js";
 import { Chart, TOOLTIP, tooltipElement } from "./chart.js";
 
 /**
@@ -39,40 +39,26 @@ export function SpendChart({ rows, hasKey }) {
       ${priced.filter((row) => row.week === week).map(line)}
     </div>`;
   /** @param {Paint} paint @returns {import("echarts").EChartsOption} */
-  const option = (paint) => {
-    const labels = { color: paint("var(--muted)"), fontSize: 11 };
-    return {
-      grid: { left: 48, right: 8, top: 10, bottom: 24 },
-      xAxis: {
-        type: "category",
-        data: weeks,
-        axisTick: { show: false },
-        axisLine: { lineStyle: { color: paint("var(--line-strong)") } },
-        axisLabel: { ...labels, hideOverlap: true, formatter: (week) => `  ${weekStart(week, isLong(weeks))}  ` },
-      },
-      yAxis: {
-        type: "value",
-        splitNumber: 4,
-        axisLabel: { ...labels, formatter: (value) => tick(value, "usd") },
-        splitLine: { lineStyle: { color: paint("var(--line)") } },
-      },
-      tooltip: {
-        ...TOOLTIP,
-        trigger: "axis",
-        axisPointer: { type: "shadow", z: 1 },
-        formatter: (hovered) => tooltipElement(tip(weeks[[hovered].flat()[0]?.dataIndex ?? 0] ?? "")),
-      },
-      series: models.map((model) => ({
-        type: "bar",
-        stack: "spend",
-        barMaxWidth: 36,
-        color: paint(styleOf(model).colour),
-        itemStyle: { decal: pattern(model, paint("var(--surface)")) },
-        emphasis: { disabled: true },
-        data: weeks.map((week) => priced.find((row) => row.week === week && modelOf(row) === model)?.usd ?? null),
-      })),
-    };
-  };
+  const option = (paint) => ({
+    grid: { left: 48, right: 8, top: 10, bottom: 24 },
+    xAxis: periodAxis("week", weeks, paint),
+    yAxis: amountAxis("usd", { splitNumber: 4 }, paint),
+    tooltip: {
+      ...TOOLTIP,
+      trigger: "axis",
+      axisPointer: { type: "shadow", z: 1 },
+      formatter: (hovered) => tooltipElement(tip(weeks[[hovered].flat()[0]?.dataIndex ?? 0] ?? "")),
+    },
+    series: models.map((model) => ({
+      type: "bar",
+      stack: "spend",
+      barMaxWidth: 36,
+      color: paint(styleOf(model).colour),
+      itemStyle: { decal: pattern(model, paint("var(--surface)")) },
+      emphasis: { disabled: true },
+      data: weeks.map((week) => priced.find((row) => row.week === week && modelOf(row) === model)?.usd ?? null),
+    })),
+  });
   const label = "Spend by week and model. The table has the numbers by either.";
   return html`<${Chart} label=${label} inputs=${[rows]} option=${option} />
     ${hasKey && html`<p class="parts-key">${models.map((name) => html`<${Model} name=${name} />`)}</p>`}`;

@@ -10,14 +10,14 @@
 
 import { useContext } from "/vendor/preact/hooks.js";
 import { isThin } from "../lib/evidence.js";
-import { tick } from "../lib/format.js";
 import { html } from "../lib/html.js";
 import { toSessions } from "../lib/links.js";
 import { groupsOf } from "../lib/metrics.js";
 import { lineOf, useLineStyle } from "../lib/models.js";
-import { isLong, PERIODS } from "../lib/periods.js";
+import { PERIODS } from "../lib/periods.js";
 import { Activity, releases } from "../lib/releases.js";
 import { navigate } from "../lib/route.js";
+import { amountAxis, periodAxis } from "./axes.js";
 import { Chart, TOOLTIP, tooltipElement } from "./chart.js";
 import { valueScale } from "./scale.js";
 import { marks, WeekTip } from "./week-notes.js";
@@ -93,30 +93,11 @@ function strokes({ points, style }, paint) {
 /** @param {Plot} plot @param {Paint} paint @returns {EChartsOption} */
 function weeklyOption(plot, paint) {
   const { lines, period, weeks, metric } = plot;
-  const { unit } = metric;
-  const labels = { color: paint("var(--muted)"), fontSize: 11 };
+  const points = lines.flatMap((line) => line.points.flatMap((point) => point ?? []));
   return {
     grid: { left: 42, right: 8, top: 20, bottom: 24 },
-    xAxis: {
-      type: "category",
-      data: weeks,
-      axisTick: { show: false },
-      axisLine: { lineStyle: { color: paint("var(--line-strong)") } },
-      axisLabel: {
-        ...labels,
-        hideOverlap: true,
-        formatter: (week) => `  ${PERIODS[period].tick(week, isLong(weeks))}  `,
-      },
-    },
-    yAxis: {
-      ...valueScale(
-        lines.flatMap((line) => line.points.flatMap((point) => point ?? [])),
-        unit,
-      ),
-      type: "value",
-      axisLabel: { ...labels, formatter: (value) => tick(value, unit) },
-      splitLine: { lineStyle: { color: paint("var(--line)") } },
-    },
+    xAxis: periodAxis(period, weeks, paint),
+    yAxis: amountAxis(metric.unit, valueScale(points, metric.unit), paint),
     tooltip: {
       ...TOOLTIP,
       trigger: "axis",

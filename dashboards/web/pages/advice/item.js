@@ -1,7 +1,6 @@
 /** One proposal, with its evidence and the form that records a decision about it. */
 
-/** @import { Advice, Example } from "../../../types/advice.js" */
-/** @import { Decide } from "./decide.js" */
+/** @import { Advice, Decide, Example } from "../../../types/advice.js" */
 
 import { useEffect, useRef, useState } from "/vendor/preact/hooks.js";
 import { withCode } from "../../lib/code.js";
@@ -9,7 +8,7 @@ import { amount, count, day, plural, words } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { toReplay } from "../../lib/links.js";
 import { link } from "../../lib/route.js";
-import { useDecision } from "./decide.js";
+import { useSaving } from "../../ui/saving.js";
 
 const TARGETS = { instructions: "For the instructions", allow_list: "For the allow-list", team: "For the team" };
 
@@ -23,7 +22,7 @@ const example = ({ id, session_id: session, turn_id: turn, started_at: time, tex
 /** @param {{ row: Advice, action: "adopt" | "dismiss", decide: Decide, onClose: () => void }} props */
 function Form({ row, action, decide, onClose }) {
   const form = useRef(/** @type {HTMLFormElement | null} */ (null));
-  const { send, isSaving, failure } = useDecision(decide);
+  const { send, isSaving, failure } = useSaving(decide);
   useEffect(() => form.current?.querySelector("input")?.focus(), []);
   const submit = async (/** @type {Event} */ event) => {
     event.preventDefault();

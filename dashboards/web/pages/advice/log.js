@@ -1,13 +1,12 @@
 /** The team's log of changes, each with how often its pattern came up before and after. */
 
-/** @import { Adopted, Decided, Decisions, Side } from "../../../types/advice.js" */
-/** @import { Decide } from "./decide.js" */
+/** @import { Adopted, Decide, Decided, Decisions, Side } from "../../../types/advice.js" */
 
 import { withCode } from "../../lib/code.js";
 import { amount, count, day, interval, plural } from "../../lib/format.js";
 import { html } from "../../lib/html.js";
 import { Card } from "../../ui/card.js";
-import { useDecision } from "./decide.js";
+import { useSaving } from "../../ui/saving.js";
 
 const EFFECTS = {
   gone: ["good", "Gone"],
@@ -18,7 +17,7 @@ const EFFECTS = {
 
 /** @param {{ id: string, decide: Decide }} props */
 function Reopen({ id, decide }) {
-  const { send, isSaving, failure } = useDecision(decide);
+  const { send, isSaving, failure } = useSaving(decide);
   return html`<button class="text-button" disabled=${isSaving} onClick=${() => send("reopen", { id })}>Reopen</button>
     ${failure}`;
 }

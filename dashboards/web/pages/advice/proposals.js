@@ -1,8 +1,7 @@
 /** The ranked advice, beside the block to paste and the log of decisions. */
 
 /** @import { Answer } from "#api" */
-/** @import { Advice, Decisions } from "../../../types/advice.js" */
-/** @import { Decide } from "./decide.js" */
+/** @import { Advice, Decide, Decisions } from "../../../types/advice.js" */
 
 import { useRef, useState } from "/vendor/preact/hooks.js";
 import { useAllows } from "../../lib/access.js";

@@ -5,7 +5,7 @@
 
 import { useLayoutEffect, useRef, useState } from "/vendor/preact/hooks.js";
 import { html } from "../../lib/html.js";
-import { useChange } from "./review.js";
+import { useSaving } from "../../ui/saving.js";
 
 /** Even in the widest letters, this many fit the server's limit of bytes. */
 const NOTE_LETTERS = 500;
@@ -13,7 +13,8 @@ const NOTE_LETTERS = 500;
 /** An id holds only under the week, the window and the filter that showed it. @param {Props & { onClose: () => void }} props */
 function Form({ review, summary: { week, window, where }, id, what, onClose }) {
   const note = useRef(/** @type {HTMLInputElement | null} */ (null));
-  const { send, isBusy, failure } = useChange(review);
+  const { send, isSaving, failure } = useSaving(review.change);
+  const isBusy = isSaving || review.isLoading;
   useLayoutEffect(() => note.current?.focus(), []);
   const submit = async (/** @type {SubmitEvent & { currentTarget: HTMLFormElement }} */ event) => {
     event.preventDefault();

@@ -6,12 +6,13 @@
 import { withCode } from "../../lib/code.js";
 import { html } from "../../lib/html.js";
 import { Card } from "../../ui/card.js";
+import { useSaving } from "../../ui/saving.js";
 import { Loaded } from "../../ui/states.js";
-import { useChange } from "./review.js";
 
 /** @param {{ review: Review, id: string, what: string }} props */
 function Undo({ review, id, what }) {
-  const { send, isBusy, failure } = useChange(review);
+  const { send, isSaving, failure } = useSaving(review.change);
+  const isBusy = isSaving || review.isLoading;
   if (!review.mayChange) return null;
   const undo = (/** @type {{ currentTarget: Element }} */ event) => send(event.currentTarget, "undo", { id });
   return html`<button class="button" aria-label="Undo for the ${what} ${id}" disabled=${isBusy} onClick=${undo}>Undo</button>

@@ -9,13 +9,12 @@
  * @property {Loading<Answer<Alert>>} alerts
  * @property {boolean} mayChange whether the token allows `change`
  * @property {boolean} isLoading a change made now could be missed by an answer that is on its way
- * @property {(action: "ack" | "undo", body: object) => Promise<void>} change
+ * @property {(control: Element, action: "ack" | "undo", body: object) => Promise<void>} change
  */
 
-import { useLayoutEffect, useState } from "/vendor/preact/hooks.js";
+import { useLayoutEffect } from "/vendor/preact/hooks.js";
 import { useAllows } from "../../lib/access.js";
 import { api, get, post, useAnswer } from "../../lib/api.js";
-import { html } from "../../lib/html.js";
 import { timelessScope } from "../../lib/scope.js";
 
 /** @param {URLSearchParams} route @param {string | null} week null for the scan's own choice @returns {Review} */
@@ -28,35 +27,13 @@ export function useReview(route, week) {
   const scan = useAnswer(() => api.regressions(query), query);
   const alerts = useAnswer(() => get("alerts", scope), scope);
   /** @type {Review["change"]} */
-  const change = async (action, body) => {
+  const change = async (control, action, body) => {
+    const part = control.closest("[tabindex]");
     await post(`alerts/${action}`, body);
     scan.retry();
     alerts.retry();
+    // The control is about to go, and the keyboard would lose its place with it.
+    if (part instanceof HTMLElement) part.focus({ preventScroll: true });
   };
   return { scan, alerts, mayChange: useAllows("whole store"), isLoading: scan.isLoading || alerts.isLoading, change };
-}
-
-/** `send` tells whether the change was saved, and `failure` shows why not. @param {Review} review */
-export function useChange(review) {
-  const [isSaving, setSaving] = useState(false);
-  const [reason, setReason] = useState("");
-  /** @param {Element} control @param {Parameters<Review["change"]>} asked */
-  async function send(control, ...asked) {
-    const part = control.closest("[tabindex]");
-    setSaving(true);
-    setReason("");
-    try {
-      await review.change(...asked);
-      // The control is about to go, and the keyboard would lose its place with it.
-      if (part instanceof HTMLElement) part.focus({ preventScroll: true });
-      return true;
-    } catch (error) {
-      setReason(/** @type {Error} */ (error).message);
-      return false;
-    } finally {
-      setSaving(false);
-    }
-  }
-  const failure = reason && html`<p class="bad" role="alert">Not saved: ${reason}</p>`;
-  return { send, isBusy: isSaving || review.isLoading, failure };
 }
