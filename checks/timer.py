@@ -18,7 +18,7 @@ import tempfile
 from pathlib import Path
 
 from support.claude_log import ClaudeLog
-from support.product import COMMAND_TIMEOUT_SECONDS, Product, ProductError, executable, require
+from support.product import COMMAND_TIMEOUT_SECONDS, Product, ProductError, attempt, executable, require
 from support.server import PATIENCE_SECONDS, serving
 
 # Each character means something to a shell, to systemd or to XML.
@@ -43,15 +43,7 @@ class Laptop:
         self.environment = {"HOME": str(self.home), "PATH": str(folder / "bin"), "CLAUDE_CONFIG_DIR": "moved"}
 
     def setup(self, *flags: str, status: int = 0, **variables: str) -> str:
-        done = subprocess.run(
-            [self.binary, "setup", *flags],
-            env=self.environment | variables,
-            cwd=self.home,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=COMMAND_TIMEOUT_SECONDS,
-        )
+        done = attempt([self.binary, "setup", *flags], self.environment | variables, self.home)
         require(done.returncode == status, f"`setup {shlex.join(flags)}` exited {done.returncode}: {done.stderr}")
         return done.stdout + done.stderr
 
@@ -81,7 +73,7 @@ class Laptop:
             "CODEX_HOME": str(self.folder / "other"),
         }
         ClaudeLog(self.folder / "other/sessions").path.write_text("This is no log, so reading it is a skip.\n")
-        done = subprocess.run(command, env=environment, cwd=self.folder, capture_output=True, encoding="utf-8")
+        done = attempt(command, environment, self.folder)
         require(done.returncode == 0 and "Read 1 file" in done.stdout, done.stdout + done.stderr)
         require("0 files and 0 records skipped" in done.stdout, done.stdout)
 
@@ -100,9 +92,7 @@ def verify(units: list[Path], folder: Path) -> None:
         return
     copies = [shutil.copy(unit, folder) for unit in units]
     environment = {"HOME": str(folder), "XDG_RUNTIME_DIR": str(folder)}
-    done = subprocess.run(
-        [program, "--user", "verify", *copies], env=environment, capture_output=True, encoding="utf-8"
-    )
+    done = attempt([program, "--user", "verify", *copies], environment, folder)
     require(done.returncode == 0 and "tracewheel-daily" not in done.stderr, done.stderr)
 
 

@@ -8,7 +8,7 @@ import subprocess
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.product import COMMAND_TIMEOUT_SECONDS, Product, ProductError
+from support.product import Product, ProductError, attempt
 
 PINS = Path(__file__).parent.parent / "exports"
 RUNTIME = ("python=3.12", "nodejs=22", "uv")
@@ -70,16 +70,8 @@ class Tools:
         guard = product.scratch / "offline.cjs"
         guard.write_text(NO_NETWORK)
         environment = {**product.environment(), **OFFLINE, "PATH": self.path(), "NODE_OPTIONS": f'--require "{guard}"'}
-        done = subprocess.run(
-            command,
-            # The echo provider cannot grade, and a failed assertion is no failure to load.
-            env={**environment, "PROMPTFOO_FAILED_TEST_EXIT_CODE": "0"},
-            cwd=product.scratch,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=COMMAND_TIMEOUT_SECONDS,
-        )
+        # The echo provider cannot grade, and a failed assertion is no failure to load.
+        done = attempt(command, {**environment, "PROMPTFOO_FAILED_TEST_EXIT_CODE": "0"}, product.scratch)
         if done.returncode != 0:
             raise ProductError(f"{command[0]} exited {done.returncode}: {(done.stdout + done.stderr)[-2000:]}")
         return done.stdout

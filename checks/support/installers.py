@@ -7,7 +7,7 @@ import sys
 from dataclasses import dataclass
 from pathlib import Path
 
-from support.product import COMMAND_TIMEOUT_SECONDS, ProductError, scratch_environment
+from support.product import ProductError, attempt, scratch_environment
 
 # The path has these and nothing else. Most are what dpkg insists on.
 TOOLS = "node npm tar gzip git sh rm diff dpkg dpkg-deb dpkg-split ldconfig start-stop-daemon systemd-sysusers"
@@ -38,18 +38,7 @@ class Stranger:
         return found[0]
 
     def attempt(self, *command: str | Path, **variables: str) -> subprocess.CompletedProcess[str]:
-        try:
-            return subprocess.run(
-                command,
-                env=self.environment | variables,
-                cwd=self.home,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-                timeout=COMMAND_TIMEOUT_SECONDS,
-            )
-        except (OSError, subprocess.TimeoutExpired) as error:
-            raise ProductError(str(error)) from error
+        return attempt(command, self.environment | variables, self.home)
 
     def run(self, *command: str | Path, **variables: str) -> str:
         done = self.attempt(*command, **variables)

@@ -6,6 +6,7 @@ import os
 import shlex
 import shutil
 import subprocess
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -59,6 +60,24 @@ def scratch_environment(home: Path) -> dict[str, str]:
     return {"PATH": os.environ.get("PATH", os.defpath), "HOME": str(home), "TZ": "UTC", **folders}
 
 
+def attempt(
+    command: Sequence[str | Path], environment: dict[str, str], folder: Path
+) -> subprocess.CompletedProcess[str]:
+    """Runs a command to its end with no input. Its status is the caller's to judge."""
+    try:
+        return subprocess.run(
+            command,
+            env=environment,
+            cwd=folder,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=COMMAND_TIMEOUT_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise ProductError(str(error)) from error
+
+
 @dataclass(frozen=True)
 class Product:
     binary: Path
@@ -76,18 +95,7 @@ class Product:
 
     def answer(self, *arguments: str | Path) -> Row:
         shown = shlex.join(" ".join(str(argument).split()) for argument in arguments)
-        try:
-            done = subprocess.run(
-                self.command(*arguments),
-                env=self.environment(),
-                cwd=self.scratch,
-                stdin=subprocess.DEVNULL,
-                capture_output=True,
-                encoding="utf-8",
-                timeout=COMMAND_TIMEOUT_SECONDS,
-            )
-        except subprocess.TimeoutExpired as error:
-            raise ProductError(f"`{shown}` did not end in {COMMAND_TIMEOUT_SECONDS} seconds") from error
+        done = attempt(self.command(*arguments), self.environment(), self.scratch)
         if done.returncode != 0:
             failure = NoStoreError if "there is no store at" in done.stderr else ProductError
             raise failure(f"`{shown}` exited {done.returncode}: {done.stderr.strip()}")
