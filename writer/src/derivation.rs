@@ -54,8 +54,9 @@ impl Derivation {
         if hash != self.hash {
             logs.reinterpret(&self.rules)?;
         }
-        // Evidence that has its pseudonyms already needs no key, which a reader may lack.
-        if self.has_pseudonyms(hash) { Ok(()) } else { self.naming.apply(logs) }
+        // Evidence that has its pseudonyms needs no key, which a reader may lack. Newer rules can find more names.
+        let is_named = self.has_pseudonyms(hash) && (hash == self.hash || !self.naming.has_key());
+        if is_named { Ok(()) } else { self.naming.apply(logs) }
     }
 
     pub(crate) fn write_to(&self, manifest: &mut Manifest) {

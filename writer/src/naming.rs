@@ -70,6 +70,10 @@ impl Naming {
         Ok(self.key.as_ref())
     }
 
+    pub(crate) fn has_key(&self) -> bool {
+        self.key.is_some()
+    }
+
     /// Returns whether the store kept real names until now. It can have changed since it was opened.
     pub(crate) fn write_to(&self, manifest: &mut Manifest) -> Result<bool> {
         let kept: String = stored(manifest, SECTION)?;

@@ -79,7 +79,10 @@ impl<'a> Invocation<'a> {
     /// The subcommand, task or script: `commit`, `run build`, `tools/check.py`.
     pub(super) fn subject(&self) -> Vec<&'a str> {
         if INTERPRETERS.contains(&self.program) {
-            let is_inline = self.has(&["-c", "-e", "-p", "--eval", "-"]);
+            let ends_in_code = |word: &String| word.len() <= 5 && is_option(word) && word.ends_with(['e', 'E']);
+            let is_inline = self.has(&["-c", "-e", "-p", "--eval", "--print", "-"])
+                || (matches!(self.program, "perl" | "ruby") && self.arguments.iter().any(ends_in_code))
+                || (self.program == "php" && self.has(&["-r"]));
             return self.operands(&[]).into_iter().take(usize::from(!is_inline)).collect();
         }
         if !WITH_SUBCOMMANDS.contains(&self.program)
@@ -88,8 +91,11 @@ impl<'a> Invocation<'a> {
             return Vec::new();
         }
         // To pnpm, `-w` is the workspace's root and takes no value.
-        let value_options =
-            if self.program == "npm" { &["-w", "--workspace", "--prefix", "-C"][..] } else { VALUE_OPTIONS };
+        let value_options: &[&str] = match self.program {
+            "npm" => &["-w", "--workspace", "--prefix", "-C"],
+            "gh" => &["-f", "-F", "-p", "-q", "--jq", "-t", "--template"],
+            _ => VALUE_OPTIONS,
+        };
         let mut operands = self.operands(value_options);
         operands.retain(|word| !word.starts_with('+') && !word.contains('='));
         if self.program == "yarn" && operands.len() > 2 && operands[0] == "workspace" {
@@ -116,5 +122,22 @@ impl<'a> Invocation<'a> {
         names
             .filter(|name| name.starts_with("--") || name.len() <= 4)
             .fold(self.target(), |outline, name| outline + " " + name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::super::command_outline;
+
+    #[test]
+    fn inline_code_is_no_script_or_subcommand() {
+        for (line, outline) in [
+            ("perl -pe s/tax/vat/ cart.py", "perl -pe"),
+            ("php -r 'echo 1;'", "php -r"),
+            ("gh api --jq .title graphql", "gh api graphql --jq"),
+            ("ruby -w seed.rb", "ruby seed.rb -w"),
+        ] {
+            assert_eq!(command_outline(line).as_deref(), Some(outline));
+        }
     }
 }
