@@ -2,11 +2,11 @@
 """Times questions over a large store, beside DuckDB's retry rate from the same files. Prints medians as Markdown.
 
 The store is synthetic: the demo's sessions, or those of `--logs`, copied as support/grown_store.py describes.
-Each question is timed as a whole process and through a running `serve`. A server keeps its last regression scan, and
-each scan leaves checkpoints in the cache folder. So what needs a scan is timed in these states:
+Each question is timed as a whole process and through a running `serve`. A server keeps what it has read of the large
+segments, and each scan leaves checkpoints in the cache folder. So questions are timed in these states:
 
-- cold: the server's scan is pushed out and the cache folder emptied before each timing;
-- after a commit in the tested week: the checkpoints stay, and a small session of that week is ingested first;
+- cold: each timing has a new server and an empty cache folder. For a metric, that server has answered another grouping;
+- after a commit in the tested week: the server and the checkpoints stay, and a small session of that week is ingested;
 - after a commit in the week under way: the same with a session of the week after it.
 
 A store that is kept with `--store` keeps those sessions.
@@ -38,8 +38,6 @@ from support.server import Server, serving
 
 # What a browser opens to one server.
 CONNECTIONS = 6
-# A server keeps its latest scans, so this many others put one out.
-SCANS_KEPT = 8
 SCAN = "regressions?window=1"
 # No alert has been checked for, and a week need have nothing new.
 MAY_BE_EMPTY = ("alerts", "report/new")
@@ -57,6 +55,8 @@ class Question(NamedTuple):
     # The requests of one wave go out together, and the next wave waits for them.
     waves: list[list[str]]
     state: State = State.COLD
+    # What a new server is asked first, so that it has the store open.
+    opening: str = "metrics/tool_calls_per_turn"
 
 
 class Tested(NamedTuple):
@@ -94,7 +94,10 @@ def _questions(product: Product, tested: Tested) -> Iterator[Question]:
     # Cost is the one metric that is priced when it is asked for.
     for name in dict.fromkeys([*(metric["name"] for metric in headlines), "cost_per_turn_usd"]):
         chart = f"metrics/{name}?by=week,model"
-        yield Question(f"`{name}` by week and model", ["metric", name, "--by", "week,model"], [[chart]])
+        title, arguments = f"`{name}` by week and model", ["metric", name, "--by", "week,model"]
+        yield Question(title, arguments, [[chart]], opening=f"metrics/{name}?by=model")
+        if name == "tool_failure_rate":
+            yield Question(f"{title}, {State.NEW_COMMIT.value}", [], [[chart]], State.NEW_COMMIT)
     page = _first_page(headlines, tested.week)
     for title, arguments, waves in [
         ("A regression scan", ["regressions"], [[SCAN]]),
@@ -126,16 +129,13 @@ def _commit_session(product: Product, tested: Tested, weeks_later: int = 0) -> N
     log.unlink()
 
 
-def _prepare(product: Product, tested: Tested, state: State, server: Server | None = None) -> None:
+def _prepare(product: Product, tested: Tested, state: State) -> None:
     """The round that warms the caches leaves the checkpoints that a later one finds."""
     if state is State.NEW_COMMIT:
         _commit_session(product, tested)
     elif state is State.LATER_COMMIT:
         _commit_session(product, tested, weeks_later=1)
-    elif server:
-        for week in range(1, SCANS_KEPT + 1):
-            server.rows(f"regressions?week=1999-W{week:02}", timeout=COMMAND_TIMEOUT_SECONDS)
-    if state is State.COLD and (cache := Path(product.environment()["XDG_CACHE_HOME"])).exists():
+    elif (cache := Path(product.environment()["XDG_CACHE_HOME"])).exists():
         shutil.rmtree(cache)
 
 
@@ -181,8 +181,21 @@ def _table(product: Product, rounds: int, only: str) -> Iterator[str]:
         return done.wall_seconds, done.peak_bytes
 
     def served(server: Server, question: Question) -> tuple[float, float]:
-        _prepare(product, tested, question.state, server)
+        _prepare(product, tested, question.state)
         return _serve(server, question), peak_bytes_so_far(server.process.pid)
+
+    def served_anew(question: Question) -> tuple[float, float]:
+        with serving(product) as server:
+            server.rows(question.opening, timeout=COMMAND_TIMEOUT_SECONDS)
+            return served(server, question)
+
+    def all_served(question: Question) -> tuple[float, float]:
+        title = f"{question.title}, served"
+        if question.state is State.COLD:
+            return _repeat(title, rounds, partial(served_anew, question))
+        # A server of its own, so that the peak is this question's.
+        with serving(product) as server:
+            return _repeat(title, rounds, partial(served, server, question))
 
     peer_seconds, peer_bytes = _repeat("DuckDB", rounds, peer)
 
@@ -193,9 +206,7 @@ def _table(product: Product, rounds: int, only: str) -> Iterator[str]:
     yield "|---|---:|---:|---:|---:|---:|---:|"
     yield f"| DuckDB: retry rate with a window, the query alone | {cells(peer_seconds, peer_bytes)} | | | |"
     for question in questions:
-        # A server of its own, so that the peak is this question's.
-        with serving(product) as server:
-            warm = cells(*_repeat(f"{question.title}, served", rounds, partial(served, server, question)))
+        warm = cells(*all_served(question))
         whole = cells(*_repeat(question.title, rounds, partial(process, question))) if question.arguments else "| |"
         yield f"| {question.title} | {warm} | {whole} |"
 

@@ -24,8 +24,9 @@ pub struct Settings {
     pub queries: Vec<QueryFile>,
     pub scope: crate::Scope,
     pub memory: crate::Memory,
+    pub kept: crate::Kept,
     pub log_text: crate::LogText,
-    /// How many sessions a scan reads at once, in place of the usual number.
+    /// How many sessions a scan or a question reads at once, in place of the usual number.
     pub sessions_at_once: Option<u32>,
     /// A folder for what only saves time. Without one, nothing is kept.
     pub cache: Option<std::path::PathBuf>,

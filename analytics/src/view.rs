@@ -16,7 +16,7 @@ use tracewheel_store::{Row, Segment, Snapshot, Store};
 
 use crate::metric::{Catalog, Metric};
 pub(crate) use crate::tables::STORE_URL;
-use crate::tables::{self, Tables};
+use crate::tables::{self, FactsText, Tables};
 use crate::{Answer, Result, Settings, Thresholds, facts};
 
 /// The store as of one commit. Later commits do not change its answers.
@@ -28,6 +28,7 @@ pub struct View {
     pub(crate) settings: Settings,
     pub(crate) thresholds: Thresholds,
     pub(crate) catalog: Catalog,
+    text: FactsText,
     /// The names of each query's columns.
     columns: Arc<Lists>,
     /// The values that each column of names has.
@@ -79,6 +80,11 @@ impl Parameters {
         self.0.insert(name.clone(), value.into());
         format!("${name}")
     }
+
+    /// Each name with its value as text, in an order that is always the same.
+    pub(crate) fn spelled(&self) -> Vec<(String, String)> {
+        self.0.iter().map(|(name, value)| (name.clone(), value.to_string())).sorted().collect()
+    }
 }
 
 impl View {
@@ -87,6 +93,7 @@ impl View {
         snapshot: Snapshot,
         settings: Settings,
         thresholds: Thresholds,
+        text: FactsText,
     ) -> Result<Self> {
         let config = facts::config()
             .with_information_schema(true)
@@ -95,7 +102,7 @@ impl View {
             .with_round_robin_repartition(false);
         let runtime = settings.memory.runtime().with_cache_manager(tables::footers());
         let context = SessionContext::new_with_config_rt(config, runtime.build_arc()?);
-        let tables = Tables::new(store, &snapshot.manifest, &settings)?;
+        let tables = Tables::new(store, &snapshot.manifest, &settings, text)?;
         context.register_object_store(ObjectStoreUrl::parse(STORE_URL)?.as_ref(), tables.objects.clone());
         let schemas = MemoryCatalogProvider::new();
         schemas.register_schema("public", Arc::new(tables))?;
@@ -103,7 +110,7 @@ impl View {
         let context = crate::cluster::attach(context, &settings, store)?;
 
         let (catalog, columns, values) = Default::default();
-        Ok(Self { store: store.clone(), snapshot, context, settings, thresholds, catalog, columns, values })
+        Ok(Self { store: store.clone(), snapshot, context, settings, thresholds, catalog, text, columns, values })
     }
 
     /// A view with no metrics of its own, of only some segments.
@@ -113,8 +120,19 @@ impl View {
 
     /// The settings may differ from this view's only in where the queries run.
     pub(crate) fn of_segments_under(&self, segments: Vec<Segment>, settings: Settings) -> Result<Self> {
+        self.narrowed_to(segments, settings, self.text)
+    }
+
+    /// A view of some segments for reading metrics' sums, which it does more quickly.
+    pub(crate) fn for_sums(&self, segments: Vec<Segment>) -> Result<Self> {
+        // A scope picks rows by plain text, and a cluster would send each batch with all that its views point to.
+        let is_plain = self.settings.scope.is_limited() || self.settings.cluster.is_some();
+        self.narrowed_to(segments, self.settings.clone(), if is_plain { FactsText::Plain } else { FactsText::Views })
+    }
+
+    fn narrowed_to(&self, segments: Vec<Segment>, settings: Settings, text: FactsText) -> Result<Self> {
         let snapshot = self.snapshot.with(self.snapshot.manifest.with_only(segments));
-        let view = Self::without_metrics(&self.store, snapshot, settings, self.thresholds.clone())?;
+        let view = Self::without_metrics(&self.store, snapshot, settings, self.thresholds.clone(), text)?;
         // A filter's value that was found among all segments stays valid where these lack it.
         Ok(Self { columns: Arc::clone(&self.columns), values: self.values.clone(), ..view })
     }

@@ -70,6 +70,9 @@ class Original:
         self.store, self.name, self.table = store, name, file.read().combine_chunks()
         self.options = {
             "row_group_size": group.num_rows,
+            "store_schema": b"ARROW:schema" in (file.metadata.metadata or {}),
+            "compression": {chunk.path_in_schema: "zstd" if chunk.compression == "ZSTD" else "none" for chunk in chunks},
+            "compression_level": {chunk.path_in_schema: 1 for chunk in chunks if chunk.compression == "ZSTD"},
             "use_dictionary": [chunk.path_in_schema for chunk in chunks if chunk.has_dictionary_page],
             "write_statistics": [chunk.path_in_schema for chunk in chunks if chunk.is_stats_set],
             "column_encoding": {chunk.path_in_schema: DELTA for chunk in chunks if DELTA in chunk.encodings},
@@ -78,9 +81,7 @@ class Original:
     def write(self, copy: Copy) -> Entry:
         sink = pa.BufferOutputStream()
         table = copy.of(self.table)
-        pq.write_table(
-            table, sink, compression="zstd", compression_level=1, use_compliant_nested_type=False, **self.options
-        )
+        pq.write_table(table, sink, use_compliant_nested_type=False, **self.options)
         data = sink.getvalue().to_pybytes()
         path = f"data/{self.name}-{uuid.uuid4().hex}.parquet"
         (self.store / path).write_bytes(data)

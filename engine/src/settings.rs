@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use serde::Deserialize;
-use tracewheel_analytics::{Cluster, Guardrails, Memory, Prices, QueryFile, Scope, Thresholds, Tz, parse_zone};
+use tracewheel_analytics::{Cluster, Guardrails, Kept, Memory, Prices, QueryFile, Scope, Thresholds, Tz, parse_zone};
 use tracewheel_evals::judge::JudgeSettings;
 use tracewheel_ingest::{Rules, TextMode, command_outline, read_text};
 use tracewheel_store::Manifest;
@@ -51,6 +51,8 @@ pub struct Settings {
     pub(crate) scope: Scope,
     #[serde(skip)]
     pub(crate) memory: Memory,
+    #[serde(skip)]
+    pub(crate) kept: Kept,
     #[serde(skip)]
     cache: Option<PathBuf>,
 }
@@ -181,6 +183,7 @@ impl Settings {
             queries,
             scope: self.scope.clone(),
             memory: self.memory.clone(),
+            kept: self.kept.clone(),
             log_text: tracewheel_analytics::LogText {
                 own_words: tracewheel_ingest::own_words,
                 typed_words: tracewheel_ingest::typed_words,

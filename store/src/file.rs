@@ -69,6 +69,10 @@ impl Encoder {
         let fractions = schema.fields().iter().filter(|field| *field.data_type() == DataType::Float64);
         for column in fractions.map(|field| field.name().as_str()) {
             properties = properties.set_column_statistics_enabled(column.into(), EnabledStatistics::None);
+            // Their dictionaries leave little to compress, and each column would start a compressor of its own.
+            if table.ends_with(SUMS) {
+                properties = properties.set_column_compression(column.into(), Compression::UNCOMPRESSED);
+            }
         }
         for column in MIXED_COLUMNS {
             properties = properties.set_column_statistics_enabled(column.into(), EnabledStatistics::None);

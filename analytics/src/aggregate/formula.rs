@@ -7,9 +7,14 @@ use datafusion::sql::sqlparser::ast::{Expr, SelectItem, SetExpr, Statement, Tabl
 use datafusion::sql::sqlparser::dialect::GenericDialect;
 use datafusion::sql::sqlparser::parser::Parser;
 use itertools::Itertools;
+use strum::Display;
 
 use crate::Thresholds;
 use crate::metric::Shape;
+
+pub(crate) const ERROR_CLASS: &str = "error_class";
+/// Only some agents refuse to edit a file that was not read.
+pub(crate) const NOT_READ: &str = "not_read";
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Formula {
@@ -20,6 +25,22 @@ pub(crate) struct Formula {
     shape: Shape,
     /// For a size, the steps of its unit that its logarithm counts in.
     steps: Option<u32>,
+    /// Whether it counts failures, some of which only one agent can have.
+    has_agents_own: bool,
+}
+
+/// What a row adds to a metric's sums.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Display)]
+#[strum(serialize_all = "snake_case")]
+pub(crate) enum Figure {
+    Numerator,
+    Denominator,
+    /// The part of the denominator whose logs cannot show the numerator.
+    LeftOut,
+    /// The logarithm of a size.
+    Logs,
+    /// The part of the numerator that is of the class [`NOT_READ`].
+    AgentsOwn,
 }
 
 /// A size's logarithm counts in these fine steps of its unit, and anything less than one step is taken as one.
@@ -79,6 +100,7 @@ impl Formula {
             denominator,
             shape,
             steps: (shape == Shape::Size).then(|| steps(unit)),
+            has_agents_own: false,
         })
     }
 
@@ -86,7 +108,19 @@ impl Formula {
     pub(super) fn of_rows(sql: &str, unit: &str, shape: Shape) -> Self {
         let [condition, numerator, denominator] = ["true", shape.numerator(), shape.denominator()].map(str::to_owned);
         let table = format!("(\n{sql}\n) as given");
-        Self { table, condition, numerator, denominator, shape, steps: (shape == Shape::Size).then(|| steps(unit)) }
+        let steps = (shape == Shape::Size).then(|| steps(unit));
+        Self { table, condition, numerator, denominator, shape, steps, has_agents_own: false }
+    }
+
+    /// For a metric that has these dimensions in its numerator alone.
+    pub(crate) fn split_by(self, splits: &[String]) -> Self {
+        let has_agents_own = self.shape == Shape::Quotient && splits.iter().any(|split| split == ERROR_CLASS);
+        Self { has_agents_own, ..self }
+    }
+
+    /// Its calls of one kind of tool.
+    pub(crate) fn of_kind(&self, kind: &'static str) -> Self {
+        Self { condition: format!("kind = '{kind}' and ({})", self.condition), ..self.clone() }
     }
 
     pub(crate) fn shape(&self) -> Shape {
@@ -110,10 +144,10 @@ impl Formula {
         [condition, numerator, denominator].iter().any(|part| names_a_setting(part))
     }
 
-    /// The columns that [`rows`] gives it under a name. The numerator is the first.
-    pub(super) fn columns(&self, name: &str) -> Vec<String> {
-        let figures = ["numerator", "denominator", "left_out"].into_iter().chain(self.steps.map(|_| "logs"));
-        figures.map(|figure| format!("{name}_{figure}")).collect()
+    /// Those that [`rows`] gives it, each in a column `NAME_FIGURE`.
+    pub(super) fn figures(&self) -> impl Iterator<Item = Figure> + use<> {
+        let further = [self.steps.map(|_| Figure::Logs), self.has_agents_own.then_some(Figure::AgentsOwn)];
+        [Figure::Numerator, Figure::Denominator, Figure::LeftOut].into_iter().chain(further.into_iter().flatten())
     }
 }
 
@@ -122,11 +156,11 @@ fn names_a_setting(sql: &str) -> bool {
     sql.split('$').skip(1).any(|rest| rest.starts_with(|next: char| next.is_ascii_alphabetic()))
 }
 
-/// The rows of the one table that some metrics are of, with the [columns](Formula::columns) of each.
+/// The rows of the one table that some metrics are of, with the [figures](Formula::figures) of each.
 /// Null adds nothing to a sum, and `left_out` is null just where a metric is not about the row.
 pub(super) fn rows(metrics: &[(&str, &Formula)]) -> String {
     let (mut inner, mut outer) = (String::new(), String::new());
-    for (name, Formula { condition, numerator, denominator, steps, .. }) in metrics {
+    for (name, Formula { condition, numerator, denominator, steps, has_agents_own, .. }) in metrics {
         // A figure is worked out only where the condition holds, since that may be what keeps it from failing.
         inner += &format!(
             ", case when ({condition}) then case when ({denominator}) is not null then cast(({numerator}) as double) end
@@ -138,6 +172,10 @@ pub(super) fn rows(metrics: &[(&str, &Formula)]) -> String {
             case when {name}_numerator is null then {name}_whole else 0.0 end as {name}_left_out"
         );
         outer.extend(steps.map(|steps| format!(", case when {name}_numerator is not null then ln(greatest({steps} * {name}_numerator, 1)) end as {name}_logs")));
+        if *has_agents_own {
+            outer +=
+                &format!(", case when {ERROR_CLASS} = '{NOT_READ}' then {name}_numerator end as {name}_agents_own");
+        }
     }
     let table = metrics.first().map_or("", |(_, formula)| &formula.table);
     let filter = if let [(_, only)] = metrics { only.condition.as_str() } else { "true" };

@@ -36,6 +36,10 @@ impl Label {
         self.names.len() + 1
     }
 
+    pub(super) fn bytes(&self) -> usize {
+        self.texts.get_array_memory_size() + size_of_val(&*self.names) + size_of_val(&*self.codes)
+    }
+
     /// The rows in the order of their codes. Those with one code keep their order.
     pub(super) fn sort(&self, rows: Vec<u32>) -> Vec<u32> {
         if self.codes.iter().all(|code| *code == self.codes[0]) {
@@ -70,6 +74,16 @@ impl Coder {
         if let Some((period, times)) = period.zip(column.as_primitive_opt::<TimestampMillisecondType>()) {
             let quarters = times.iter().map(|time| Some(time?.div_euclid(QUARTER_MS)));
             self.add_runs(quarters, |coder, quarter| coder.of_quarter(quarter, period, zone));
+        } else if let Some(texts) = column.as_string_view_opt() {
+            // Equal views are equal texts, and those that come from one dictionary are equal where their texts are.
+            let mut last = (None, 0);
+            for (row, view) in texts.views().iter().enumerate() {
+                let view = texts.is_valid(row).then_some(view);
+                if view != last.0 {
+                    last = (view, view.map_or(0, |_| self.of_text(texts.value(row))));
+                }
+                self.codes.push(last.1);
+            }
         } else {
             self.add_runs(cast(column, &DataType::Utf8)?.as_string::<i32>().iter(), Self::of_text);
         }

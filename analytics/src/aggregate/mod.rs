@@ -14,25 +14,25 @@ use std::sync::Arc;
 use arrow::array::{Array, AsArray, Float64Array};
 use arrow::datatypes::Float64Type;
 use futures::TryStreamExt;
-use itertools::Itertools;
+use itertools::{Itertools, izip};
 use rayon::prelude::*;
 
 pub(crate) use bands::{cost_sums, input_band};
-pub(crate) use formula::{Formula, steps};
+pub(crate) use formula::{ERROR_CLASS, Figure, Formula, NOT_READ, steps};
 use label::Coder;
 pub(crate) use label::Label;
-use pass::Pass;
+use pass::{Member, Pass};
 pub(crate) use rollup::{QUARTER_MS, ROLLUPS, SLICED, UNKNOWN_CALLS};
 
-use crate::metric::{Metric, Shape};
+use crate::metric::Metric;
 use crate::slice::{Dimension, Selection};
 use crate::{Result, View};
 
 /// One metric's sums.
 pub(crate) struct Aggregate {
     pub(crate) groups: Arc<Groups>,
-    /// Its columns of each batch.
-    figures: Vec<Vec<Float64Array>>,
+    /// Each figure that it has, with its column of each batch.
+    figures: Vec<(Figure, Vec<Float64Array>)>,
 }
 
 /// The combinations of labels and session that the rows of a pass have, in order.
@@ -66,10 +66,12 @@ impl Aggregate {
         let empty = Cell { group: ABSENT, agent: 0, numerator: 0.0, denominator: 0.0, left_out: 0.0, logs: 0.0 };
         let mut cells = vec![empty; sessions.codes.len()];
         let mut rows = of_rows.iter().zip(&agents.codes);
-        for figures in &self.figures {
-            let [numerators, denominators, left_out, logs @ ..] = &figures[..] else { continue };
-            let batch = (0..left_out.len()).zip(&mut rows).filter(|(row, _)| left_out.is_valid(*row));
-            for (row, (&group, &agent)) in batch {
+        let [numerators, denominators, left_out, logs] =
+            [Figure::Numerator, Figure::Denominator, Figure::LeftOut, Figure::Logs].map(|figure| self.columns(figure));
+        for (batch, (numerators, denominators, left_out)) in izip!(numerators, denominators, left_out).enumerate() {
+            let logs = logs.get(batch);
+            for (row, (&group, &agent)) in (0..left_out.len()).zip(&mut rows).filter(|(row, _)| left_out.is_valid(*row))
+            {
                 let value = |column: &Float64Array| if column.is_valid(row) { column.value(row) } else { 0.0 };
                 let cell = &mut cells[group as usize];
                 cell.group = group;
@@ -77,11 +79,38 @@ impl Aggregate {
                 cell.numerator += value(numerators);
                 cell.denominator += value(denominators);
                 cell.left_out += left_out.value(row);
-                cell.logs += logs.first().map_or(0.0, value);
+                cell.logs += logs.map_or(0.0, value);
             }
         }
         cells.retain(|cell| cell.group != ABSENT);
         cells
+    }
+
+    /// One figure's sum in every group, if the metric has that figure and any rows.
+    pub(crate) fn totals(&self, figure: Figure) -> Option<Vec<f64>> {
+        let columns = Some(self.columns(figure)).filter(|columns| !columns.is_empty())?;
+        let (mut totals, mut groups) = (vec![0.0; self.groups.sessions.codes.len()], &self.groups.of_rows[..]);
+        for column in columns {
+            let (values, own) = (column.values(), groups.split_off(..column.len())?);
+            let add = |row: usize| totals[own[row] as usize] += values[row];
+            match column.nulls() {
+                Some(nulls) => nulls.valid_indices().for_each(add),
+                None => (0..column.len()).for_each(add),
+            }
+        }
+        Some(totals)
+    }
+
+    fn columns(&self, figure: Figure) -> &[Float64Array] {
+        self.figures.iter().find(|(own, _)| *own == figure).map_or(&[], |(_, columns)| columns)
+    }
+
+    /// With its groups, which others may share.
+    pub(crate) fn bytes(&self) -> usize {
+        let Groups { labels, sessions, agents, of_rows } = &*self.groups;
+        let figures = self.figures.iter().flat_map(|(_, columns)| columns).map(Array::get_array_memory_size);
+        labels.iter().chain([sessions, agents]).map(Label::bytes).chain(figures).sum::<usize>()
+            + size_of_val(&**of_rows)
     }
 }
 
@@ -141,7 +170,8 @@ impl View {
     async fn add_up(&self, pass: &Pass, dimensions: &[Dimension], is_leading: &[bool]) -> Result<Vec<Aggregate>> {
         let mut coders = dimensions.iter().map(|_| Coder::default()).collect_vec();
         let (mut sessions, mut agents) = (Coder::default(), Coder::default());
-        let mut figures = vec![Vec::new(); pass.members.len()];
+        let none = |member: &Member| member.figures.iter().map(|figure| (*figure, Vec::new())).collect_vec();
+        let mut figures = pass.members.iter().map(none).collect_vec();
         let mut batches = self.stream(&pass.sql, &pass.parameters).await?;
         while let Some(batch) = batches.try_next().await? {
             let (labels, numbers) = batch.columns().split_at(dimensions.len() + 2);
@@ -149,9 +179,8 @@ impl View {
                 let period = dimensions.get(index).and_then(Dimension::period);
                 coder.add(&labels[index], period, self.settings.timezone)?;
             }
-            let mut numbers = numbers.iter().map(|column| column.as_primitive::<Float64Type>().clone());
-            for (own, member) in figures.iter_mut().zip(&pass.members) {
-                own.push(numbers.by_ref().take(if member.formula.shape() == Shape::Size { 4 } else { 3 }).collect());
+            for ((_, columns), column) in figures.iter_mut().flatten().zip(numbers) {
+                columns.push(column.as_primitive::<Float64Type>().clone());
             }
         }
         let others = || (coders.into_par_iter().map(Coder::finish).collect(), agents.finish());

@@ -1,13 +1,12 @@
 //! The query for one pass. Its rows have a label for each dimension, the session, the agent, and then each
-//! metric's `numerator`, `denominator`, `left_out` and, for a size, `logs`: the sum of the logarithms.
-//! A group and session can have several rows.
+//! metric's figures. A group and session can have several rows.
 
 use itertools::Itertools;
 
-use super::formula::{self, Formula};
+use super::formula::{self, Figure, Formula};
 use super::rollup;
 use crate::metric::{Metric, Shape};
-use crate::slice::{self, Dimension, Grouping, Selection};
+use crate::slice::{Detail, Dimension, Grouping, Selection};
 use crate::view::Parameters;
 use crate::{Error, Result, Thresholds};
 
@@ -24,7 +23,8 @@ pub(super) struct Pass {
 pub(super) struct Member {
     /// Among the metrics that were asked for.
     pub(super) place: usize,
-    pub(super) formula: Formula,
+    pub(super) figures: Vec<Figure>,
+    formula: Formula,
     /// What the names of its columns begin with.
     name: String,
 }
@@ -70,7 +70,9 @@ impl Pass {
             let is_tested = |split: &&String| selection.tested().any(|tested| tested.name == **split);
             let splits = metric.splits.iter().filter(is_tested).cloned().collect();
             let route = Route { table, is_rollup: stored.is_some(), is_grouped, splits };
-            members.push((route, Member { place, formula, name }));
+            let is_spared = selection.detail == Detail::Counted && !formula.shape().has_subjects();
+            let figures = formula.figures().filter(|figure| !(is_spared && *figure == Figure::LeftOut)).collect();
+            members.push((route, Member { place, figures, formula, name }));
         }
         let routes = members.into_iter().into_group_map().into_iter();
         Ok(routes.map(|(route, members)| Self::new(&route, members, selection, dimensions)).collect())
@@ -87,15 +89,21 @@ impl Pass {
             selection.require(format!("rows.{}_left_out is not null", only.name));
         }
         let is_counted = selection.take_conditions(&route.splits);
-        let figures = members.iter().flat_map(|member| {
-            let mut columns = member.formula.columns(&format!("rows.{}", member.name));
-            columns[0] = format!("case when {is_counted} then {} end", columns[0]);
-            columns
-        });
+        let column = |name: &str, figure| match figure {
+            Figure::Numerator | Figure::AgentsOwn if is_counted != "true" => {
+                format!("case when {is_counted} then rows.{name}_{figure} end")
+            }
+            _ => format!("rows.{name}_{figure}"),
+        };
+        let figures = members.iter().flat_map(|one| one.figures.iter().map(|figure| column(&one.name, *figure)));
         let figures = figures.enumerate().map(|(index, figure)| format!("{figure} as figure{index}")).collect_vec();
         let has_subjects = members.iter().any(|member| member.formula.shape().has_subjects());
-        let session = if has_subjects { "subject" } else { "root_session_id" };
-        let rest = format!("cast(rows.{session} as varchar) as session, rows.agent, {}", figures.join(", "));
+        let session = match selection.detail {
+            _ if has_subjects => "cast(rows.subject as varchar)",
+            Detail::Totals => "''",
+            Detail::Sessions | Detail::Counted => "rows.root_session_id",
+        };
+        let rest = format!("{session} as session, rows.agent, {}", figures.join(", "));
 
         let sql = if route.is_grouped {
             let Grouping { keys, names, labels } = selection.group_by(dimensions, label);
@@ -120,10 +128,10 @@ impl Pass {
     }
 }
 
-/// A time stays a time, since naming it costs far less once it is coded.
+/// A key stays as it is, since naming a time or copying a text costs far less once it is coded.
 fn label(dimension: &Dimension, key: &str) -> String {
     if dimension.is_time() {
         return format!("arrow_cast({key}, 'Timestamp(Millisecond, None)')");
     }
-    slice::label(dimension, key)
+    key.to_owned()
 }

@@ -4,6 +4,8 @@
 use std::sync::LazyLock;
 
 use itertools::Itertools;
+use strum::VariantNames;
+use tracewheel_store::Kind;
 
 use super::formula::{self, Formula};
 use crate::Thresholds;
@@ -34,26 +36,34 @@ pub(crate) static ROLLUPS: [Rollup; 4] = [
 ];
 
 /// The formulas that can be worked out when a session is stored. They still name their thresholds.
-static STORABLE: LazyLock<Vec<(&'static str, Formula)>> = LazyLock::new(|| {
+static STORABLE: LazyLock<Vec<(String, Formula)>> = LazyLock::new(|| {
     let unknown = format!("select *, {UNKNOWN_CALLS} as numerator, 1 as denominator from call_facts");
     let unknown = Formula::of(&unknown, "count").map(|formula| ("unknown_calls", formula));
     let built_in =
         BUILT_IN.iter().filter_map(|(query, metric)| Some((query.name, metric.as_ref().ok()?.formula.clone()?)));
-    built_in.chain(unknown).filter(|(_, formula)| !formula.awaits_a_setting()).collect()
+    let mut all = Vec::new();
+    for (name, formula) in built_in.chain(unknown).filter(|(_, formula)| !formula.awaits_a_setting()) {
+        // With a column for each kind, the scan reads them in its one pass over the calls' sums.
+        let kinds = Kind::VARIANTS.iter().filter(|_| name == SLICED);
+        all.extend(kinds.map(|kind| (format!("{name}_{kind}"), formula.of_kind(kind))));
+        all.push((name.to_owned(), formula));
+    }
+    all
 });
 
 impl Rollup {
     fn metrics(&self, thresholds: &Thresholds) -> Vec<(&'static str, Formula)> {
         let own = STORABLE.iter().filter(|(_, formula)| formula.table == self.source);
-        let own = own.filter(|(name, _)| self.key.is_none() || *name == SLICED);
-        own.map(|(name, formula)| (*name, formula.under(thresholds))).collect()
+        let own = own.filter(|(name, _)| self.key.is_none() || name == SLICED);
+        own.map(|(name, formula)| (name.as_str(), formula.under(thresholds))).collect()
     }
 
     /// The step of the facts that makes it. A row's `started_at` is the earliest in its quarter of an hour.
     pub(crate) fn sql(&self, thresholds: &Thresholds) -> String {
         let metrics = self.metrics(thresholds);
         let metrics = metrics.iter().map(|(name, formula)| (*name, formula)).collect_vec();
-        let columns = metrics.iter().flat_map(|(name, formula)| formula.columns(name));
+        let columns =
+            metrics.iter().flat_map(|(name, formula)| formula.figures().map(move |figure| format!("{name}_{figure}")));
         let keys = [KEYS].into_iter().chain(self.key).join(", ");
         format!(
             "select {keys}, min(started_at) as started_at, {} from ({})

@@ -2,6 +2,7 @@
 
 use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
+use super::block::Block;
 use super::budget::FALSE_ALARMS;
 use super::contrast::{Contrast, Estimate, contrast, score};
 use super::sides::{Matching, Sides};
@@ -51,10 +52,10 @@ impl Bar {
     }
 }
 
-pub(crate) struct Comparison<'a> {
+pub(crate) struct Comparison {
     measure: Measure,
     matching: Matching,
-    sides: Sides<'a>,
+    sides: Sides,
     contrast: Contrast,
 }
 
@@ -84,32 +85,36 @@ impl Contrast {
     }
 }
 
-impl<'a> Comparison<'a> {
+impl Comparison {
     pub(crate) fn new(
         measure: Measure,
         matching: Matching,
-        before: Vec<&'a Observation>,
-        after: Vec<&'a Observation>,
+        before: Vec<&Observation>,
+        after: Vec<&Observation>,
     ) -> Self {
-        let sides = Sides::new(before, after);
-        Self { measure, matching, contrast: contrast(measure.scale, matching, &sides), sides }
+        Self::of_sides(measure, matching, Sides::new(Block::all_of(&before), Block::all_of(&after)))
     }
 
-    pub(crate) fn of(measure: Measure, matching: Matching, [before, after]: &'a [Vec<Observation>; 2]) -> Self {
+    pub(crate) fn of(measure: Measure, matching: Matching, [before, after]: &[Vec<Observation>; 2]) -> Self {
         Self::new(measure, matching, before.iter().collect(), after.iter().collect())
     }
 
-    /// The comparison with only some of the later rows.
-    pub(super) fn with_after(&self, keep: impl Fn(&Observation) -> bool) -> Self {
-        let [before, after] = &self.sides.rows;
-        Self::new(self.measure, self.matching, before.clone(), after.iter().copied().filter(|row| keep(row)).collect())
+    pub(super) fn of_sides(measure: Measure, matching: Matching, sides: Sides) -> Self {
+        Self { measure, matching, contrast: contrast(measure.scale, matching, &sides), sides }
+    }
+
+    /// The comparison with only some of the later periods.
+    pub(super) fn with_after(&self, periods: &[u32]) -> Self {
+        let [before, mut after] = self.sides.blocks.clone();
+        after.retain(|block| periods.contains(&block.period));
+        Self::of_sides(self.measure, self.matching, Sides::new(before, after))
     }
 
     pub(crate) fn scale(&self) -> Scale {
         self.measure.scale
     }
 
-    pub(crate) fn sides(&self) -> &Sides<'a> {
+    pub(crate) fn sides(&self) -> &Sides {
         &self.sides
     }
 

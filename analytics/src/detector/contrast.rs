@@ -1,12 +1,9 @@
 //! The like-for-like difference between two sets of sessions, and its variance.
 
-use std::ops::Range;
-
+use super::Scale;
+use super::layout::{Layout, Part, Stratum};
 use super::sides::{Matching, Sides};
-use super::{Observation, Scale};
 
-/// No session weighs more than one at this percentile of the denominator.
-const CAP_PERCENTILE: f64 = 0.9;
 /// Added to both sums where one is zero, so that the ratio is finite.
 const CONTINUITY: f64 = 0.25;
 const LARGEST_RATIO: f64 = 100.0;
@@ -31,28 +28,6 @@ pub(super) struct Estimate {
     pub(super) variance: f64,
     /// The sessions of the smaller side, or the cases, that the variance is known from.
     pub(super) units: usize,
-}
-
-/// A stratum's numerators and denominators, before and after.
-#[derive(Clone, Copy, Default)]
-struct Stratum {
-    y: [f64; 2],
-    n: [f64; 2],
-}
-
-impl Stratum {
-    fn is_shared(&self) -> bool {
-        self.n[0] > 0.0 && self.n[1] > 0.0
-    }
-}
-
-/// An observation as a contrast needs it, scaled by its session's weight.
-#[derive(Clone, Copy)]
-struct Part {
-    /// Its stratum's place.
-    place: u32,
-    y: f64,
-    n: f64,
 }
 
 /// The Mantel–Haenszel log ratio, or for a size the mean difference under the same weights.
@@ -97,21 +72,42 @@ impl Fit {
     }
 
     /// What the pulls of one side's sessions in a stratum have in common.
-    fn terms(&self, Stratum { y, n }: &Stratum, side: usize) -> Terms {
+    fn terms(&self, stratum @ Stratum { y, n }: &Stratum, side: usize) -> Terms {
+        if !stratum.is_shared() {
+            return Terms::default();
+        }
         let share = [1.0, self.ratio][side] / (n[0] + self.ratio * n[1]);
         let expected = match self.scale {
             Scale::Size => (y[0] + y[1] - self.effect * n[1]) * share + [0.0, self.effect][side],
             _ => (y[0] + y[1]) * share,
         };
-        Terms { share, expected, weight: [-self.ratio * n[1], n[0]][side] / ((n[0] + n[1]) * self.slope) }
+        let weight = [-self.ratio * n[1], n[0]][side] / ((n[0] + n[1]) * self.slope);
+        Terms { share, expected, weight, is_shared: true }
+    }
+
+    /// The sessions of each side.
+    fn pulls(&self, layout: &Layout) -> [Vec<Pull>; 2] {
+        [0, 1].map(|side| {
+            let terms: Vec<_> = layout.strata.iter().map(|stratum| self.terms(stratum, side)).collect();
+            let (first, mut pulls) = (layout.sessions[side].start, vec![Pull::default(); layout.sessions[side].len()]);
+            for part in layout.parts(side) {
+                let (terms, pull) = (terms[part.place as usize], &mut pulls[part.session as usize - first]);
+                pull.size += terms.pull(*part);
+                pull.is_matched |= terms.is_shared;
+                pull.has_event |= terms.is_shared & ((part.y > 0.0) | (self.scale == Scale::Size));
+            }
+            pulls
+        })
     }
 }
 
-#[derive(Clone, Copy)]
+/// All zero for a stratum that only one side has.
+#[derive(Clone, Copy, Default)]
 struct Terms {
     share: f64,
     expected: f64,
     weight: f64,
+    is_shared: bool,
 }
 
 impl Terms {
@@ -122,84 +118,23 @@ impl Terms {
     }
 }
 
-/// Both sides' sessions, and the sums of the strata that they fall in. The rows are read once and then lie
-/// side by side, since most of a scan's time went to fetching them.
-struct Layout {
-    /// One for each stratum of each session.
-    parts: Vec<Part>,
-    /// Where the parts of each session lie, for each side.
-    sessions: [Vec<Range<u32>>; 2],
-    strata: Vec<Stratum>,
-}
-
-impl Layout {
-    fn new(matching: Matching, sides: &Sides) -> Self {
-        // A large team has far more strata than a few weeks touch, so each gets its place when it is first met.
-        let (mut places, mut count) = (vec![0_u32; sides.largest_number as usize + 1], 1);
-        let (mut parts, mut sizes) = (Vec::<Part>::with_capacity(sides.rows.iter().map(Vec::len).sum()), Vec::new());
-        let sessions = sides.rows.each_ref().map(|rows| {
-            let session = |rows: &[&Observation]| {
-                let first = parts.len();
-                for row in rows {
-                    let place = &mut places[matching.stratum(row)];
-                    if *place == 0 {
-                        (*place, count) = (count, count + 1);
-                    }
-                    let part = Part { place: *place, y: sides.numerator(row), n: row.denominator };
-                    match parts[first..].iter_mut().find(|own| own.place == part.place) {
-                        Some(own) => (own.y, own.n) = (own.y + part.y, own.n + part.n),
-                        None => parts.push(part),
-                    }
-                }
-                sizes.push(parts[first..].iter().map(|part| part.n).sum::<f64>());
-                first as u32..parts.len() as u32
-            };
-            rows.chunk_by(|a, b| a.is_of_same_session(b)).map(session).collect::<Vec<_>>()
-        });
-
-        let (cap, mut strata, mut sizes) = (cap(&sizes), vec![Stratum::default(); count as usize], sizes.iter());
-        for (side, sessions) in sessions.iter().enumerate() {
-            for (session, size) in sessions.iter().zip(&mut sizes) {
-                let weight = if *size > cap { cap / size } else { 1.0 };
-                for part in &mut parts[session.start as usize..session.end as usize] {
-                    (part.y, part.n) = (weight * part.y, weight * part.n);
-                    let stratum = &mut strata[part.place as usize];
-                    (stratum.y[side], stratum.n[side]) = (stratum.y[side] + part.y, stratum.n[side] + part.n);
-                }
-            }
-        }
-        Self { parts, sessions, strata }
-    }
-
-    /// Gives `take` each session that has like work on the other side: its side, whether it has the event there, and its pull.
-    fn each_matched(&self, fit: &Fit, mut take: impl FnMut(usize, bool, f64)) {
-        for (side, sessions) in self.sessions.iter().enumerate() {
-            let terms: Vec<_> = self.strata.iter().map(|one| one.is_shared().then(|| fit.terms(one, side))).collect();
-            for session in sessions {
-                let parts = self.parts[session.start as usize..session.end as usize].iter();
-                let matched = parts.filter_map(|part| Some((part.y > 0.0, terms[part.place as usize]?.pull(*part))));
-                if let Some((has_event, pull)) = matched.reduce(|a, b| (a.0 || b.0, a.1 + b.1)) {
-                    take(side, has_event || fit.scale == Scale::Size, pull);
-                }
-            }
-        }
-    }
-}
-
-/// The denominator past which a session is scaled down.
-fn cap(sizes: &[f64]) -> f64 {
-    let mut sizes: Vec<f64> = sizes.iter().copied().filter(|size| *size > 0.0).collect();
-    let Some(last) = sizes.len().checked_sub(1) else { return f64::INFINITY };
-    *sizes.select_nth_unstable_by((last as f64 * CAP_PERCENTILE) as usize, f64::total_cmp).1
+/// How far one session moves the effect.
+#[derive(Clone, Copy, Default)]
+struct Pull {
+    size: f64,
+    /// Whether it has like work on the other side.
+    is_matched: bool,
+    /// Whether it has the event in that work.
+    has_event: bool,
 }
 
 /// The score statistic: the sessions' pulls away from no change, over the root of their squares. It cannot
 /// pass the root of the number of sessions that carry the change, however extreme they are.
 pub(super) fn score(scale: Scale, matching: Matching, sides: &Sides) -> f64 {
     let (mut sum, mut squares) = (0.0, 0.0);
-    Layout::new(matching, sides).each_matched(&Fit::no_change(scale), |_, _, pull| {
-        (sum, squares) = (sum + pull, squares + pull * pull);
-    });
+    for Pull { size, .. } in Fit::no_change(scale).pulls(&Layout::new(matching, sides)).iter().flatten() {
+        (sum, squares) = (sum + size, squares + size * size);
+    }
     sum / f64::sqrt(squares)
 }
 
@@ -207,11 +142,11 @@ pub(super) fn contrast(scale: Scale, matching: Matching, sides: &Sides) -> Contr
     let layout = Layout::new(matching, sides);
     let fit = Fit::new(scale, &layout.strata);
     let (mut found, mut squares) = (Contrast::default(), 0.0);
-    layout.each_matched(fit.as_ref().unwrap_or(&Fit::no_change(scale)), |side, has_event, pull| {
-        found.sessions[side] += 1;
-        found.with_event[side] += usize::from(has_event);
-        squares += pull * pull;
-    });
+    for (side, pulls) in fit.as_ref().unwrap_or(&Fit::no_change(scale)).pulls(&layout).iter().enumerate() {
+        found.sessions[side] = pulls.iter().filter(|pull| pull.is_matched).count();
+        found.with_event[side] = pulls.iter().filter(|pull| pull.has_event).count();
+        squares = pulls.iter().fold(squares, |squares, pull| squares + pull.size * pull.size);
+    }
     let Some(fit) = fit else { return found };
     let fewer = found.sessions[0].min(found.sessions[1]);
     let (mut effect, squares, units) =

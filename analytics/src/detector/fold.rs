@@ -8,14 +8,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use itertools::Itertools;
 use rayon::prelude::*;
 
+use super::block::{Block, Outline};
 use super::budget::Budget;
 use super::comparison::{Bar, Comparison, LEAST_SESSIONS};
 use super::drift::{self, Excess, Surprise};
 use super::line::{BASELINE_PERIODS, Flag, Line, Step};
-use super::period::{Period, Rows};
+use super::period::Period;
 use super::pools::{Material, Pool, Reference};
 use super::sides::Matching;
-use super::{Measure, Observation, Test, Verdict};
+use super::{Measure, Test, Verdict};
 
 /// The rows that lines need and do not hold.
 #[derive(Default)]
@@ -25,7 +26,7 @@ pub(crate) struct Lacking {
 }
 
 /// One line's period, held against its baseline.
-struct Judged<'a> {
+struct Judged {
     series: usize,
     model: Option<u32>,
     against: Option<u32>,
@@ -36,7 +37,7 @@ struct Judged<'a> {
     is_repeat: bool,
     /// Its weight, if it is a headline question.
     question: f64,
-    pool: Pool<'a>,
+    pool: Pool,
 }
 
 pub(crate) struct Detector {
@@ -102,8 +103,8 @@ impl Detector {
     }
 
     /// All models' rows of an earlier period, if they are still held.
-    pub(crate) fn rows(&self, series: usize, period: u32) -> Option<&[Observation]> {
-        self.line(series, None).past.iter().find(|past| past.period == period)?.rows.as_ref().map(Rows::all)
+    pub(crate) fn rows(&self, series: usize, period: u32) -> Option<&[Block]> {
+        self.line(series, None).past.iter().find(|past| past.period == period)?.rows.as_deref()
     }
 
     /// Moves past a period.
@@ -124,7 +125,7 @@ impl Detector {
             Some(Step {
                 series,
                 model,
-                sessions: period.series[series][&model].sessions(),
+                sessions: Outline::of(&period.series[series][&model]).sessions,
                 flag: pool.flag(verdict, flag, against.is_some()),
                 surprise: estimate.map(|(effect, variance)| Surprise { effect, variance, periods: pool.spread() }),
             })
@@ -174,7 +175,7 @@ impl Detector {
         period: &'a Period,
         (series, model): (usize, Option<u32>),
         reference: Option<u32>,
-    ) -> (Judged<'a>, Material<'a>) {
+    ) -> (Judged, Material<'a>) {
         let (working, line, (measure, question)) =
             (&period.series[series], self.line(series, model), self.measures[series]);
         let against = self.against(period, series, model, reference);
@@ -184,9 +185,12 @@ impl Detector {
             period: period.number,
             rows: &working[&model],
             line,
-            reference: against.map(|_| Reference { line: self.line(series, against), rows: working.get(&against) }),
+            reference: against.map(|_| Reference {
+                line: self.line(series, against),
+                rows: working.get(&against).map(Vec::as_slice),
+            }),
         };
-        let is_only_model = working.len() == 2 && working.values().map(|rows| rows.iter().len()).all_equal();
+        let is_only_model = working.len() == 2 && working.values().map(|rows| Outline::of(rows).rows).all_equal();
         let judged = Judged {
             series,
             model,
@@ -216,7 +220,7 @@ impl Detector {
             .map(|(one, _)| one)
             .filter(|one| !one.is_repeat && (one.is_accepted || one.pool.comparison.has_enough()));
         let (budget, drifts) = (Budget::new(tests.map(|one| one.question)), self.drifts());
-        let decide = |(one, material): (Judged<'_>, Material<'_>)| {
+        let decide = |(one, material): (Judged, Material<'_>)| {
             let (level, drift) = (budget.level(one.question), drifts[one.series]);
             let bar = Bar { level, drift, matters: self.matters, is_flagged: one.flag.is_some() };
             let (pool, bar) = material.decide(one.pool, bar);

@@ -3,8 +3,8 @@
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+use super::block::Block;
 use super::drift::{Excess, Surprise};
-use super::period::Rows;
 
 pub(crate) const BASELINE_PERIODS: usize = 4;
 /// The most periods that are pooled before they are held against the baseline.
@@ -25,7 +25,7 @@ pub(super) struct Past {
     is_flagged: bool,
     pub(super) surprise: Option<Surprise>,
     /// Absent while the period is known by its step alone.
-    pub(super) rows: Option<Rows>,
+    pub(super) rows: Option<Vec<Block>>,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]

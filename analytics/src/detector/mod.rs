@@ -3,11 +3,13 @@
 //! It knows numbers only: no SQL, names or dates. It is public so that the `simulate` example can
 //! measure the very code that judges real logs. `docs/reference/statistics.md` gives the method.
 
+mod block;
 mod budget;
 mod comparison;
 mod contrast;
 mod drift;
 mod fold;
+mod layout;
 mod line;
 mod period;
 mod pools;
@@ -16,8 +18,11 @@ mod sides;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Borrow;
+
 use serde::Serialize;
 
+pub(crate) use block::{Block, Entry, Labels, Packed};
 pub(crate) use budget::Budget;
 pub use comparison::blame;
 pub(crate) use comparison::{Bar, Comparison, LEAST_SESSIONS};
@@ -36,7 +41,7 @@ pub(crate) const NO_MODEL: u32 = u32::MAX;
 
 /// The sums of one root session, for one period, model and kind of work.
 ///
-/// In any list of these, those of one session and period are neighbours.
+/// In any list of these, those of one session and period are neighbours. A session that spans two periods counts in each.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Observation {
     /// A week, or several pooled.
@@ -55,13 +60,6 @@ pub struct Observation {
     pub agent: u32,
     /// The part of the numerator that no other agent can have.
     pub agents_own: f32,
-}
-
-impl Observation {
-    /// A session that spans two periods counts in each.
-    pub(crate) fn is_of_same_session(&self, other: &Self) -> bool {
-        (self.period, self.session) == (other.period, other.session)
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -198,8 +196,9 @@ pub enum Blame {
 }
 
 /// The summed numerator and denominator.
-pub fn totals<'a>(observations: impl IntoIterator<Item = &'a Observation>) -> [f64; 2] {
-    observations.into_iter().fold([0.0; 2], |sums, one| [sums[0] + one.numerator, sums[1] + one.denominator])
+pub fn totals(observations: impl IntoIterator<Item = impl Borrow<Observation>>) -> [f64; 2] {
+    let add = |sums: [f64; 2], one: &Observation| [sums[0] + one.numerator, sums[1] + one.denominator];
+    observations.into_iter().fold([0.0; 2], |sums, one| add(sums, one.borrow()))
 }
 
 /// How far the numerator is above what the earlier rate would give. Causes are ranked by it.

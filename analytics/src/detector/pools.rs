@@ -3,11 +3,11 @@
 
 use itertools::Itertools;
 
+use super::block::{Block, Outline};
 use super::comparison::{Bar, Comparison};
 use super::line::{BASELINE_PERIODS, Flag, LONGEST_POOL, Line, Past};
-use super::period::Rows;
-use super::sides::Matching;
-use super::{Measure, Observation, Verdict};
+use super::sides::{Matching, Sides};
+use super::{Measure, Scale, Verdict};
 
 /// The periods in each pool, and its share of the line's chance of a false alarm.
 const POOLS: [(usize, f64); 3] = [(1, 0.85), (2, 0.05), (LONGEST_POOL, 0.1)];
@@ -16,7 +16,7 @@ const POOLS: [(usize, f64); 3] = [(1, 0.85), (2, 0.05), (LONGEST_POOL, 0.1)];
 pub(super) struct Reference<'a> {
     pub(super) line: &'a Line,
     /// Its rows of the tested period.
-    pub(super) rows: Option<&'a Rows>,
+    pub(super) rows: Option<&'a [Block]>,
 }
 
 /// What one line is tested on.
@@ -24,29 +24,26 @@ pub(super) struct Material<'a> {
     pub(super) measure: Measure,
     pub(super) matching: Matching,
     pub(super) period: u32,
-    pub(super) rows: &'a Rows,
+    pub(super) rows: &'a [Block],
     pub(super) line: &'a Line,
     pub(super) reference: Option<Reference<'a>>,
 }
 
-pub(super) struct Pool<'a> {
+pub(super) struct Pool {
     pub(super) baseline: Vec<u32>,
     /// Oldest first, and ending with the tested one.
     pub(super) periods: Vec<u32>,
-    pub(super) comparison: Comparison<'a>,
+    pub(super) comparison: Comparison,
     share: f64,
 }
 
 /// The rows of some earlier periods, and then of the tested one.
-fn rows<'a>(earlier: &'a [Past], latest: Option<&'a Rows>) -> Vec<&'a Observation> {
-    let periods = || earlier.iter().filter_map(|past| past.rows.as_ref()).chain(latest);
-    let mut all = Vec::with_capacity(periods().map(|rows| rows.iter().len()).sum());
-    periods().for_each(|rows| all.extend(rows.iter()));
-    all
+fn rows(earlier: &[Past], latest: Option<&[Block]>) -> Vec<Block> {
+    earlier.iter().filter_map(|past| past.rows.as_deref()).chain(latest).flatten().cloned().collect()
 }
 
 impl<'a> Material<'a> {
-    fn pool(&self, earlier: &'a [Past], share: f64) -> Pool<'a> {
+    fn pool(&self, earlier: &'a [Past], share: f64) -> Pool {
         let periods = earlier.iter().map(|past| past.period).chain([self.period]).collect_vec();
         let past = match &self.reference {
             Some(reference) => reference.line.baseline(self.period),
@@ -55,7 +52,15 @@ impl<'a> Material<'a> {
         let beside = self.reference.as_ref().filter(|reference| reference.line.flag.is_none());
         let baseline = past.iter().map(|past| past.period).chain(beside.map(|_| self.period)).collect();
         let (before, after) = (rows(past, beside.and_then(|reference| reference.rows)), rows(earlier, Some(self.rows)));
-        Pool { baseline, periods, comparison: Comparison::new(self.measure, self.matching, before, after), share }
+        let comparison = Comparison::of_sides(self.measure, self.matching, Sides::new(before, after));
+        Pool { baseline, periods, comparison, share }
+    }
+
+    /// False where no pool can have enough data, since none of the rows that it is held to has the event.
+    fn has_events(&self) -> bool {
+        let (other, beside) = self.reference.as_ref().map_or((&[][..], None), |one| (&one.line.past[..], one.rows));
+        let all = [rows(&self.line.past, Some(self.rows)), rows(other, beside)];
+        self.measure.scale == Scale::Size || Outline::of(all.iter().flatten()).has_events
     }
 
     /// The earlier periods and the share of each pool that has more periods than the one before.
@@ -65,9 +70,9 @@ impl<'a> Material<'a> {
     }
 
     /// The shortest pool that has enough data, or else the period alone.
-    pub(super) fn shortest(&self) -> Pool<'a> {
+    pub(super) fn shortest(&self) -> Pool {
         let alone = self.pool(&[], POOLS[0].1);
-        if alone.comparison.has_enough() {
+        if alone.comparison.has_enough() || !self.has_events() {
             return alone;
         }
         let mut longer = self.lengths().skip(1).map(|(earlier, share)| self.pool(earlier, share));
@@ -76,7 +81,7 @@ impl<'a> Material<'a> {
 
     /// The pool that gives the line its verdict, and the bar that it was held to. `bar` is for the whole line,
     /// with the drift of one period.
-    pub(super) fn decide(&self, shortest: Pool<'a>, bar: Bar) -> (Pool<'a>, Bar) {
+    pub(super) fn decide(&self, shortest: Pool, bar: Bar) -> (Pool, Bar) {
         let has_long_baseline = |earlier: &[Past]| {
             self.reference.is_some()
                 || self.line.baseline(earlier[0].period).len() > earlier.len()
@@ -111,8 +116,8 @@ impl<'a> Material<'a> {
     }
 
     /// Whether the latest periods are nearer to a pool's change than to none. One that is over is no news.
-    fn lasts(&self, pool: &Pool<'a>, shortest: &Pool) -> bool {
-        let latest = pool.comparison.with_after(|row| shortest.periods.contains(&row.period));
+    fn lasts(&self, pool: &Pool, shortest: &Pool) -> bool {
+        let latest = pool.comparison.with_after(&shortest.periods);
         latest.effect().zip(pool.comparison.effect()).is_some_and(|(latest, whole)| latest / whole > 0.5)
     }
 }
@@ -127,7 +132,7 @@ fn may_add_up(earlier: &[Past], shortest: &Pool, bar: Bar) -> bool {
     ((sum + latest) / count).abs() >= 0.4 * bar.least_change().max(bar.z() * error)
 }
 
-impl Pool<'_> {
+impl Pool {
     /// How many times the variance of one period its comparison has.
     pub(super) fn spread(&self) -> f64 {
         1.0 / self.periods.len() as f64 + 1.0 / self.baseline.len().max(1) as f64

@@ -1,5 +1,8 @@
 //! The detector over series that are whole in memory, as a simulation has them.
 
+use itertools::Itertools;
+
+use super::block::Block;
 use super::fold::Detector;
 use super::period::Period;
 use super::{CHANGE_THAT_MATTERS, Series, Test};
@@ -14,7 +17,8 @@ pub fn scan(series: &[Series], last: u32, reference: Option<u32>) -> Vec<Test> {
             let accepted = one.accepted.iter().filter(|(_, from)| *from == period);
             accepted.for_each(|(model, _)| detector.accept(index, *model, period));
         }
-        let rows = |one: &Series| one.observations.iter().filter(|row| row.period == period).copied().collect();
+        let rows =
+            |one: &Series| Block::all_of(&one.observations.iter().filter(|row| row.period == period).collect_vec());
         Period::new(period, series.iter().map(rows).collect())
     };
     for period in 0..last {

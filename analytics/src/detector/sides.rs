@@ -1,6 +1,7 @@
 //! The two sets of rows that are compared, and what makes work alike between them.
 
 use super::Observation;
+use super::block::{Block, Outline};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Matching {
@@ -22,26 +23,24 @@ impl Matching {
 }
 
 /// The rows before, and those after.
-pub(crate) struct Sides<'a> {
-    pub(crate) rows: [Vec<&'a Observation>; 2],
+pub(crate) struct Sides {
+    pub(super) blocks: [Vec<Block>; 2],
     /// Whether events that only one agent can have are left out, since the sides' agents differ.
     pub(crate) is_across_agents: bool,
-    /// The largest number that any row's work or stratum has.
-    pub(super) largest_number: u32,
+    /// Of both sides together.
+    pub(super) outline: Outline,
 }
 
-impl<'a> Sides<'a> {
-    pub(super) fn new(before: Vec<&'a Observation>, after: Vec<&'a Observation>) -> Self {
-        let (mut largest_number, mut has_own) = (0, false);
-        let [earlier, later] = [&before, &after].map(|rows| {
-            rows.iter().fold(0_u64, |agents, row| {
-                largest_number = largest_number.max(row.work).max(row.stratum);
-                has_own |= row.agents_own > 0.0;
-                agents | 1 << (row.agent % 64)
-            })
-        });
-        let is_across_agents = has_own && earlier != later && earlier != 0 && later != 0;
-        Self { rows: [before, after], is_across_agents, largest_number }
+impl Sides {
+    pub(super) fn new(before: Vec<Block>, after: Vec<Block>) -> Self {
+        let outline = Outline::of(before.iter().chain(&after));
+        let [earlier, later] = [&before, &after].map(|blocks| Outline::of(blocks).agents);
+        let is_across_agents = outline.has_agents_own && earlier != later && earlier != 0 && later != 0;
+        Self { blocks: [before, after], is_across_agents, outline }
+    }
+
+    pub(crate) fn rows(&self) -> [impl Iterator<Item = Observation>; 2] {
+        self.blocks.each_ref().map(|blocks| blocks.iter().flat_map(Block::iter))
     }
 
     /// The part of a row's numerator that is not compared.

@@ -77,7 +77,14 @@ impl Metric {
             formula: None,
             lacks,
         };
-        Ok(Self { formula: Formula::of(&metric.sql, &metric.unit), ..metric })
+        let formula = Formula::of(&metric.sql, &metric.unit).map(|formula| formula.split_by(&metric.splits));
+        Ok(Self { formula, ..metric })
+    }
+
+    /// For a metric of calls that has a formula, one whose sums are of one kind of tool, or else of all.
+    pub(crate) fn of_kind(&self, kind: Option<&'static str>) -> Self {
+        let narrower = self.formula.as_ref().zip(kind).map(|(formula, kind)| formula.of_kind(kind));
+        Self { formula: narrower.or_else(|| self.formula.clone()), ..self.clone() }
     }
 }
 

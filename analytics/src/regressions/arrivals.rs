@@ -1,13 +1,16 @@
 //! What else changed when a regression began, and whether it is to blame.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use arrow::array::{Array, AsArray};
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::finding::Arrival;
 use super::row::Row;
 use crate::detector::{Measure, Observation, blame};
+use crate::portion::Portion;
 use crate::view::Parameters;
 use crate::{Result, View};
 
@@ -27,14 +30,22 @@ pub(super) struct Session {
 }
 
 /// The root sessions that have a case, tags or an instructions file, by their ids.
-pub(super) struct Sessions(HashMap<String, Session>);
+pub(super) struct Sessions(Vec<Arc<ById>>);
+
+type ById = HashMap<String, Session>;
+/// About what one of them takes in memory.
+const SESSION_BYTES: usize = 256;
 
 impl View {
     pub(super) async fn root_sessions(&self) -> Result<Sessions> {
+        Ok(Sessions(vec![Arc::new(self.sessions_by_id().await?)]))
+    }
+
+    async fn sessions_by_id(&self) -> Result<ById> {
         let sql = "select session_id, dataset, case_id, instructions_hash, tags from sessions
             where session_id = root_session_id
                 and (case_id is not null or instructions_hash is not null or not empty(tags))";
-        let mut sessions = HashMap::new();
+        let mut sessions = ById::default();
         for batch in self.batches(sql, &Parameters::default()).await? {
             for (row, tags) in batch.column(4).as_list::<i32>().iter().enumerate() {
                 let [id, dataset, case_id, instructions_hash] = [0, 1, 2, 3].map(|column| {
@@ -45,7 +56,7 @@ impl View {
                 sessions.insert(id.unwrap_or_default(), Session { dataset, case_id, tags, instructions_hash });
             }
         }
-        Ok(Sessions(sessions))
+        Ok(sessions)
     }
 }
 
@@ -53,12 +64,20 @@ type Observed<'a> = [&'a (Row<'a>, Observation)];
 pub(super) type Label<'a> = Box<dyn Fn(&Row<'a>) -> Option<&'a str> + 'a>;
 
 impl Sessions {
+    pub(super) async fn of_portions(portions: &[Portion]) -> Result<Self> {
+        let mut all = Vec::new();
+        for portion in portions {
+            all.push(portion.kept("", |own: &ById| SESSION_BYTES * own.len(), portion.view.sessions_by_id()).await?);
+        }
+        Ok(Self(all))
+    }
+
     pub(super) fn of(&self, row: &Row) -> Option<&Session> {
-        self.0.get(row.session?)
+        self.0.iter().find_map(|own| own.get(row.session?))
     }
 
     pub(super) fn has_trials(&self) -> bool {
-        self.0.values().any(|session| session.case_id.is_some())
+        self.0.iter().flat_map(|own| own.values()).any(|session| session.case_id.is_some())
     }
 
     /// What work can differ in, beside its model and its kind. There is one for each key of these rows' tags.

@@ -1,14 +1,14 @@
 //! Which model the others are held against. The scan, `ratios` and the report all ask here.
 
 use std::cmp::Reverse;
-use std::collections::{BTreeMap, BTreeSet};
-use std::ops::RangeBounds;
+use std::collections::BTreeMap;
+use std::ops::{RangeBounds, RangeInclusive};
 
 use itertools::Itertools;
 
 use crate::detector::BASELINE_PERIODS;
 use crate::slice::{self, Selection, key_of};
-use crate::{Result, Slice, View, Week};
+use crate::{Record, Result, Slice, View, Week};
 
 /// The turns of each model, by week.
 #[derive(Clone, Debug, Default)]
@@ -16,8 +16,10 @@ pub(crate) struct ModelUse {
     weeks: BTreeMap<Week, BTreeMap<String, u64>>,
     /// The turns whose logs name no model.
     pub(crate) unnamed: BTreeMap<Week, u64>,
-    pub(super) agents: BTreeSet<String>,
 }
+
+/// A week, a model unless the logs name none, and the number of turns.
+pub(super) type Turns = (Week, Option<String>, u64);
 
 impl View {
     /// Filters that turns cannot have, such as one on the tool, are passed over.
@@ -26,24 +28,17 @@ impl View {
         let all = Selection::new(self, TURNS, &Slice::default()).await?;
         let filters = slice.filters.iter().filter(|filter| all.dimension(key_of(filter)).is_ok()).cloned().collect();
         let mut selection = Selection::new(self, TURNS, &Slice { filters, ..slice.clone() }).await?;
-        let dimensions: Vec<_> =
-            ["week", "model", "agent"].iter().map(|name| selection.dimension(name)).try_collect()?;
+        let dimensions: Vec<_> = ["week", "model"].iter().map(|name| selection.dimension(name)).try_collect()?;
         let slice::Grouping { keys, names, labels } = selection.group_by(&dimensions, slice::label);
         let sql = format!(
             "select {labels} count(*) as turns from (select {keys} 1 as one {}) group by {names} one",
             selection.clauses()
         );
-        let mut found = ModelUse::default();
-        for row in self.answer(&sql, &selection.parameters).await?.rows {
-            let [week, model, agent] = ["label0", "label1", "label2"].map(|label| row[label].as_str());
-            found.agents.extend(agent.map(str::to_owned));
-            let Some(week) = week.and_then(|week| week.parse().ok()) else { continue };
-            *match model {
-                Some(model) => found.weeks.entry(week).or_default().entry(model.to_owned()).or_default(),
-                None => found.unnamed.entry(week).or_default(),
-            } += row["turns"].as_u64().unwrap_or(0);
-        }
-        Ok(found)
+        let turns = |row: &Record| {
+            let (week, model) = (row["label0"].as_str()?.parse().ok()?, row["label1"].as_str().map(str::to_owned));
+            Some((week, model, row["turns"].as_u64().unwrap_or(0)))
+        };
+        Ok(self.summed(&selection, &sql, 2).await?.iter().filter_map(turns).collect())
     }
 
     /// The filters that do not choose a time, and the others.
@@ -64,7 +59,32 @@ impl View {
     }
 }
 
+impl FromIterator<Turns> for ModelUse {
+    fn from_iter<I: IntoIterator<Item = Turns>>(all: I) -> Self {
+        let mut found = Self::default();
+        for (week, model, turns) in all {
+            *match model {
+                Some(model) => found.weeks.entry(week).or_default().entry(model).or_default(),
+                None => found.unnamed.entry(week).or_default(),
+            } += turns;
+        }
+        found
+    }
+}
+
 impl ModelUse {
+    /// Takes in the turns of other weeks.
+    pub(super) fn extend(&mut self, other: Self) {
+        self.weeks.extend(other.weeks);
+        self.unnamed.extend(other.unnamed);
+    }
+
+    pub(super) fn during(&self, weeks: RangeInclusive<Week>) -> impl Iterator<Item = Turns> {
+        let named = self.weeks.range(weeks.clone());
+        let named = named.flat_map(|(week, own)| own.iter().map(|(model, turns)| (*week, Some(model.clone()), *turns)));
+        named.chain(self.unnamed.range(weeks).map(|(week, turns)| (*week, None, *turns)))
+    }
+
     /// The first and the last week with work.
     pub(crate) fn span(&self) -> Option<(Week, Week)> {
         self.weeks.keys().next().copied().zip(self.weeks.keys().next_back().copied())

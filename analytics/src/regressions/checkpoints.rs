@@ -5,19 +5,19 @@
 //! and one that is missing or damaged only costs time. It holds models' names and counts, and no other name.
 
 use std::collections::BTreeMap;
-use std::hash::{Hash, Hasher};
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
-use tracewheel_store::Row;
-use tracewheel_store::tables::{Judgement, Outcome, TurnKept};
 use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::history::{Accepted, History, Models};
-use super::reader::is_narrowable;
+use super::baseline::{ModelUse, Turns};
+use super::history::{Accepted, Models};
+use super::source::Source;
 use crate::detector::Step;
+use crate::slice::can_narrow;
 use crate::{Metric, View, Week, cache};
 
 #[derive(Serialize, Deserialize)]
@@ -25,6 +25,8 @@ struct Checkpoint {
     /// The name of each model number that the steps have.
     models: BTreeMap<u32, String>,
     steps: Vec<Step>,
+    /// The turns of each week and model.
+    used: Vec<(String, Option<String>, u64)>,
 }
 
 /// The file of each period that has any segment. It is empty where nothing may be kept.
@@ -32,9 +34,9 @@ struct Checkpoint {
 pub(super) struct Checkpoints(BTreeMap<u32, PathBuf>);
 
 impl Checkpoints {
-    pub(super) fn new(view: &View, history: &History, filters: &[String], accepted: &[Accepted]) -> Self {
-        let Some((folder, mut hash)) = view.settings.cache.as_ref().zip(shared_inputs(view, &view.tested_metrics()))
-        else {
+    pub(super) fn new(source @ Source { whole: view, history, filters, .. }: &Source, accepted: &[Accepted]) -> Self {
+        let folder = view.settings.cache.as_ref().filter(|_| source.is_divisible());
+        let Some((folder, mut hash)) = folder.zip(shared_inputs(view, &view.tested_metrics())) else {
             return Self::default();
         };
         filters.hash(&mut hash);
@@ -55,21 +57,25 @@ impl Checkpoints {
         Self(files)
     }
 
-    pub(super) fn get(&self, period: u32, models: &mut Models) -> Option<Vec<Step>> {
+    /// Adds its turns to `all_used`.
+    pub(super) fn get(&self, period: u32, models: &mut Models, all_used: &mut ModelUse) -> Option<Vec<Step>> {
         let bytes = fs::read(self.0.get(&period)?).ok()?;
         let (_, text) = bytes.split_first_chunk().filter(|(sum, text)| **sum == xxh3_64(text).to_le_bytes())?;
-        let Checkpoint { models: names, mut steps } = serde_json::from_slice(text).ok()?;
+        let Checkpoint { models: names, mut steps, used } = serde_json::from_slice(text).ok()?;
         for model in steps.iter_mut().filter_map(|step| step.model.as_mut()) {
             *model = models.number(names.get(model)?);
         }
+        let used = used.into_iter().map(|(week, model, turns)| Some((week.parse().ok()?, model, turns)));
+        all_used.extend(used.collect::<Option<_>>()?);
         Some(steps)
     }
 
-    pub(super) fn put(&self, period: u32, steps: Vec<Step>, models: &Models) {
+    pub(super) fn put(&self, period: u32, steps: Vec<Step>, models: &Models, used: impl Iterator<Item = Turns>) {
         let Some(file) = self.0.get(&period) else { return };
         let named =
             steps.iter().filter_map(|step| step.model).map(|model| (model, models.name(Some(model)).to_owned()));
-        if let Err(error) = write(file, &Checkpoint { models: named.collect(), steps }) {
+        let used = used.map(|(week, model, turns)| (week.to_string(), model, turns)).collect();
+        if let Err(error) = write(file, &Checkpoint { models: named.collect(), steps, used }) {
             tracing::debug!("{} was not written: {error}", file.display());
         }
     }
@@ -86,7 +92,7 @@ impl View {
     /// after that week leaves it as it is. There is none where later work could change the scan. `filters` are
     /// those of the scan and of its limits.
     pub fn scan_inputs(&self, week: Week, filters: &[String]) -> Option<u128> {
-        let mut hash = shared_inputs(self, &self.metrics().iter().collect_vec()).filter(|_| is_narrowable(filters))?;
+        let mut hash = shared_inputs(self, &self.metrics().iter().collect_vec()).filter(|_| can_narrow(filters))?;
         let (manifest, until) = (&self.snapshot.manifest, i64::MIN..week.span(self.settings.timezone).end);
         // A file that cannot be used is no metric, but a limit's warning tells its fault.
         (&manifest.settings, &self.settings.queries).hash(&mut hash);
@@ -105,21 +111,12 @@ fn write(file: &Path, checkpoint: &Checkpoint) -> io::Result<()> {
 
 /// The hash of what every period depends on. There is none where a period can depend on another's sessions.
 fn shared_inputs(view: &View, metrics: &[&Metric]) -> Option<Xxh3> {
-    let settings = &view.settings;
     if !view.can_be_narrowed() || metrics.iter().any(|metric| !metric.is_local) {
         return None;
     }
     let program = std::env::current_exe().and_then(fs::metadata).ok()?;
-    let mut hash = Xxh3::new();
+    let mut hash = view.inputs_beside_segments();
     (program.len(), program.modified().ok()?).hash(&mut hash);
     metrics.iter().for_each(|metric| format!("{metric:?}").hash(&mut hash));
-    (&settings.baseline, settings.timezone.name(), &settings.scope.projects, &settings.teams).hash(&mut hash);
-    settings.change_that_matters().to_bits().hash(&mut hash);
-    hash.write(format!("{:?}", settings.prices).as_bytes());
-    for (name, file) in &view.snapshot.manifest.tables {
-        if [Outcome::TABLE, TurnKept::TABLE, Judgement::TABLE].iter().any(|table| name.starts_with(table)) {
-            (name, &file.checksum).hash(&mut hash);
-        }
-    }
     Some(hash)
 }

@@ -2,22 +2,22 @@
 
 use std::collections::BTreeSet;
 
-use futures::future::{try_join, try_join3};
-use itertools::{Itertools, izip};
+use futures::future::try_join4;
+use itertools::Itertools;
 
-use super::agents_own::NOT_READ;
 use super::arrivals::Sessions;
 use super::causes::{BY_DAY, BY_TOOL, BY_TURN, Sides, began, causes, examples};
 use super::cost::Spending;
 use super::finding::{Explanation, Finding, short_hash};
 use super::fold::Folded;
 use super::observer::Observer;
-use super::part::Part;
 use super::passes::passes;
 use super::reader::{Reader, Subject};
 use super::row::Row;
 use crate::Result;
+use crate::aggregate::NOT_READ;
 use crate::detector::{Blame, Comparison, LEAST_DRIFT, Matching, Measure, NO_MODEL, Observation, Test, excess, totals};
+use crate::slice::Detail;
 
 /// A finding whose verdict is `regressed`.
 pub(super) type Regression<'a> = (&'a Test, &'a mut Finding);
@@ -32,52 +32,42 @@ struct Details<'a> {
 }
 
 /// `regressions` are in the order of their series.
-pub(super) async fn explain(
-    reader: &mut Reader<'_>,
-    folded: &Folded,
-    regressions: &mut [Regression<'_>],
-) -> Result<()> {
+pub(super) async fn explain(reader: &mut Reader, folded: Folded, regressions: &mut [Regression<'_>]) -> Result<()> {
     if regressions.is_empty() {
         return Ok(());
     }
-    let history = reader.observer.history;
+    price(reader, folded, regressions).await?;
     let periods = regressions.iter().flat_map(|(test, _)| test.periods()).collect();
-    let part = reader.part(&periods)?;
-    let (sessions, ()) = try_join(part.view.root_sessions(), reader.rule_out(&part)).await?;
-    let spending = Spending::read(reader, folded, &part, &periods).await?;
-
+    reader.rule_out(&periods).await?;
+    let Reader { source, observer, subjects, .. } = reader;
     let mut leaders = vec![None; regressions.len()];
-    let regressed = regressions.iter().map(|(test, _)| test.series).dedup();
-    for (kind, series) in regressed.into_group_map_by(|series| reader.subjects[*series].kind) {
-        for (places, metrics) in passes(&series.iter().map(|series| reader.subjects[*series].metric).collect_vec()) {
-            let is_read = |test: &&Test| places.iter().any(|place| series[*place] == test.series);
-            let tests = regressions.iter().map(|(test, _)| *test).filter(is_read).collect_vec();
-            let all = of_kind(reader, &tests.iter().flat_map(|test| test.periods()).collect(), kind)?;
-            let latest = of_kind(reader, &tests.iter().flat_map(|test| &test.tested).copied().collect(), kind)?;
-            let (by_tool, by_day, by_turn) =
-                try_join3(all.sums(&metrics, &BY_TOOL), all.sums(&metrics, &BY_DAY), latest.sums(&metrics, &BY_TURN))
-                    .await?;
-            let is_after = |one: &Observation| tests.iter().any(|test| test.is_after(one));
-            let is_compared = |one: &Observation| is_after(one) || tests.iter().any(|test| test.is_before(one));
-            for (place, metric, by_tool, by_day, by_turn) in izip!(places, metrics, &by_tool, &by_day, &by_turn) {
-                let details = Details {
-                    by_tool: reader.observer.places(by_tool).rows(metric, by_tool, is_compared),
-                    by_day: reader.observer.places(by_day).rows(metric, by_day, |_| true),
-                    by_turn: reader.observer.places(by_turn).rows(metric, by_turn, is_after),
-                    is_of_sessions: by_turn.is_of_sessions,
-                };
-                let own =
-                    regressions.iter_mut().zip(&mut leaders).filter(|((test, _), _)| test.series == series[place]);
-                for ((test, finding), leader) in own {
-                    let subject = &reader.subjects[test.series];
-                    (finding.explanation, *leader) = details.explain(&reader.observer, subject, test, &sessions);
-                    finding
-                        .explanation
-                        .causes
-                        .retain(|cause| !(finding.figures.is_across_agents && cause.value == NOT_READ));
-                    let costs = spending.weekly(&history, metric, test, folded.last.rows(test.series));
-                    [finding.explanation.weekly_tokens, finding.explanation.weekly_usd] = costs;
-                }
+    let series = regressions.iter().map(|(test, _)| test.series).dedup().collect_vec();
+    for (places, metrics) in passes(&series.iter().map(|series| &subjects[*series].metric).collect_vec()) {
+        let series = places.iter().map(|place| series[*place]).collect_vec();
+        let tests =
+            regressions.iter().map(|(test, _)| *test).filter(|test| series.contains(&test.series)).collect_vec();
+        let all = source.part(&tests.iter().flat_map(|test| test.periods()).collect())?;
+        let latest = source.part(&tests.iter().flat_map(|test| &test.tested).copied().collect())?;
+        let (by_tool, by_day) =
+            (all.sums(Detail::Totals, &metrics, &BY_TOOL), all.sums(Detail::Sessions, &metrics, &BY_DAY));
+        let by_turn = latest.sums(Detail::Sessions, &metrics, &BY_TURN);
+        let (by_tool, by_day, by_turn, sessions) =
+            try_join4(by_tool, by_day, by_turn, Sessions::of_portions(&all.portions)).await?;
+        for (place, (series, metric)) in series.into_iter().zip(metrics).enumerate() {
+            let tests = || tests.iter().filter(|test| test.series == series);
+            let is_after = |one: &Observation| tests().any(|test| test.is_after(one));
+            let is_compared = |one: &Observation| is_after(one) || tests().any(|test| test.is_before(one));
+            let details = Details {
+                by_tool: observer.rows(metric, by_tool.iter().map(|sums| &sums[place]), is_compared),
+                by_day: observer.rows(metric, by_day.iter().map(|sums| &sums[place]), |_| true),
+                by_turn: observer.rows(metric, by_turn.iter().map(|sums| &sums[place]), is_after),
+                is_of_sessions: by_turn.iter().all(|sums| sums[place].is_of_sessions),
+            };
+            let own = regressions.iter_mut().zip(&mut leaders).filter(|((test, _), _)| test.series == series);
+            for ((test, finding), leader) in own {
+                *leader = details.explain(observer, &subjects[series], test, &sessions, &mut finding.explanation);
+                let is_left_out = |value: &str| finding.figures.is_across_agents && value == NOT_READ;
+                finding.explanation.causes.retain(|cause| !is_left_out(&cause.value));
             }
         }
     }
@@ -85,18 +75,29 @@ pub(super) async fn explain(
     Ok(())
 }
 
+/// It is the last that needs the detector's rows, which are most of a scan's memory.
+async fn price(reader: &mut Reader, folded: Folded, regressions: &mut [Regression<'_>]) -> Result<()> {
+    let spending = Spending::read(reader, &folded, &regressions.iter().map(|(test, _)| *test).collect_vec()).await?;
+    for (test, Finding { explanation, .. }) in regressions {
+        let (metric, own) = (&reader.subjects[test.series].metric, folded.last.rows(test.series));
+        [explanation.weekly_tokens, explanation.weekly_usd] =
+            spending.weekly(&reader.source.history, metric, test, own);
+    }
+    Ok(())
+}
+
 /// Gives each improvement what arrived with it and may be its cause, so that a model gets no credit for a new agent.
-pub(super) async fn explain_gains(reader: &mut Reader<'_>, gains: &mut [(&Test, &mut Finding)]) -> Result<()> {
+pub(super) async fn explain_gains(reader: &mut Reader, gains: &mut [(&Test, &mut Finding)]) -> Result<()> {
     if gains.is_empty() {
         return Ok(());
     }
     let periods = |gains: &[(&Test, &mut Finding)]| gains.iter().flat_map(|(test, _)| test.periods()).collect();
-    let part = reader.part(&periods(gains))?;
-    let sessions = part.view.root_sessions().await?;
+    reader.rule_out(&periods(gains)).await?;
+    let sessions = Sessions::of_portions(&reader.source.part(&periods(gains))?.portions).await?;
     for gains in gains.chunk_by_mut(|a, b| a.0.series == b.0.series) {
-        let Subject { metric, kind, measure } = reader.subjects[gains[0].0.series];
-        let sums = of_kind(reader, &periods(gains), kind)?.sums(&[metric], &BY_DAY).await?.remove(0);
-        let rows = reader.observer.places(&sums).rows(metric, &sums, |_| true);
+        let Subject { ref metric, measure, .. } = reader.subjects[gains[0].0.series];
+        let sums = reader.source.part(&periods(gains))?.sums(Detail::Sessions, &[metric], &BY_DAY).await?;
+        let rows = reader.observer.rows(metric, sums.iter().map(|sums| &sums[0]), |_| true);
         let reversed = Measure { is_higher_worse: !measure.is_higher_worse, ..measure };
         for (test, finding) in gains {
             let [before, after] =
@@ -108,20 +109,16 @@ pub(super) async fn explain_gains(reader: &mut Reader<'_>, gains: &mut [(&Test, 
     Ok(())
 }
 
-fn of_kind(reader: &Reader, periods: &BTreeSet<u32>, kind: Option<&str>) -> Result<Part> {
-    let part = reader.part(periods)?;
-    Ok(part.with(part.slice.of_kind(kind)))
-}
-
 impl Details<'_> {
-    /// All but the cost and the incident, and the model that did most harm.
+    /// Fills in all but the cost and the incident, and returns the model that did most harm.
     fn explain(
         &self,
         Observer { history, models, .. }: &Observer,
-        &Subject { metric, measure, .. }: &Subject,
+        &Subject { ref metric, measure, .. }: &Subject,
         test: &Test,
         sessions: &Sessions,
-    ) -> (Explanation, Option<u32>) {
+        explanation: &mut Explanation,
+    ) -> Option<u32> {
         let tested = sides(test, &self.by_day);
         let before = self.by_day.iter().filter(|(_, one)| test.is_before(one)).collect_vec();
         let onset = self.by_day.iter().filter(|(_, one)| test.is_at_onset(one)).collect_vec();
@@ -135,7 +132,7 @@ impl Details<'_> {
             observations.iter().map(|one| one.model).chain(test.model).filter(|model| *model != NO_MODEL).unique();
         let working = working.sorted_by_key(|model| models.name(Some(*model))).collect_vec();
         let spread = Spread::of(test, measure, &observations, &working);
-        let explanation = Explanation {
+        *explanation = Explanation {
             since: Some(history.first_week(test.since).to_string()),
             began,
             causes: causes(metric, measure, &sides(test, &self.by_tool), &tested),
@@ -147,9 +144,9 @@ impl Details<'_> {
             } else {
                 Vec::new()
             },
-            ..Explanation::default()
+            ..std::mem::take(explanation)
         };
-        (explanation, spread.leader)
+        spread.leader
     }
 }
 

@@ -51,17 +51,17 @@ pub struct Figures {
 impl Figures {
     pub(super) fn new(metric: &Metric, kind: Option<&str>, outcome: &Outcome, comparison: &Comparison) -> Self {
         let sides = comparison.sides();
-        let [typical_before, typical_after] = sides.rows.each_ref().map(|side| {
-            let [logs, count] = totals(side.iter().copied());
-            (comparison.scale() == Scale::Size && count > 0.0)
-                .then(|| (logs / count).exp() / f64::from(steps(&metric.unit)))
+        let [typical_before, typical_after] = sides.rows().map(|side| {
+            let [logs, count] = (comparison.scale() == Scale::Size).then(|| totals(side))?;
+            (count > 0.0).then(|| (logs / count).exp() / f64::from(steps(&metric.unit)))
         });
-        let [before, after] = sides.rows.each_ref().map(|side| {
+        let [before, after] = sides.rows().map(|side| {
             let mut moments = Moments::default();
-            for session in side.chunk_by(|a, b| a.is_of_same_session(b)) {
-                let denominator = session.iter().map(|one| one.denominator).sum();
+            let rows = side.map(|one| ((one.period, one.session), one.plain - sides.left_out(&one), one.denominator));
+            let sessions = rows.coalesce(|a, b| if a.0 == b.0 { Ok((a.0, a.1 + b.1, a.2 + b.2)) } else { Err((a, b)) });
+            for (_, numerator, denominator) in sessions {
                 moments.add_denominator(denominator);
-                moments.add_numerator(session.iter().map(|one| one.plain - sides.left_out(one)).sum(), denominator);
+                moments.add_numerator(numerator, denominator);
             }
             moments
         });
@@ -71,7 +71,7 @@ impl Figures {
         let compared = typical_before.zip(typical_after).or(before.value().zip(after.value()));
         let clear = effect.filter(|_| matches!(verdict, Verdict::Regressed | Verdict::Improved));
         let caveat = compared.zip(clear).and_then(|((before, after), effect)| {
-            let has_models = sides.rows.iter().any(|side| !side.iter().map(|one| one.model).all_equal());
+            let has_models = sides.rows().into_iter().any(|side| !side.map(|one| one.model).all_equal());
             caveat([before, after], effect.log, mix, if has_models { "mix of work and models" } else { "workload" })
         });
         Self {

@@ -4,20 +4,13 @@ use std::collections::BTreeSet;
 
 use datafusion::common::internal_datafusion_err;
 use itertools::Itertools;
-use tracewheel_store::Row;
-use tracewheel_store::tables::Session;
 
 use super::checkpoints::Checkpoints;
-use super::history::{ALL_MODELS, Accepted, History};
+use super::history::{ALL_MODELS, Accepted};
 use super::questions::Questions;
-use super::reader::{Reader, is_narrowable};
+use super::reader::Reader;
+use crate::Result;
 use crate::detector::{Detector, Lacking, Period};
-use crate::{Result, View};
-
-/// The sessions that are read at once. Their observations take about 2 KB each.
-const SESSIONS_AT_ONCE: u32 = 120_000;
-/// A segment is read once for each read that it reaches into, so a larger store has larger reads instead of more.
-const MOST_READS: f64 = 13.0;
 
 /// The detector as it stands before the last period, with that period's rows.
 pub(super) struct Folded {
@@ -26,54 +19,63 @@ pub(super) struct Folded {
     pub(super) reference: Option<u32>,
 }
 
-pub(super) async fn fold(reader: &mut Reader<'_>, accepted: &[Accepted]) -> Result<Folded> {
-    let (view, history) = (reader.view, reader.observer.history);
-    let checkpoints = if is_narrowable(reader.filters) {
-        Checkpoints::new(view, &history, reader.filters, accepted)
-    } else {
-        Checkpoints::default()
-    };
+pub(super) async fn fold(reader: &mut Reader, accepted: &[Accepted]) -> Result<Folded> {
+    let (history, checkpoints) = (reader.source.history, Checkpoints::new(&reader.source, accepted));
     let measures =
         reader.subjects.iter().map(|one| (one.measure, Questions::Weekly.weight(&one.metric.name, one.kind)));
-    let mut detector = Detector::new(measures.collect(), view.settings.change_that_matters());
-    let sizes = history.periods().map(|period| (period, sessions_in(view, &history, period))).collect_vec();
+    let mut detector = Detector::new(measures.collect(), reader.source.whole.settings.change_that_matters());
 
-    let mut kept = 0;
-    for &(period, sessions) in sizes.iter().filter(|(period, _)| *period < history.last) {
-        let steps = sessions.map_or(Some(Vec::new()), |_| checkpoints.get(period, &mut reader.observer.models));
+    let mut first = *history.periods().start();
+    while first < history.last {
+        let span = history.span(first);
+        let steps = match reader.source.segments().iter().any(|segment| segment.may_reach(&span)) {
+            true => checkpoints.get(first, &mut reader.observer.models, &mut reader.used),
+            false => Some(Vec::new()),
+        };
         let Some(steps) = steps else { break };
-        accept(&mut detector, reader, accepted, period);
-        detector.advance(period, &steps);
-        kept += 1;
+        accept(&mut detector, reader, accepted, first);
+        detector.advance(first, &steps);
+        first += 1;
     }
 
-    let every_series = 0..reader.subjects.len();
-    for mut periods in reads(&sizes[kept..], view.settings.sessions_at_once.unwrap_or(SESSIONS_AT_ONCE)) {
-        let first = periods.first().copied().unwrap_or(history.last);
-        periods.append(&mut detector.probably_lacks());
-        for (number, period) in reader.read(&Lacking { periods, series: every_series.clone().collect() }).await? {
-            if number < first {
-                detector.recall(period, every_series.clone());
-                continue;
-            }
-            accept(&mut detector, reader, accepted, number);
-            let reference = reader.reference(number);
-            let lacking = detector.lacks(&period, reference);
-            for (_, earlier) in reader.read(&lacking).await? {
-                detector.recall(earlier, lacking.series.iter().copied());
-            }
-            if number == history.last {
-                checkpoints.sweep();
-                return Ok(Folded { detector, last: period, reference });
-            }
-            let steps = detector.take(period, reference);
-            // A metric that could not be read may be readable next time, and every step depends on all of them.
-            if reader.excused.is_empty() {
-                checkpoints.put(number, steps, &reader.observer.models);
-            }
+    let (mut periods, every_series): (BTreeSet<u32>, _) = ((first..=history.last).collect(), 0..reader.subjects.len());
+    reader.count_turns(&periods).await?;
+    reader.source.is_kept = first == history.last;
+    periods.append(&mut detector.probably_lacks());
+    let mut coming = reader.begin(&Lacking { periods, series: every_series.clone().collect() })?;
+    while let Some(period) = reader.next(&mut coming).await? {
+        let number = period.number;
+        if number < first {
+            detector.recall(period, every_series.clone());
+            continue;
+        }
+        accept(&mut detector, reader, accepted, number);
+        let reference = reader.reference(number);
+        recall(&mut detector, reader, &period, reference).await?;
+        if number == history.last {
+            checkpoints.sweep();
+            return Ok(Folded { detector, last: period, reference });
+        }
+        let steps = detector.take(period, reference);
+        // A metric that could not be read may be readable next time, and every step depends on all of them.
+        if reader.excused.is_empty() {
+            let used = reader.used.during(history.first_week(number)..=history.last_week(number));
+            checkpoints.put(number, steps, &reader.observer.models, used);
         }
     }
     Err(internal_datafusion_err!("the scan did not reach its last period").into())
+}
+
+/// Gives the detector the earlier rows that it lacks for a period.
+async fn recall(detector: &mut Detector, reader: &mut Reader, period: &Period, reference: Option<u32>) -> Result<()> {
+    let lacking = detector.lacks(period, reference);
+    if !lacking.periods.is_empty() {
+        let mut coming = reader.begin(&lacking)?;
+        while let Some(earlier) = reader.next(&mut coming).await? {
+            detector.recall(earlier, lacking.series.iter().copied());
+        }
+    }
+    Ok(())
 }
 
 fn accept(detector: &mut Detector, reader: &mut Reader, accepted: &[Accepted], period: u32) {
@@ -83,26 +85,4 @@ fn accept(detector: &mut Detector, reader: &mut Reader, accepted: &[Accepted], p
         let series = reader.subjects.iter().positions(|subject| subject.metric.name == *metric);
         series.for_each(|series| detector.accept(series, model, period));
     }
-}
-
-/// A guess that spreads each segment's sessions evenly over its span. `None` if no segment reaches the period.
-fn sessions_in(view: &View, history: &History, period: u32) -> Option<f64> {
-    let span = history.span(period);
-    let segments = view.snapshot.manifest.segments.iter().filter(|segment| segment.may_reach(&span));
-    let sessions = segments.map(|segment| {
-        let share = segment.span.map_or(0.0, |(first, last)| {
-            let end = last.0.saturating_add(1);
-            (end.min(span.end) - first.0.max(span.start)) as f64 / (end as f64 - first.0 as f64)
-        });
-        share * segment.files.get(Session::TABLE).map_or(0, |file| file.rows) as f64
-    });
-    sessions.reduce(|a, b| a + b)
-}
-
-/// The periods in order, in sets that are each read at once.
-fn reads(sizes: &[(u32, Option<f64>)], at_once: u32) -> Vec<BTreeSet<u32>> {
-    let most = f64::from(at_once).max(sizes.iter().filter_map(|(_, sessions)| *sessions).sum::<f64>() / MOST_READS);
-    let single = sizes.iter().map(|(period, sessions)| (BTreeSet::from([*period]), sessions.unwrap_or(0.0)));
-    let joined = single.coalesce(|a, b| if a.1 + b.1 <= most { Ok((&a.0 | &b.0, a.1 + b.1)) } else { Err((a, b)) });
-    joined.map(|(periods, _)| periods).collect()
 }

@@ -27,7 +27,7 @@ pub struct Accepted {
 
 /// A period is a week, or several pooled. Its number counts from the start of the calendar, so it is the
 /// same in the scans of later weeks.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct History {
     week: Week,
     zone: Tz,

@@ -1,10 +1,10 @@
 //! What got worse, and why: the weekly scan, the comparison of two slices, ratios, and the choice of a model.
 //!
-//! `sums` asks the store for any metric's sums by session, and `reader` lays them out by period for the
-//! [`detector`](crate::detector). `fold` takes the periods in order, and `explain` looks closer at what regressed.
+//! `sums` asks the store for any metric's sums by session. `plan` decides which segments to read together, and `reading`
+//! lays their sums out by period for the [`detector`](crate::detector). `fold` takes the periods in order, and `explain`
+//! looks closer at what regressed.
 //! `compare`, `ratios` and `decision` hold two slices against each other with the same estimator.
 
-mod agents_own;
 mod arrivals;
 mod baseline;
 mod causes;
@@ -20,17 +20,21 @@ mod finding;
 mod fold;
 mod history;
 mod likeness;
+mod observed;
 mod observer;
 mod part;
 mod passes;
+mod plan;
 mod questions;
 mod ratios;
 mod reader;
+mod reading;
 mod row;
 mod scan;
 mod sentence;
 mod series;
 mod sides;
+mod source;
 mod sums;
 mod unlisted;
 

@@ -1,21 +1,20 @@
 //! Turns sums by session into the detector's observations.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use itertools::Itertools;
+use rayon::prelude::*;
 
-use super::agents_own::Parts;
 use super::history::{History, Models};
+use super::observed::{Observed, Place, Works, places};
 use super::row::{Row, number};
-use super::sums::{Sums, WORK};
+use super::sums::Sums;
 use super::unlisted::is_blind;
 use crate::aggregate::Cell;
-use crate::detector::{NO_MODEL, Observation};
+use crate::detector::{Block, Labels, NO_MODEL, Observation, Packed};
 use crate::metric::Metric;
-
-/// One series' observations, by period.
-pub(super) type Observed = BTreeMap<u32, Vec<Observation>>;
 
 /// Gives models and kinds of work numbers that hold from one query to the next.
 pub(super) struct Observer {
@@ -27,134 +26,121 @@ pub(super) struct Observer {
     works: HashMap<[u32; 4], u32>,
     /// The numbers of a work and of its stratum, by the work's labels and the model.
     strata: HashMap<([u32; 4], u32), [u32; 2]>,
-    /// The periods and models that have too many calls with no result.
-    blind: HashSet<(u32, u32)>,
-}
-
-/// Where each group of one pass belongs. All the metrics of the pass share it.
-pub(super) struct Places(Vec<Option<Place>>);
-
-#[derive(Clone, Copy)]
-struct Place {
-    period: u32,
-    model: u32,
-    session: u32,
-    agent: u32,
-    /// The numbers of the work and the stratum: within one agent, then across agents.
-    strata: [[u32; 2]; 2],
+    /// The sessions of all queries so far. Each query's own are numbered from here.
+    sessions: u32,
+    /// For each period that has been looked at, the models that have too many calls with no result.
+    blind: BTreeMap<u32, BTreeSet<u32>>,
 }
 
 impl Observer {
     pub(super) fn new(history: History) -> Self {
-        let (models, names, agents, works, strata, blind) = Default::default();
-        Self { history, models, names, agents, works, strata, blind }
+        let (models, names, agents, works, strata, sessions, blind) = Default::default();
+        Self { history, models, names, agents, works, strata, sessions, blind }
     }
 
-    /// The period of each code of the weeks, and the number of each code of the models.
-    fn periods_and_models(&mut self, sums: &Sums) -> (Vec<Option<u32>>, Vec<u32>) {
-        let periods = sums.label("week").names().map(|week| self.history.period_of(week?.parse().ok()?));
-        let models = sums.label("model").names().map(|name| name.map_or(NO_MODEL, |name| self.models.number(name)));
-        (periods.collect(), models.collect())
-    }
-
-    /// Takes the sums of the calls with no result. They must come before any other sums of their periods.
-    pub(super) fn rule_out(&mut self, unknown: &Sums) {
-        let (periods, models) = self.periods_and_models(unknown);
-        let (week, model) = (unknown.label("week"), unknown.label("model"));
-        let mut groups: HashMap<_, [f64; 2]> = HashMap::default();
-        for cell in unknown.cells() {
-            let Some(period) = periods[week.code(cell.group) as usize] else { continue };
-            let totals = groups.entry((period, models[model.code(cell.group) as usize])).or_default();
-            *totals = [totals[0] + cell.numerator, totals[1] + cell.denominator];
+    /// Takes a period's calls with no result.
+    pub(super) fn rule_out(&mut self, period: u32, unknown: &[Block]) {
+        let mut by_model: HashMap<u32, [f64; 2]> = HashMap::default();
+        for row in unknown.iter().flat_map(Block::iter) {
+            let totals = by_model.entry(row.model).or_default();
+            *totals = [totals[0] + row.numerator, totals[1] + row.denominator];
         }
-        self.blind.extend(groups.into_iter().filter(|(_, totals)| is_blind(*totals)).map(|(key, _)| key));
+        let blind = by_model.into_iter().filter(|(_, totals)| is_blind(*totals));
+        self.blind.insert(period, blind.map(|(model, _)| model).collect());
     }
 
-    /// The names of the models whose calls are not tested in a period.
+    /// The models whose calls are not tested in a period, once that is known.
+    pub(super) fn blind(&self, period: u32) -> Option<&BTreeSet<u32>> {
+        self.blind.get(&period)
+    }
+
+    /// The names of those models.
     pub(super) fn ruled_out(&self, period: u32) -> impl Iterator<Item = &str> {
-        self.blind
-            .iter()
-            .filter(|key| key.0 == period && key.1 != NO_MODEL)
-            .map(|key| self.models.name(Some(key.1)))
-            .sorted()
+        let named = self.blind(period).into_iter().flatten().filter(|model| **model != NO_MODEL);
+        named.map(|model| self.models.name(Some(*model))).sorted()
     }
 
-    pub(super) fn places(&mut self, sums: &Sums) -> Places {
-        let (periods, models) = self.periods_and_models(sums);
-        let (week, [model, user, project, task_type]) = (sums.label("week"), WORK.map(|name| sums.label(name)));
-        let groups = &sums.aggregate.groups;
-        let mut agent = |name: Option<&str>| number(&mut self.agents, name.map(str::to_owned));
-        let no_agent = agent(None);
-        let agents = (0..groups.agents.count() as u32).map(|code| agent(groups.agents.name(code))).collect_vec();
-        let mut code = |name: Option<&str>| number(&mut self.names, name.map(str::to_owned));
-        let labels = [user, project, task_type].map(|label| (label, label.names().map(&mut code).collect_vec()));
-
-        let place = |(group, agent): (u32, u32)| {
-            let (period, model) = (periods[week.code(group) as usize]?, models[model.code(group) as usize]);
-            if sums.is_of_calls && self.blind.contains(&(period, model)) {
-                return None;
-            }
-            let [user, project, task_type] = labels.each_ref().map(|(label, names)| names[label.code(group) as usize]);
-            let agent = agents[agent as usize];
-            let strata = [agent, no_agent].map(|agent| {
-                let (work, next) = ([user, project, task_type, agent], self.strata.len() as u32);
-                *self.strata.entry((work, model)).or_insert_with(|| [number(&mut self.works, work), next])
-            });
-            Some(Place { period, model, session: groups.sessions.codes[group as usize], agent, strata })
+    fn labels(&mut self, Works { names, codes }: &Works, is_across_agents: bool) -> Arc<[Labels]> {
+        let [models, users, projects, task_types, agents] = names;
+        let models = models.iter().map(|name| name.as_deref().map_or(NO_MODEL, |name| self.models.number(name)));
+        let (models, no_agent) = (models.collect_vec(), number(&mut self.agents, None));
+        let agents = agents.iter().map(|name| number(&mut self.agents, name.clone())).collect_vec();
+        let [users, projects, task_types] = [users, projects, task_types]
+            .map(|names| names.iter().map(|name| number(&mut self.names, name.clone())).collect_vec());
+        let labels = |codes: &[u32; 5]| {
+            let [model, user, project, task_type, agent] = codes.map(|code| code as usize);
+            let (model, agent, next) = (models[model], agents[agent], self.strata.len() as u32);
+            let work = [
+                users[user],
+                projects[project],
+                task_types[task_type],
+                if is_across_agents { no_agent } else { agent },
+            ];
+            let [work, stratum] =
+                *self.strata.entry((work, model)).or_insert_with(|| [number(&mut self.works, work), next]);
+            Labels { model, agent, work, stratum }
         };
-        Places((0..).zip(groups.first_agents()).map(place).collect())
-    }
-}
-
-impl Places {
-    fn observation(&self, metric: &Metric, sums: &Sums, cell: &Cell) -> Option<Observation> {
-        let is_counted = cell.denominator > 0.0 || cell.numerator != 0.0;
-        let Place { period, model, session, agent, strata } = self.0[cell.group as usize].filter(|_| is_counted)?;
-        let [work, stratum] = strata[usize::from(metric.across_agents)];
-        let (numerator, denominator, plain) = (sums.tested(cell), cell.denominator, cell.numerator);
-        Some(Observation {
-            period,
-            model,
-            session,
-            work,
-            stratum,
-            numerator,
-            denominator,
-            plain,
-            agent,
-            agents_own: 0.0,
-        })
+        codes.iter().map(labels).collect()
     }
 
-    /// The observations of those cells that count. `cells` are in the order of [`Sums::cells`].
-    pub(super) fn observe<'a, 'c>(
-        &self,
-        metric: &Metric,
-        sums: &'a Sums,
-        cells: impl IntoIterator<Item = &'c Cell>,
-        own: &Parts<'a>,
-    ) -> Observed {
-        let own = own.within(sums);
-        let observe =
-            |cell| Some(Observation { agents_own: own(cell) as f32, ..self.observation(metric, sums, cell)? });
-        let all = cells.into_iter().filter_map(observe).collect_vec();
-        let periods = all.chunk_by(|a, b| a.period == b.period).map(|rows| (rows[0].period, rows.to_vec()));
-        let mut periods: Observed = periods.collect();
-        // In a period of several weeks, a session's rows are not yet neighbours.
-        periods.values_mut().for_each(|rows| rows.sort_by_key(|row| row.session));
-        periods
+    /// The first of so many new numbers for sessions.
+    fn number_sessions(&mut self, count: u32) -> u32 {
+        let next = self.sessions.wrapping_add(count);
+        std::mem::replace(&mut self.sessions, next)
     }
 
-    /// The rows that count and are wanted, each with its observation, by period and session.
+    /// The blocks of each of the metrics that were observed, with their periods.
+    pub(super) fn blocks(&mut self, observed: &Observed, metrics: &[&Metric]) -> Vec<Vec<(u32, Block)>> {
+        let first_session = self.number_sessions(observed.sessions);
+        let sorts = metrics.iter().map(|metric| metric.across_agents).unique();
+        let labels: BTreeMap<_, _> =
+            sorts.map(|is_across| (is_across, self.labels(&observed.works, is_across))).collect();
+        let blocks = |(periods, metric): (&Vec<(u32, Arc<Packed>)>, &&Metric)| {
+            let labels = &labels[&metric.across_agents];
+            let block = |period, packed| Block::new(period, first_session, Arc::clone(labels), Arc::clone(packed));
+            periods.iter().map(|(period, packed)| (*period, block(*period, packed))).collect()
+        };
+        observed.metrics.par_iter().zip(metrics).map(blocks).collect()
+    }
+
+    /// The rows that count and are wanted, each with its observation, by period and session. `all` are one metric's
+    /// sums of different segments.
     pub(super) fn rows<'a>(
-        &self,
+        &mut self,
         metric: &Metric,
-        sums: &'a Sums,
+        all: impl IntoIterator<Item = &'a Sums>,
         is_wanted: impl Fn(&Observation) -> bool,
     ) -> Vec<(Row<'a>, Observation)> {
-        let (row, cells) = (sums.reader(), sums.cells());
-        let observed =
-            cells.iter().filter_map(|cell| Some((cell, self.observation(metric, sums, cell).filter(&is_wanted)?)));
-        observed.sorted_by_key(|(_, one)| (one.period, one.session)).map(|(cell, one)| (row(cell), one)).collect()
+        let mut found = Vec::new();
+        for sums in all {
+            let (works, places) = places(sums, &self.history);
+            let first_session = self.number_sessions(sums.aggregate.groups.sessions.count() as u32);
+            let labels = self.labels(&works, metric.across_agents);
+            let observe = |cell: Cell| {
+                let Place { period, session, work } = places[cell.group as usize]?;
+                let (Labels { model, agent, work, stratum }, session) =
+                    (labels[work as usize], session.wrapping_add(first_session));
+                let (numerator, denominator, plain) = (sums.tested(&cell), cell.denominator, cell.numerator);
+                let one = Observation {
+                    period,
+                    model,
+                    session,
+                    work,
+                    stratum,
+                    numerator,
+                    denominator,
+                    plain,
+                    agent,
+                    agents_own: 0.0,
+                };
+                let is_blind = sums.is_of_calls && self.blind(period).is_some_and(|blind| blind.contains(&model));
+                ((denominator > 0.0 || plain != 0.0) && !is_blind && is_wanted(&one)).then_some((cell, one))
+            };
+            let (row, observed) = (sums.reader(), sums.cells().into_iter().filter_map(observe));
+            found.extend(
+                observed.sorted_by_key(|(_, one)| (one.period, one.session)).map(|(cell, one)| (row(&cell), one)),
+            );
+        }
+        found
     }
 }

@@ -1,41 +1,94 @@
-//! The rows of some periods, and queries on them that run side by side.
+//! The rows of some periods in some segments, and queries on them that run side by side.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use datafusion::common::runtime::SpawnedTask;
 use datafusion::error::DataFusionError;
 use futures::FutureExt;
-use futures::future::BoxFuture;
+use futures::future::{BoxFuture, try_join_all};
 use itertools::Itertools;
 
-use super::sums::Sums;
+use super::history::History;
+use super::observed::Observed;
+use super::sums::{BY_WEEK, Sums};
+use crate::aggregate::ERROR_CLASS;
 use crate::metric::Metric;
+use crate::portion::Portion;
+use crate::slice::{Detail, is_on};
 use crate::{Result, Slice, View};
 
 pub(super) struct Part {
     pub(super) whole: Arc<View>,
-    /// It may lack the sessions that lie wholly outside the periods.
+    /// It has only the part's segments.
     pub(super) view: Arc<View>,
+    /// Together they have the same segments.
+    pub(super) portions: Vec<Portion>,
     pub(super) slice: Slice,
 }
 
+/// What a pass gave for each portion.
+pub(super) type Passed<T> = BoxFuture<'static, Result<Vec<Arc<Vec<T>>>>>;
+
+/// Whether a metric's sums can be read a few segments at a time. A user's own may hold a session against any other, or
+/// count something that is in several.
+pub(super) fn is_divisible(metric: &Metric) -> bool {
+    metric.is_local && (metric.file.is_none() || metric.formula.is_some())
+}
+
 impl Part {
-    pub(super) fn with(&self, slice: Slice) -> Self {
-        Self { whole: Arc::clone(&self.whole), view: Arc::clone(&self.view), slice }
+    /// The sums of the metrics of one pass.
+    pub(super) fn sums(&self, detail: Detail, metrics: &[&Metric], labels: &'static [&'static str]) -> Passed<Sums> {
+        self.pass(
+            detail,
+            metrics,
+            labels,
+            String::new(),
+            |sums| sums,
+            |all| all.iter().map(|one| one.aggregate.bytes()).sum(),
+        )
     }
 
-    /// The sums of the metrics of one pass. Once it is polled it runs as a task of its own, since one query
-    /// leaves the other cores idle while it is planned and while its rows are sorted.
-    pub(super) fn sums(&self, metrics: &[&Metric], labels: &[&str]) -> BoxFuture<'static, Result<Vec<Sums>>> {
-        // A user's own metric may hold a session against any other, and then it sees them all.
-        let view = Arc::clone(if metrics.iter().all(|metric| metric.is_local) { &self.view } else { &self.whole });
-        let (metrics, slice) = (metrics.iter().copied().cloned().collect_vec(), self.slice.clone());
-        let labels = labels.iter().map(ToString::to_string).collect_vec();
-        let read = async move {
-            let (metrics, labels) = (metrics.iter().collect_vec(), labels.iter().map(String::as_str).collect_vec());
-            view.sums_of(&metrics, &slice, &labels).await
+    /// The same, as the detector takes them.
+    pub(super) fn observed(&self, metrics: &[&Metric], history: History) -> Passed<Observed> {
+        // Whoever filters on the class of error has chosen which failures to compare.
+        let has_agents_own = !self.slice.filters.iter().any(|filter| is_on(filter, ERROR_CLASS));
+        let observe = move |sums: Vec<Sums>| Observed::of(&sums, &history, has_agents_own);
+        self.pass(Detail::Counted, metrics, &BY_WEEK, format!("{history:?}"), observe, |all| {
+            all.iter().map(Observed::bytes).sum()
+        })
+    }
+
+    /// Once it is polled, each query runs as a task of its own, since one leaves the other cores idle while it is
+    /// planned and while its rows are sorted. `more` tells what else `then` depends on.
+    fn pass<T: Any + Send + Sync>(
+        &self,
+        detail: Detail,
+        metrics: &[&Metric],
+        labels: &'static [&'static str],
+        more: String,
+        then: impl Fn(Vec<Sums>) -> Vec<T> + Copy + Send + Sync + 'static,
+        bytes: fn(&Vec<T>) -> usize,
+    ) -> Passed<T> {
+        let portions = match metrics {
+            _ if metrics.iter().all(|metric| is_divisible(metric)) => self.portions.clone(),
+            _ if metrics.iter().all(|metric| metric.is_local) => vec![Portion::whole(Arc::clone(&self.view))],
+            _ => vec![Portion::whole(Arc::clone(&self.whole))],
         };
-        let stopped = |error| DataFusionError::ExecutionJoin(Box::new(error));
-        async move { SpawnedTask::spawn(read).join_unwind().await.map_err(stopped)? }.boxed()
+        let asked =
+            Arc::new((metrics.iter().copied().cloned().collect_vec(), self.slice.clone(), labels, detail, more));
+        let read = move |portion: Portion| {
+            let asked = Arc::clone(&asked);
+            let read = async move {
+                let (metrics, slice, ..) = &*asked;
+                let work = async {
+                    Ok(then(portion.view.sums_in(detail, &metrics.iter().collect_vec(), slice, labels).await?))
+                };
+                portion.kept(&format!("{asked:?}"), bytes, work).await
+            };
+            let stopped = |error| DataFusionError::ExecutionJoin(Box::new(error));
+            async move { SpawnedTask::spawn(read).join_unwind().await.map_err(stopped)? }
+        };
+        try_join_all(portions.into_iter().map(read)).boxed()
     }
 }

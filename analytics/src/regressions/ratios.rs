@@ -54,14 +54,17 @@ impl<'a> Measured<'a> {
 impl View {
     /// `by` names what is compared, such as `model` or `run`; `baseline` is one of its values.
     pub async fn ratios(&self, by: &str, baseline: Option<&str>, slice: &Slice) -> Result<Answer> {
-        let dimension = Selection::new(self, "select * from session_facts", slice).await?.dimension(by)?;
+        let selection = Selection::new(self, "select * from session_facts", slice).await?;
+        let dimension = selection.dimension(by)?;
         let name = &*dimension.name;
         if ["project", "task_type", "session"].contains(&name) || dimension.is_time() {
             let instead = if dimension.is_time() { "use `compare`" } else { "filter by it instead" };
             return Err(Error::Usage(format!("ratios compare like work, so they cannot be by {by}; {instead}")));
         }
-        let sessions = self.root_sessions().await?;
-        let [of_work, of_trials] = self.measure_sides(name, slice, sessions.has_trials()).await?;
+        let narrowed = selection.narrowed(std::slice::from_ref(&dimension))?;
+        let rows = narrowed.as_ref().unwrap_or(self);
+        let sessions = rows.root_sessions().await?;
+        let [of_work, of_trials] = self.measure_sides(rows, name, slice, sessions.has_trials()).await?;
         let [of_work, of_trials] =
             [&of_work, &of_trials].map(|all| all.iter().map(|one| Measured::new(one, name)).collect_vec());
         let mut sides: BTreeMap<&str, f64> = BTreeMap::new();
@@ -92,7 +95,7 @@ impl View {
         let absent = absent.map(|absent| format!("The baseline, {absent}, has no work here, so {baseline} stands in."));
         let mut warnings = Vec::from_iter(absent);
 
-        let (named, (estimated, caveats)) = ([name.to_owned()], self.cost_caveats(name, slice).await?);
+        let (named, (estimated, caveats)) = ([name.to_owned()], self.cost_caveats(rows, name, slice).await?);
         let rows_of = |side: &str| {
             let is_estimated = estimated.iter().any(|one| one == side || one == baseline);
             let pair = Pair { sides: [baseline, side], named: &named, sessions: &sessions, is_estimated };
@@ -108,8 +111,14 @@ impl View {
         Ok(Answer { warnings, summary: record! {"baseline": baseline}, ..Answer::table(columns, rows) })
     }
 
-    /// Each measure's sums for ordinary work, and then for trials.
-    async fn measure_sides(&self, by: &str, slice: &Slice, has_trials: bool) -> Result<[Vec<(Metric, Sums)>; 2]> {
+    /// Each measure's sums for ordinary work, and then for trials. `rows` has the segments that the slice needs.
+    async fn measure_sides(
+        &self,
+        rows: &Self,
+        by: &str,
+        slice: &Slice,
+        has_trials: bool,
+    ) -> Result<[Vec<(Metric, Sums)>; 2]> {
         let (labels, mut found) = (WORK.into_iter().chain([by]).unique().collect_vec(), [Vec::new(), Vec::new()]);
         for (_, name, unit, column) in MEASURES {
             let of_work = match name {
@@ -121,7 +130,7 @@ impl View {
                 .then(|| size_of(self, unit, &format!("nullif({column}, 0)"), "tasks"));
             for (found, metric) in found.iter_mut().zip([Some(of_work), of_trials.transpose()?]) {
                 let Some(metric) = metric else { continue };
-                let sums = self.sums(&metric, slice, &labels).await?;
+                let sums = rows.sums(&metric, slice, &labels).await?;
                 found.push((metric, sums));
             }
         }
@@ -129,7 +138,7 @@ impl View {
     }
 
     /// The sides whose costs rest on estimates, and why any cost is missing or off.
-    async fn cost_caveats(&self, by: &str, slice: &Slice) -> Result<(Vec<String>, Vec<String>)> {
+    async fn cost_caveats(&self, rows: &Self, by: &str, slice: &Slice) -> Result<(Vec<String>, Vec<String>)> {
         let mut selection = Selection::new(self, &self.catalog.find("cost_per_turn_usd")?.sql, slice).await?;
         let dimension = selection.dimension(by)?;
         let side = slice::label(&dimension, &selection.key(&dimension));
@@ -137,7 +146,7 @@ impl View {
             "select distinct case when not rows.is_output_final then {side} end as estimated, rows.warnings {}",
             selection.clauses()
         );
-        let found = self.answer(&sql, &selection.parameters).await?;
+        let found = rows.answer(&sql, &selection.parameters).await?;
         let caveats = found.texts("warnings").flat_map(str::lines).sorted().dedup().map(str::to_owned).collect();
         Ok((found.texts("estimated").map(str::to_owned).collect(), caveats))
     }

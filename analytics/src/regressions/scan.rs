@@ -119,7 +119,9 @@ impl View {
         let (mut findings, tests): (Vec<_>, Vec<_>) = tested.into_iter().unzip();
         let all = tests.iter().zip(&mut findings);
         let mut regressions = all.filter(|(test, _)| test.outcome.verdict == Verdict::Regressed).collect_vec();
-        explain::explain(&mut reader, &folded, &mut regressions).await?;
+        // What explains a finding is read again after each commit, until the finding goes.
+        reader.source.is_kept = true;
+        explain::explain(&mut reader, folded, &mut regressions).await?;
         let all = tests.iter().zip(&mut findings);
         let mut gains = all.filter(|(test, _)| test.outcome.verdict == Verdict::Improved).collect_vec();
         explain::explain_gains(&mut reader, &mut gains).await?;
@@ -132,7 +134,7 @@ impl View {
             warnings.push(format!("There is no work to test in {week}."));
         }
         let has_work = if filters.is_empty() {
-            let part = reader.part(&[history.last].into())?;
+            let part = reader.source.part(&[history.last].into())?;
             let last_worked = part.view.last_week_with_work(week).await?;
             last_worked.is_some_and(|worked| worked > week.earlier(window.into()))
         } else {
@@ -188,7 +190,7 @@ impl View {
 
 fn finding(reader: &Reader, test: &Test, comparison: &Comparison) -> Finding {
     let (history, models) = (&reader.observer.history, &reader.observer.models);
-    let Subject { metric, kind, .. } = reader.subjects[test.series];
+    let Subject { ref metric, kind, .. } = reader.subjects[test.series];
     let figures = Figures::new(metric, kind, &test.outcome, comparison);
     let (model, since) = (models.name(test.model), history.first_week(test.since).to_string());
     let weeks =
@@ -196,7 +198,7 @@ fn finding(reader: &Reader, test: &Test, comparison: &Comparison) -> Finding {
     let (baseline_weeks, weeks) = (weeks(&test.baseline), weeks(&test.tested));
     // A longer window is no help while it is the history that is short.
     let lacking = figures.sessions_needed.filter(|needed| (1..*needed).contains(&figures.sessions));
-    let filters = reader.filters.iter().map(String::as_str).sorted();
+    let filters = reader.source.filters.iter().map(String::as_str).sorted();
     Finding {
         id: short_hash(
             &[&*metric.name, kind.unwrap_or_default(), model, &since].into_iter().chain(filters).collect_vec(),

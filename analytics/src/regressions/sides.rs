@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use itertools::{Itertools, izip};
 
-use super::agents_own::{ERROR_CLASS, NOT_READ};
 use super::arrivals::Sessions;
 use super::causes::{BY_DAY, BY_TOOL, BY_TURN, Sides, causes, examples};
 use super::finding::{Cause, Figures};
@@ -14,7 +13,7 @@ use super::questions::Questions;
 use super::row::{Row, kinds, of_kind, totals};
 use super::sums::{Sums, with_work};
 use super::unlisted::{is_blind, unknown_calls};
-use crate::aggregate::SLICED;
+use crate::aggregate::{ERROR_CLASS, NOT_READ, SLICED};
 use crate::detector::{Bar, Budget, Comparison};
 use crate::metric::Metric;
 use crate::{Result, Slice, View};

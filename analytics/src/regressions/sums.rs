@@ -10,7 +10,7 @@ use super::row::Row;
 use crate::aggregate::{Aggregate, Cell, Label, SLICED};
 use crate::detector::{Measure, Scale};
 use crate::metric::{Metric, Shape};
-use crate::slice::Selection;
+use crate::slice::{Detail, Selection};
 use crate::{Error, Result, Slice, View};
 
 /// The labels that tell like work.
@@ -52,9 +52,18 @@ impl Sums {
         Known(Some(&self.aggregate.groups.sessions))
     }
 
+    /// Its codes are of rows, so it has only names.
+    pub(super) fn agents(&self) -> Known<'_> {
+        Known(Some(&self.aggregate.groups.agents))
+    }
+
+    pub(super) fn is_tested_by_logs(&self) -> bool {
+        self.measure.scale == Scale::Size
+    }
+
     /// What the detector takes as the numerator.
     pub(super) fn tested(&self, cell: &Cell) -> f64 {
-        if self.measure.scale == Scale::Size { cell.logs } else { cell.numerator }
+        if self.is_tested_by_logs() { cell.logs } else { cell.numerator }
     }
 
     pub(super) fn rows(&self) -> Vec<Row<'_>> {
@@ -149,7 +158,18 @@ impl View {
 
     /// The sums of each metric of one of the [passes](super::passes::passes).
     pub(super) async fn sums_of(&self, metrics: &[&Metric], slice: &Slice, labels: &[&str]) -> Result<Vec<Sums>> {
+        self.sums_in(Detail::Sessions, metrics, slice, labels).await
+    }
+
+    pub(super) async fn sums_in(
+        &self,
+        detail: Detail,
+        metrics: &[&Metric],
+        slice: &Slice,
+        labels: &[&str],
+    ) -> Result<Vec<Sums>> {
         let mut selection = Selection::new(self, &metrics[0].sql, slice).await?;
+        selection.detail = detail;
         let first_shape = Shape::of(&selection.columns).map_err(Error::Usage)?;
         if first_shape == Shape::Subjects {
             return Err(Error::Usage("a count of distinct values has no spread".to_owned()));

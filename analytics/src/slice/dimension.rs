@@ -118,6 +118,11 @@ impl Source {
         }
     }
 
+    /// Whether a row's value can come from another session group. A turn can get its pull request from any week.
+    pub(crate) fn looks_further(&self) -> bool {
+        matches!(self, Self::PullRequest { .. })
+    }
+
     /// The stored column whose text it shows, if it shows one as it is.
     pub(super) fn column(&self) -> Option<&'static str> {
         match self {
@@ -155,6 +160,12 @@ pub(crate) fn key_of(filter: &str) -> &str {
 /// Whether a filter tests the dimension of this name, in any of its spellings.
 pub(crate) fn is_on(filter: &str, name: &str) -> bool {
     ENTRIES.iter().any(|entry| entry.name == name && entry.is_spelled(key_of(filter)))
+}
+
+/// Whether these filters choose the same rows of a segment whichever other segments there are.
+pub(crate) fn can_narrow(filters: &[String]) -> bool {
+    let mut further = ENTRIES.iter().filter(|entry| entry.source.looks_further());
+    !further.any(|entry| filters.iter().any(|filter| entry.is_spelled(key_of(filter))))
 }
 
 impl Dimension {

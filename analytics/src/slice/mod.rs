@@ -11,7 +11,7 @@ use datafusion::common::ScalarValue;
 use itertools::Itertools;
 
 pub use dimension::dimension_names;
-pub(crate) use dimension::{Dimension, Source, available, is_on, key_of, plain_name};
+pub(crate) use dimension::{Dimension, Source, available, can_narrow, is_on, key_of, plain_name};
 use keys::Joins;
 pub(crate) use values::pick;
 
@@ -60,8 +60,19 @@ pub(crate) struct Selection<'a> {
     pub(crate) parameters: Parameters,
     /// Whether each limit on the time falls on a quarter of an hour.
     pub(crate) is_of_whole_quarters: bool,
+    pub(crate) detail: Detail,
     /// The milliseconds from `since` to `until`, if either is given.
     span: Option<Range<i64>>,
+}
+
+/// How much is wanted of a metric's sums.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Detail {
+    Sessions,
+    /// By session, but without what is left out, so there are totals and no cells.
+    Counted,
+    /// For all sessions together.
+    Totals,
 }
 
 /// Pieces of SQL, each a list whose items all end in a comma.
@@ -84,8 +95,9 @@ impl<'a> Selection<'a> {
     pub(crate) async fn new(view: &'a View, body: &'a str, slice: &Slice) -> Result<Self> {
         let columns = view.columns(body).await?;
         let (joins, conditions, parameters) = Default::default();
+        let (is_of_whole_quarters, detail) = (true, Detail::Sessions);
         let mut selection =
-            Self { view, body, columns, joins, conditions, parameters, is_of_whole_quarters: true, span: None };
+            Self { view, body, columns, joins, conditions, parameters, is_of_whole_quarters, detail, span: None };
         let mut filters = Vec::new();
         for text in &slice.filters {
             filters.push(selection.parse_filter(text).await?);
@@ -116,8 +128,7 @@ impl<'a> Selection<'a> {
     /// A view of only the segments that can have its rows, for a query that keeps within a session group. A limit on
     /// the time does not reach the other side of a join, so without this one week would price the whole store.
     pub(crate) fn narrowed(&self, by: &[Dimension]) -> Result<Option<View>> {
-        // A turn can get its pull request from a session of any other week.
-        let looks_further = by.iter().chain(self.tested()).any(|one| matches!(one.source, Source::PullRequest { .. }));
+        let looks_further = by.iter().chain(self.tested()).any(|one| one.source.looks_further());
         match &self.span {
             Some(span) if !looks_further => self.view.during(std::slice::from_ref(span)),
             _ => Ok(None),

@@ -7,7 +7,7 @@ mod stored;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use arrow::datatypes::SchemaRef;
+use arrow::datatypes::{DataType, Field, FieldRef, Fields, Schema, SchemaRef};
 use async_trait::async_trait;
 use datafusion::catalog::{SchemaProvider, TableProvider};
 use datafusion::common::internal_datafusion_err;
@@ -50,6 +50,16 @@ pub(crate) struct Tables {
     prices: Prices,
     confinement: Arc<Confinement>,
     entries: HashMap<&'static str, Entry>,
+    text: FactsText,
+}
+
+/// How the facts' columns of text are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FactsText {
+    /// As in every other table.
+    Plain,
+    /// As Arrow's views, which point into a file's dictionary and copy no text. Only sums can take these.
+    Views,
 }
 
 type Entry = (Source, OnceCell<Arc<dyn TableProvider>>);
@@ -63,7 +73,7 @@ enum Source {
 }
 
 impl Tables {
-    pub(crate) fn new(store: &Store, manifest: &Manifest, settings: &Settings) -> Result<Self> {
+    pub(crate) fn new(store: &Store, manifest: &Manifest, settings: &Settings, text: FactsText) -> Result<Self> {
         let base = tables::public().into_iter().map(|table| (table.name, Source::Base(table.schema)));
         let sources = base
             .chain(facts::stored_names().map(|name| (name, Source::Facts)))
@@ -77,6 +87,7 @@ impl Tables {
             prices: settings.prices.clone(),
             confinement: Confinement::new(&settings.scope, sessions),
             entries: sources.map(|(name, source)| (name, (source, OnceCell::new()))).collect(),
+            text,
         })
     }
 
@@ -94,7 +105,10 @@ impl Tables {
             }
             Source::Base(schema) => self.stored(name, Arc::clone(schema)),
             Source::Facts => match self.manifest.files_of(name).last() {
-                Some(file) => self.stored(name, stored::schema_of(&self.objects, file).await?),
+                Some(file) => {
+                    let schema = stored::schema_of(&self.objects, file).await?;
+                    self.stored(name, if self.text == FactsText::Views { with_text_views(&schema) } else { schema })
+                }
                 None => self.stored(name, planned_schema(name).await?),
             },
             Source::Prices => {
@@ -117,6 +131,14 @@ impl Tables {
     fn stored(&self, name: &str, schema: SchemaRef) -> Result<Arc<dyn TableProvider>> {
         self.confinement.of(stored::table(&self.manifest, name, schema)?)
     }
+}
+
+fn with_text_views(schema: &Schema) -> SchemaRef {
+    let viewed = |field: &FieldRef| match field.data_type() {
+        DataType::Utf8 => Field::clone(field).with_data_type(DataType::Utf8View),
+        _ => Field::clone(field),
+    };
+    Arc::new(Schema::new(schema.fields().iter().map(viewed).collect::<Fields>()))
 }
 
 /// For facts that have no file to tell it. Planning them takes longer than most questions.

@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use tracewheel_store::tables::{Session, ToolCall, Turn};
 use tracewheel_store::{Kind, Segment, Status, Store, Time};
 
-use super::{segment, table, view};
-use crate::{Accepted, Facts, QueryFile, Settings, Thresholds, View, Week};
+use super::{padded, segment, table, view};
+use crate::{Accepted, Facts, Kept, QueryFile, Settings, Thresholds, View, Week};
 
 const WEEKS: i64 = 10;
 const WEEK_MS: i64 = 7 * 86_400_000;
@@ -210,4 +210,33 @@ async fn a_metric_of_some_weeks_is_the_same_from_their_segments_alone() {
         let found = narrow.metric(name, &by, &slice).await.unwrap().rows;
         assert_eq!((found.len(), &found), (2, &whole.metric(name, &by, &slice).await.unwrap().rows), "{name}");
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_scan_from_kept_portions_finds_what_one_reading_does() {
+    let (objects, facts) = (Arc::new(InMemory::new()), Facts::new(&Thresholds::default()));
+    let store = Store::over(objects.clone(), "memory".to_owned());
+    let (mut team, mut large) = (Team { store: store.clone(), facts, dice: ChaCha8Rng::seed_from_u64(1) }, Vec::new());
+    for number in WEEKS - 3..WEEKS {
+        large.push(team.work(number, 50, if number < WEEKS - 1 { 0.1 } else { 0.3 }).await);
+    }
+    let (least, cache) = (2 * large[0].bytes(), tempfile::tempdir().unwrap());
+    let mut segments = large.iter().map(|segment| padded(segment.clone(), 16 * least)).collect_vec();
+    let kept = Kept::of_segments_from(least, 64 << 20);
+    let keeping = Settings { cache: Some(cache.path().into()), kept, ..Settings::default() };
+    // The first scan leaves checkpoints, and the second keeps what it reads.
+    for _ in 0..2 {
+        findings(&view(&store, segments.clone(), keeping.clone()).await, &[]).await;
+    }
+
+    segments.push(team.work(WEEKS - 1, 10, 0.5).await);
+    let expected = findings(&view(&store, segments.clone(), Settings::default()).await, &[]).await;
+    assert!(expected.iter().any(|row| row["verdict"] == "regressed" && row["examples"][0].is_string()));
+    let keeping = view(&store, segments, keeping).await;
+    // Reading a large segment's calls again would now fail.
+    for file in large.iter().flat_map(|segment| ["call_sums", "call_facts"].map(|table| &segment.files[table])) {
+        objects.delete(&file.path.as_str().into()).await.unwrap();
+    }
+    assert!(keeping.sql("select sum(seq) from call_facts", None).await.is_err());
+    assert_eq!(findings(&keeping, &[]).await, expected);
 }

@@ -35,3 +35,10 @@ async fn view(store: &Store, segments: Vec<Segment>, settings: Settings) -> View
     let snapshot = store.snapshot().await.unwrap().with(Manifest::default().with_only(segments));
     View::open(store, snapshot, settings, Thresholds::default()).await.unwrap()
 }
+
+/// Lists its largest file again and again, under a name that no query reads.
+fn padded(mut segment: Segment, bytes: u64) -> Segment {
+    let file = segment.files.values().max_by_key(|file| file.bytes).unwrap().clone();
+    segment.files.extend((0..=bytes / file.bytes).map(|number| (format!("padding/{number}"), file.clone())));
+    segment
+}

@@ -9,7 +9,7 @@ use tracewheel_store::tables::{ModelCall, Session, ToolCall, Turn};
 use tracewheel_store::{ErrorClass, Segment, Status, Store, Time};
 
 use super::fold::rounded;
-use super::{segment, table, view};
+use super::{padded, segment, table, view};
 use crate::{AdviceOptions, Answer, Facts, Kept, ReportPart, Scope, Settings, Slice, Thresholds, View};
 
 const DAY_MS: i64 = 86_400_000;
@@ -77,13 +77,6 @@ async fn work(store: &Store, facts: &Facts, batch: usize) -> Segment {
     }
     let base = [table(&sessions), table(&turns), table(&responses), table(&calls)];
     segment(store, facts, &base, Some((Time(START_MS), Time(START_MS + 11 * DAY_MS)))).await.unwrap()
-}
-
-/// Lists its largest file again and again, under a name that no query reads.
-fn padded(mut segment: Segment, bytes: u64) -> Segment {
-    let file = segment.files.values().max_by_key(|file| file.bytes).unwrap().clone();
-    segment.files.extend((0..=bytes / file.bytes).map(|number| (format!("padding/{number}"), file.clone())));
-    segment
 }
 
 fn priced(input: u32) -> Settings {

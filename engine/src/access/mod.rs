@@ -10,7 +10,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, PoisonError};
 
 use tokio::sync::Mutex;
-use tracewheel_analytics::{Memory, Scope};
+use tracewheel_analytics::{Kept, Memory, Scope};
 use tracewheel_store::Row;
 use tracewheel_store::tables::Session;
 
@@ -27,9 +27,10 @@ use crate::{Access, Engine, Result};
 const SCOPES_KEPT: usize = 16;
 
 impl Engine {
-    /// One limit for all queries that run at once, whomever they are for.
+    /// One limit for all queries that run at once, whomever they are for. An eighth as much holds kept results.
     pub fn with_query_memory(mut self, bytes: usize) -> Self {
         self.settings.memory = Memory::shared(bytes);
+        self.settings.kept = Kept::up_to(bytes / 8);
         Self { view: Mutex::default(), access: Access::default(), ..self }
     }
 

@@ -164,7 +164,8 @@ table! {
         intervention_minutes: Option<f64>,
         /// How long the agent ran, where `runs start` timed it.
         duration_ms: Option<i64>,
-        /// For a trial of `runs start`: equal for an equal command, model, tags and container.
+        /// For a trial of `runs start`: a hash of its command, model, tags and container, a dash, and a hash of its
+        /// case's task and check.
         agent_stamp: Option<String>,
         /// For such a trial: a hash of each thing that its case's assertions look for and its diff has.
         diff_has: Vec<String>,
