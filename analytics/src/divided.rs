@@ -7,15 +7,16 @@ use std::any::Any;
 use std::sync::Arc;
 
 use futures::future::BoxFuture;
+use futures::{FutureExt, StreamExt, TryStreamExt, stream};
 use tracewheel_store::tables::Session;
 use tracewheel_store::{Row, Segment};
 
 use crate::portion::Portion;
 use crate::slice::{Dimension, Selection};
-use crate::{Result, View};
+use crate::{Result, View, task};
 
 /// A piece ends with the segment that gives it so many sessions.
-const SESSIONS_AT_ONCE: u32 = 100_000;
+const SESSIONS_AT_ONCE: u32 = 60_000;
 
 /// What a question finds in some whole sessions.
 pub(crate) trait Total: Any + Clone + Default + Send + Sync {
@@ -63,23 +64,24 @@ impl Divided {
     }
 
     /// `question` must hold all that `work` depends on, beside its view.
-    pub(crate) async fn total<'a, T: Total>(
+    pub(crate) async fn total<T: Total>(
         &self,
         question: &str,
-        work: impl Fn(Arc<View>) -> BoxFuture<'a, Result<T>>,
+        work: impl Fn(Arc<View>) -> BoxFuture<'static, Result<T>> + Send + Sync + 'static,
     ) -> Result<T> {
-        let mut totals = Vec::new();
+        let (work, mut totals) = (Arc::new(work), Vec::new());
         for portion in &self.portions {
             let read = async {
-                let (pieces, mut found) = (self.pieces(&portion.view), Vec::new());
+                let pieces = self.pieces(&portion.view);
                 if pieces.len() <= 1 {
                     return work(Arc::clone(&portion.view)).await;
                 }
+                let mut tasks = Vec::new();
                 for piece in pieces {
-                    let view = Arc::new(portion.view.for_sums(piece)?);
-                    found.push(work(view).await?);
+                    let (view, work) = (Arc::clone(&portion.view), Arc::clone(&work));
+                    tasks.push(task::apart(async move { work(Arc::new(view.for_sums(piece)?)).await }).boxed());
                 }
-                Ok(sum(found))
+                Ok(sum(stream::iter(tasks).buffered(task::AT_ONCE).try_collect().await?))
             };
             totals.push(Arc::unwrap_or_clone(portion.kept(question, T::bytes, read).await?));
         }

@@ -44,6 +44,7 @@ mod spend;
 mod sql;
 mod summed;
 mod tables;
+mod task;
 #[cfg(test)]
 mod tests;
 mod troubles;

@@ -85,8 +85,10 @@ impl Divided {
     /// The rows of a query whose first columns are so many labels. They come in the order of those, the unknown last.
     pub(crate) async fn rows(&self, sql: &str, parameters: &Parameters, labels: usize) -> Result<Vec<Record>> {
         let question = format!("{:?}", (sql, parameters.spelled(), labels));
+        let (sql, parameters) = (sql.to_owned(), parameters.clone());
         let rows = self.total::<Rows>(&question, move |view| {
-            async move { Ok(Rows::of(view.answer(sql, parameters).await?.rows, labels)) }.boxed()
+            let (sql, parameters) = (sql.clone(), parameters.clone());
+            async move { Ok(Rows::of(view.answer(&sql, &parameters).await?.rows, labels)) }.boxed()
         });
         Ok(rows.await?.0.into_values().collect())
     }

@@ -149,19 +149,31 @@ impl Groups {
     }
 }
 
+/// The queries that give some metrics' sums. Any view of the same store can run them.
+pub(crate) struct Passes {
+    all: Vec<Pass>,
+    dimensions: Vec<Dimension>,
+    /// Groups are in the order of the dimensions that are leading, then of the session, then of the others.
+    pub(crate) is_leading: Vec<bool>,
+}
+
 impl View {
     /// `metrics` is one metric, or several whose [`Formula`] are of one table, and `selection` is of the first.
-    /// Groups are in the order of the dimensions that are leading, then of the session, then of the others.
-    pub(crate) async fn aggregate(
+    pub(crate) fn passes(
         &self,
         metrics: &[&Metric],
         selection: &Selection<'_>,
         dimensions: &[Dimension],
         is_leading: &[bool],
-    ) -> Result<Vec<Aggregate>> {
+    ) -> Result<Passes> {
+        let all = Pass::all(metrics, selection, dimensions, &self.thresholds)?;
+        Ok(Passes { all, dimensions: dimensions.to_vec(), is_leading: is_leading.to_vec() })
+    }
+
+    pub(crate) async fn aggregate(&self, Passes { all, dimensions, is_leading }: &Passes) -> Result<Vec<Aggregate>> {
         let mut found = Vec::new();
-        for pass in Pass::all(metrics, selection, dimensions, &self.thresholds)? {
-            let aggregates = self.add_up(&pass, dimensions, is_leading).await?;
+        for pass in all {
+            let aggregates = self.add_up(pass, dimensions, is_leading).await?;
             found.extend(pass.members.iter().map(|member| member.place).zip(aggregates));
         }
         Ok(found.into_iter().sorted_by_key(|(place, _)| *place).map(|(_, aggregate)| aggregate).collect())

@@ -1,6 +1,7 @@
 //! From sums by session to the groups that were asked for.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use futures::FutureExt;
 use itertools::Itertools;
@@ -62,20 +63,17 @@ impl Divided {
         by: &[Dimension],
     ) -> Result<(Groups, Groups)> {
         let is_whole = by.iter().map(|dimension| !metric.splits.contains(&dimension.name)).collect_vec();
-        let is_whole = is_whole.as_slice();
         let question = format!("{:?}", (metric, by, selection.clauses(), selection.parameters.spelled()));
+        let passes = Arc::new(self.view.passes(&[metric], selection, by, &is_whole)?);
         let sums = self.total::<Sums>(&question, move |view| {
-            async move {
-                let aggregates = view.aggregate(&[metric], selection, by, is_whole).await?;
-                Ok(Sums::of(&aggregates[0], is_whole))
-            }
-            .boxed()
+            let passes = Arc::clone(&passes);
+            async move { Ok(Sums::of(&view.aggregate(&passes).await?[0], &passes.is_leading)) }.boxed()
         });
         let Sums { wholes, numerators } = sums.await.map_err(|error| self.view.blame_file(metric, error))?;
 
         let mut groups = Groups::new();
         for (key, mut moments) in numerators {
-            let of_whole: Key = key.iter().zip(is_whole).map(|(name, is)| name.clone().filter(|_| *is)).collect();
+            let of_whole: Key = key.iter().zip(&is_whole).map(|(name, is)| name.clone().filter(|_| *is)).collect();
             let Some(whole) = wholes.get(&of_whole) else { continue };
             moments.include(&whole.moments);
             groups.insert(key, Group { moments, left_out: whole.left_out, agents: BTreeSet::new() });

@@ -3,8 +3,6 @@
 use std::any::Any;
 use std::sync::Arc;
 
-use datafusion::common::runtime::SpawnedTask;
-use datafusion::error::DataFusionError;
 use futures::FutureExt;
 use futures::future::{BoxFuture, try_join_all};
 use itertools::Itertools;
@@ -16,7 +14,7 @@ use crate::aggregate::ERROR_CLASS;
 use crate::metric::Metric;
 use crate::portion::Portion;
 use crate::slice::{Detail, is_on};
-use crate::{Result, Slice, View};
+use crate::{Result, Slice, View, task};
 
 pub(super) struct Part {
     pub(super) whole: Arc<View>,
@@ -59,8 +57,7 @@ impl Part {
         })
     }
 
-    /// Once it is polled, each query runs as a task of its own, since one leaves the other cores idle while it is
-    /// planned and while its rows are sorted. `more` tells what else `then` depends on.
+    /// `more` tells what else `then` depends on.
     fn pass<T: Any + Send + Sync>(
         &self,
         detail: Detail,
@@ -79,15 +76,13 @@ impl Part {
             Arc::new((metrics.iter().copied().cloned().collect_vec(), self.slice.clone(), labels, detail, more));
         let read = move |portion: Portion| {
             let asked = Arc::clone(&asked);
-            let read = async move {
+            task::apart(async move {
                 let (metrics, slice, ..) = &*asked;
                 let work = async {
                     Ok(then(portion.view.sums_in(detail, &metrics.iter().collect_vec(), slice, labels).await?))
                 };
                 portion.kept(&format!("{asked:?}"), bytes, work).await
-            };
-            let stopped = |error| DataFusionError::ExecutionJoin(Box::new(error));
-            async move { SpawnedTask::spawn(read).join_unwind().await.map_err(stopped)? }
+            })
         };
         try_join_all(portions.into_iter().map(read)).boxed()
     }

@@ -11,12 +11,9 @@ use super::passes::{excuses, passes};
 use super::plan::{self, Read, SESSIONS_AT_ONCE, Spread};
 use super::source::Source;
 use super::unlisted::unknown_calls;
-use crate::Result;
 use crate::detector::Block;
 use crate::metric::Metric;
-
-/// The passes that are read at once. Each holds its rows until they are packed.
-const PASSES_AT_ONCE: usize = 3;
+use crate::{Result, task};
 
 pub(super) struct Reading {
     /// Those that were asked for, and then the calls with no result, if a period has yet to be checked for them.
@@ -97,7 +94,7 @@ impl Reading {
             });
             all.push((places, metrics));
         }
-        let mut answers = stream::iter(asked).buffered(PASSES_AT_ONCE);
+        let mut answers = stream::iter(asked).buffered(task::AT_ONCE);
         for (places, metrics) in all {
             let portions = match answers.next().await {
                 Some(Ok(portions)) => portions,

@@ -171,7 +171,7 @@ impl View {
     /// The last that has work, if any has. It is the one tested unless another is named.
     pub async fn latest_complete_week(&self) -> Result<Week> {
         let complete = Week::now(self.settings.timezone).earlier(1);
-        Ok(self.last_week_with_work(complete).await?.unwrap_or(complete))
+        Ok(self.weeks_with_work().await?.into_iter().rfind(|week| *week <= complete).unwrap_or(complete))
     }
 
     async fn last_week_with_work(&self, until: Week) -> Result<Option<Week>> {

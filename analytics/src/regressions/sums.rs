@@ -186,7 +186,7 @@ impl View {
         let wanted = labels.iter().filter(|name| is_of_sessions || ["week", "model"].contains(name));
         let dimensions = wanted.filter_map(|name| selection.dimension(name).ok()).collect_vec();
         let is_leading = dimensions.iter().map(|dimension| dimension.name == "week").collect_vec();
-        let aggregates = self.aggregate(metrics, &selection, &dimensions, &is_leading).await?;
+        let aggregates = self.aggregate(&self.passes(metrics, &selection, &dimensions, &is_leading)?).await?;
 
         let sums = |(metric, aggregate): (&&Metric, Aggregate)| Sums {
             aggregate,

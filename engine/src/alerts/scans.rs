@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tracewheel_analytics::{Answer, Scan, ScanRequest};
+use tracewheel_analytics::{Answer, Scan, ScanRequest, Week};
 
 use crate::kept::ScanKey;
 use crate::{Engine, Error, Result};
@@ -12,7 +12,10 @@ impl Engine {
     pub async fn scan(&self, request: ScanRequest) -> Result<Arc<Scan>> {
         let view = self.view().await?;
         let filters = view.alert_filter(&request.filters).await?.terms().to_vec();
-        let request = ScanRequest { filters, ..request };
+        // A page asks both by default and by name, and one scan serves the two.
+        let complete = Week::now(view.settings().timezone).earlier(1);
+        let is_complete = request.week.is_none() && view.latest_complete_week().await? == complete;
+        let request = ScanRequest { filters, week: request.week.or(is_complete.then_some(complete)), ..request };
         let asked = ScanKey::new(&view, &request, &self.settings.alerts.limits);
         drop(view);
         if let Some(scan) = self.scans.find(&asked) {
