@@ -71,6 +71,10 @@ impl Failure<'_> {
         {
             return is_alike;
         }
+        // Without text the target is only a host, or nothing.
+        if is_same_kind && failed.kind == Kind::Web {
+            return self.intent.address().is_some() && self.intent.address() == intent.address();
+        }
         if !is_same_kind || self.intent.targets.is_empty() {
             return false;
         }

@@ -28,13 +28,14 @@ impl Record {
         self.cut_garbled();
     }
 
-    /// Of what a call asked the web for, only the host stays.
+    /// Of what a call asked the web for, only the host and a hash stay.
     pub(crate) fn drop_text(&mut self) {
         self.text = None;
         self.cut_names();
         let Body::Call(call) = &mut self.body else { return };
         let intent = &mut call.intent;
         if intent.kind == Kind::Web {
+            intent.address_hash = intent.address();
             intent.targets = intent.targets.iter().filter_map(|target| origin(target)).collect();
         }
         let programs = intent.command.iter_mut().flat_map(|command| &mut command.programs);

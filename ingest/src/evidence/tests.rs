@@ -1,7 +1,7 @@
 //! Evidence that an earlier version stored, beside today's reading and under today's rules.
 
 use serde_json::json;
-use tracewheel_store::{Channel, MessageRole, Status, Time};
+use tracewheel_store::{Channel, Kind, MessageRole, Status, Time};
 
 use super::*;
 use crate::{Batch, Reader, Rules, TextMode, derive, discover};
@@ -127,15 +127,21 @@ fn stored_text_is_masked_again() {
 fn garbled_log(text: TextMode) -> Logs {
     let (id, error) = ("Bash\" >feed okapi:0", "No such tool available");
     let call = |tool: &str| json!({"kind": "tool_call", "tool": tool, "arguments": {"skill": "feed the zebra"}});
-    let mut events = [
+    let events = [
         json!({"kind": "tool_call", "id": id, "tool": "Bash\" >feed okapi", "arguments": {}}),
         json!({"kind": "tool_result", "id": id, "error": error}),
         call("feed the zebra"),
-        call("mcp__feed the__zebra"),
+        call("mcp__feed the zebra__now"),
+        call("mcp__feed -n the__zebra"),
         call("Skill"),
         json!({"kind": "tool_call", "tool": "Bash", "arguments": {"command": "mix run -e 'feed(\"zebra\")'"}}),
         json!({"kind": "api_error", "detail": "500 no zebra"}),
     ];
+    read_events(events, text)
+}
+
+/// One session in the event format.
+fn read_events<const N: usize>(mut events: [serde_json::Value; N], text: TextMode) -> Logs {
     for event in &mut events {
         (event["session_id"], event["timestamp"]) = (json!("s"), json!(NOON_MS / 1000));
     }
@@ -170,6 +176,31 @@ fn without_text_no_name_holds_any() {
     for mut logs in [garbled_log(TextMode::None), dropped, older] {
         let stored = stored_records(&mut logs);
         assert!(stored.contains("mcp__feed…") && !stored.contains("zebra") && !stored.contains("okapi"), "{stored}");
+    }
+}
+
+#[test]
+fn a_teams_rule_still_matches_a_name_that_was_cut() {
+    let rules = Rules { tools: [("GET /pets".to_owned(), Kind::Web)].into(), ..Rules::default() };
+    for text in [TextMode::Full, TextMode::None] {
+        let events = ["GET /pets", "GET /owners"].map(|tool| json!({"kind": "tool_call", "tool": tool}));
+        let mut logs = read_events(events, text);
+        logs.reinterpret(&rules).unwrap();
+        let calls = derive(&mut logs, &rules).tool_calls;
+        assert_eq!([calls[0].kind, calls[1].kind], [Kind::Web, Kind::Other]);
+        assert_eq!(calls[0].tool == "GET /pets", text == TextMode::Full);
+    }
+}
+
+#[test]
+fn a_fetch_is_retried_by_one_of_the_same_page_with_or_without_text() {
+    let fetch = |page: &str, prompt: &str, status: &str| {
+        let arguments = json!({"url": format!("https://example.com/{page}"), "prompt": prompt});
+        json!({"kind": "tool_call", "tool": "WebFetch", "arguments": arguments, "status": status})
+    };
+    for text in [TextMode::Full, TextMode::None] {
+        let events = [fetch("tax", "Rates?", "failed"), fetch("vat", "Rates?", "ok"), fetch("tax", "Any?", "ok")];
+        assert_eq!(derive(&mut read_events(events, text), &Rules::default()).tool_calls[0].next_try_number, Some(3));
     }
 }
 

@@ -111,7 +111,7 @@ pub(super) fn secret(text: &str, at: usize) -> Option<Range<usize>> {
         _ if name.takes_code() && is_number(sample) => is_setting || sample.len() >= MIN_CODE_DIGITS,
         Holds::Code => is_setting && name.takes_code() && is_generated(MIN_KEY_BYTES),
         Holds::Password if is_given_number && !name.has_suffix() => true,
-        Holds::Token if is_given_number && name.is_credential(before) => true,
+        Holds::Token if is_given_number && name.takes_number(before, is_setting || value.is_quoted()) => true,
         Holds::Password if !is_assigned => {
             // The argument in `password = text.encode("latin1")` is no password.
             let is_converted = sign.len() > 1 && sign.ends_with('(');

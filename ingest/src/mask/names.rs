@@ -57,6 +57,13 @@ static KEY_OWNERS: Words = Words::new(
     "api access secret private priv signing master encryption account license licence client app \
     application auth deploy subscription admin service hmac shared consumer",
 );
+/// Words that make a secret of a number under the `key` or `token` after them. An `account_key` is a row's.
+static NUMBER_OWNERS: Words =
+    Words::new("api access secret private priv signing master encryption license licence auth deploy admin hmac");
+/// Those that do so even in code, where `accessToken: 900000` is a lifetime.
+static SURE_NUMBER_OWNERS: Words = Words::new("api secret");
+/// Words that make an amount of the name after them.
+static AMOUNTS: Words = Words::new("max min total num count limit ttl expiry expires timeout");
 /// Words that make a password of the `pass` or `pw` after them.
 static PASSWORD_OWNERS: Words = Words::new(
     "db database smtp mail email admin root user mysql pg postgres redis ftp ssh ldap proxy \
@@ -143,9 +150,12 @@ impl<'a> Name<'a> {
         last_word(if prefix.is_empty() { before.strip_suffix(['.', ' ']).unwrap_or("") } else { prefix })
     }
 
-    /// Whether it ends as `API_KEY` and `accessToken` do, and so is no count of tokens.
-    pub(super) fn is_credential(&self, before: &str) -> bool {
-        !self.has_suffix() && KEY_OWNERS.has(self.owner(before))
+    /// Whether a number under this key or token is a secret. `is_data` is for one in quotes or in a setting.
+    pub(super) fn takes_number(&self, before: &str, is_data: bool) -> bool {
+        let owner = self.owner(before);
+        let earlier = self.prefix().strip_suffix(owner).unwrap_or("").trim_end_matches(['_', '-']);
+        let owners = if is_data { &NUMBER_OWNERS } else { &SURE_NUMBER_OWNERS };
+        !self.has_suffix() && owners.has(owner) && !AMOUNTS.has(last_word(earlier))
     }
 
     /// What the whole name holds, if that can be a secret. `before` is the text up to the name.

@@ -94,8 +94,14 @@ pub(super) static RULES: [(&[&str], Rule); 29] = [
     (&["/webhooks/"], part(r"^/webhooks/\d{16,}/([\w-]{20,256})")),
     // Azure's client secrets, whose dots can leave no long word.
     (&["7Q~", "8Q~"], part(r"^\dQ~([\w~.-]{31,40})")),
-    // A short token is told from prose by its digits.
-    (&["earer "], part(r"^earer (?:([\w.~+/-]{20,}=*)|(\d{6}[\w-]*)|([\w-]{2,18}\d[\w-]{2,18})‹quote›)")),
+    // A short token is told from prose by its digits. The name of a standard has some too, and so is in no group.
+    (
+        &["earer "],
+        part(concat!(
+            r"^earer (?:(?:RFC|rfc|[EHPR]S)-?\d{3,5}‹quote›",
+            r"|([\w.~+/-]{20,}=*)|(\d{6}[\w-]*)|([\w-]{2,18}\d[\w-]{2,18})‹quote›)",
+        )),
+    ),
     // Go's MySQL driver, Oracle, and Bundler's login for Sidekiq.
     (&["@tcp("], before(r#"\w:([^\s\\"'`:]+)$"#)),
     (&["sqlplus", ":thin:"], part(r#"^(?:sqlplus(?: -\w+){0,4} |:thin:)\w+/([^\s\\"'`@]{1,64})"#)),

@@ -7,6 +7,7 @@ use serde_json::Value;
 use tracewheel_store::Kind;
 
 use super::edits::{self, Change, Edit};
+use super::garbled::is_name_of;
 use super::intent::{Intent, Shown};
 use super::search::Search;
 use super::shell::gist::Gist;
@@ -84,7 +85,7 @@ impl Intent {
             Some(arguments) => intent.read(tool, arguments, cwd, rules),
             None => intent.command = (kind == Kind::Shell).then(shell::Command::default),
         }
-        if tools::plain_name(tool) == "runtests" || rules.checks.iter().any(|check| check == tool) {
+        if tools::plain_name(tool) == "runtests" || rules.checks.iter().any(|check| is_name_of(check, tool)) {
             intent.command = Some(shell::Command::check());
         }
         intent.arguments_hash = parsed.as_ref().map(hash_arguments).or(logged.map(crate::hash));

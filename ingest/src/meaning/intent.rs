@@ -16,6 +16,9 @@ pub(crate) struct Intent {
     /// Empty where the arguments name nothing.
     pub(crate) targets: Vec<String>,
     pub(crate) arguments_hash: Option<u64>,
+    /// A hash of the URL or query that it asked the web for, once `targets` no longer has all of that.
+    #[serde(skip_serializing_if = "is_default")]
+    pub(crate) address_hash: Option<u32>,
     #[serde(skip_serializing_if = "is_default")]
     pub(crate) edits: Vec<Edit>,
     #[serde(skip_serializing_if = "is_default")]
@@ -51,6 +54,11 @@ impl Intent {
         let programs = command.iter_mut().flat_map(|command| &mut command.programs);
         let place = search.iter_mut().flat_map(|search| &mut search.place);
         targets.iter_mut().chain(paths).chain(programs).chain(place).chain(skill)
+    }
+
+    /// Equal for calls that ask the web for the same thing, whether or not their text is kept.
+    pub(crate) fn address(&self) -> Option<u32> {
+        self.address_hash.or_else(|| self.targets.first().map(|target| crate::hash(target) as u32))
     }
 
     /// Whether its output may hold a test summary, or what git says of a commit or a remote.

@@ -78,7 +78,7 @@ pub(crate) fn reinterpret(record: &mut Record, rules: &Rules) -> io::Result<()> 
             let intent = Intent::of(&call.tool, Some(text), call.cwd.as_deref(), rules);
             call.intent = Intent { arguments_hash: call.intent.arguments_hash, ..intent };
         }
-        (Body::Call(call), _) => call.intent.kind = rules.tools.get(&call.tool).copied().unwrap_or(call.intent.kind),
+        (Body::Call(call), _) => call.intent.kind = tools::given_kind(&call.tool, rules).unwrap_or(call.intent.kind),
         (Body::Reply(reply), Some(text)) => {
             let signals = Signals::of(text, reply.ending, reply.exit_code, true, rules);
             reply.signals = reply.signals.take().map(|old| Signals {

@@ -10,7 +10,7 @@ use super::shell::output::pattern;
 const COMMANDS: [(&str, [&str; 2]); 4] =
     [("gh", ["pr", "create"]), ("gh", ["pr", "new"]), ("glab", ["mr", "create"]), ("glab", ["mr", "new"])];
 /// The endings of the names of tools.
-const TOOLS: [&str; 2] = ["create_pull_request", "create_merge_request"];
+pub(super) const OPENING_TOOLS: [&str; 2] = ["create_pull_request", "create_merge_request"];
 /// The groups are the repository and the number, as GitHub, Gitea, GitLab and Bitbucket spell them.
 const ADDRESS: &str =
     r"https?://[\w.:-]+/([\w.-][\w./-]{0,200}?)/(?:-/)?(?:pulls?|merge_requests|pull-requests)/(\d{1,9})";
@@ -20,7 +20,7 @@ pub(super) fn is_opened_by(program: &str, operands: &[&str]) -> bool {
 }
 
 pub(crate) fn is_opening_tool(tool: &str) -> bool {
-    TOOLS.iter().any(|ending| tool.ends_with(ending))
+    OPENING_TOOLS.iter().any(|ending| tool.ends_with(ending))
 }
 
 /// `acme/shop#12`, of an address that is alone on its line or is a field of JSON. One in a sentence is only cited.

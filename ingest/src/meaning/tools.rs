@@ -3,6 +3,7 @@
 use serde::de::IgnoredAny;
 use tracewheel_store::Kind;
 
+use super::garbled::is_name_of;
 use crate::{HashMap, Rules};
 
 /// Names in lower case, without `_` and `-`, so that `ReadFile` and `read_file` are one entry.
@@ -79,9 +80,14 @@ pub(super) fn plain_name(tool: &str) -> String {
         .collect()
 }
 
+/// The kind that a team's own rules give a tool.
+pub(super) fn given_kind(tool: &str, rules: &Rules) -> Option<Kind> {
+    rules.tools.iter().find(|(name, _)| is_name_of(name, tool)).map(|(_, kind)| *kind)
+}
+
 pub(super) fn kind(tool: &str, arguments: Option<&str>, rules: &Rules) -> Kind {
-    if let Some(kind) = rules.tools.get(tool) {
-        return *kind;
+    if let Some(kind) = given_kind(tool, rules) {
+        return kind;
     }
     if mcp_server(tool).is_some() {
         return Kind::Mcp;

@@ -18,6 +18,7 @@ use self::step::file_key;
 use self::undone::Edits;
 use super::timeline::Entry;
 use crate::evidence::Body;
+use crate::meaning::garbled::QUESTION_WORD;
 use crate::{HashMap, HashSet};
 
 /// An agent tells its model to look for these, whether or not they exist.
@@ -79,7 +80,7 @@ impl<'a> Walk<'a> {
             session.edits = Edits::default();
         }
         // What is taken back after a person has had a say may be their wish.
-        let has_asked = call.status == Status::Denied || call.tool.to_ascii_lowercase().contains("question");
+        let has_asked = call.status == Status::Denied || call.tool.to_ascii_lowercase().contains(QUESTION_WORD);
         if has_asked || self.after_prompt.contains(&call.seq) {
             session.edits = Edits::default();
         }

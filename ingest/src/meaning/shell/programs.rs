@@ -19,6 +19,13 @@ const WITH_SUBCOMMANDS: &[&str] = &[
 /// Programs whose first operand is a script.
 const INTERPRETERS: &[&str] =
     &["python", "node", "bash", "sh", "zsh", "ruby", "perl", "php", "tsx", "ts-node", "elixir"];
+/// Options by which an interpreter runs no script.
+const INLINE_OPTIONS: &[&str] = &["-c", "-e", "-p", "--eval", "--print", "-"];
+/// Options of interpreters whose value can look like a script.
+const PATH_OPTIONS: &[&str] =
+    &["-I", "-r", "--require", "--import", "--loader", "--experimental-loader", "--env-file", "--tsconfig"];
+/// Letters that the name of a module or folder is joined to, as in `-Mfeature` and `-rdate`.
+const NAMING_LETTERS: [char; 4] = ['I', 'M', 'm', 'r'];
 /// Scripts that an interpreter runs, and that are programs in their own right.
 const SCRIPTS: &[&str] = &["manage.py", "artisan", "phpunit", "phpstan", "pest"];
 const WINDOWS_ENDINGS: [&str; 3] = [".exe", ".cmd", ".bat"];
@@ -76,14 +83,36 @@ impl<'a> Invocation<'a> {
         self.arguments.iter().skip_while(|word| !options.contains(&word.as_str())).nth(1).map(String::as_str)
     }
 
+    /// Whether an interpreter is given code in place of a script. The options after a script are that script's.
+    fn has_inline_code(&self) -> bool {
+        let code_letters: &[char] = match self.program {
+            "perl" => &['e', 'E'],
+            "ruby" | "node" | "tsx" | "ts-node" => &['e'],
+            "php" => &['r'],
+            _ => &['c'],
+        };
+        let are_switches = |letters: &str| {
+            letters.bytes().all(|byte| byte.is_ascii_alphanumeric()) && !letters.starts_with(NAMING_LETTERS)
+        };
+        let mut before = "";
+        for word in self.arguments.iter().map(String::as_str) {
+            let joined = word.strip_prefix('-').and_then(|letters| letters.strip_suffix(code_letters));
+            if INLINE_OPTIONS.contains(&word) || joined.is_some_and(are_switches) {
+                return true;
+            }
+            let is_value = is_option(before) && (PATH_OPTIONS.contains(&before) || !word.contains(['.', '/', '\\']));
+            if !is_option(word) && !is_value {
+                return false;
+            }
+            before = word;
+        }
+        false
+    }
+
     /// The subcommand, task or script: `commit`, `run build`, `tools/check.py`.
     pub(super) fn subject(&self) -> Vec<&'a str> {
         if INTERPRETERS.contains(&self.program) {
-            let ends_in_code = |word: &String| word.len() <= 5 && is_option(word) && word.ends_with(['e', 'E']);
-            let is_inline = self.has(&["-c", "-e", "-p", "--eval", "--print", "-"])
-                || (matches!(self.program, "perl" | "ruby") && self.arguments.iter().any(ends_in_code))
-                || (self.program == "php" && self.has(&["-r"]));
-            return self.operands(&[]).into_iter().take(usize::from(!is_inline)).collect();
+            return self.operands(&[]).into_iter().take(usize::from(!self.has_inline_code())).collect();
         }
         if !WITH_SUBCOMMANDS.contains(&self.program)
             || (self.program == "bun" && self.arguments.first().is_some_and(|flag| flag == "-e"))
@@ -136,6 +165,13 @@ mod tests {
             ("php -r 'echo 1;'", "php -r"),
             ("gh api --jq .title graphql", "gh api graphql --jq"),
             ("ruby -w seed.rb", "ruby seed.rb -w"),
+            ("perl -0777pe s/tax/vat/ cart.py", "perl"),
+            ("node --import ./setup.js -pe total", "node --import -pe"),
+            ("python -W ignore -c pass", "python -W -c"),
+            ("ruby -rdate seed.rb", "ruby seed.rb"),
+            ("python -u tools/check.py --print", "python tools/check.py -u --print"),
+            ("php deploy.php -r prod", "php deploy.php -r"),
+            ("perl run_tests.pl -file a", "perl run_tests.pl"),
         ] {
             assert_eq!(command_outline(line).as_deref(), Some(outline));
         }
