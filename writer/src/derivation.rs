@@ -5,13 +5,15 @@ use tracewheel_analytics::{Facts, Thresholds};
 use tracewheel_ingest::{Logs, RULES_VERSION, Rules};
 use tracewheel_store::Manifest;
 
-use crate::naming::{Naming, PseudonymSettings};
+use crate::naming::{Naming, PseudonymSettings, keeps_pseudonyms};
 use crate::sections::{keep, stored};
 use crate::{Error, Result};
 
 const RULES: &str = "rules";
 const THRESHOLDS: &str = "thresholds";
 const VERSION: &str = "rules_version";
+/// It is there from the start of an upgrade until the key has been applied to all that the store holds.
+pub(crate) const NAMING_PENDING: &str = "naming_pending";
 
 /// The sections of a settings file that stored rows depend on.
 #[derive(Clone, Default)]
@@ -30,6 +32,9 @@ pub struct Derivation {
     pub naming: Naming,
     /// Marks the segments that were derived this way.
     pub hash: String,
+    /// The mark of new segments. It differs only while naming is pending and the key is not here, so that whoever
+    /// has the key derives them again.
+    pub written_hash: String,
 }
 
 impl Derivation {
@@ -41,7 +46,14 @@ impl Derivation {
         let facts = Facts::new(&thresholds);
         let naming = Naming::of(manifest, settings.pseudonyms.as_ref())?;
         let hash = format!("{:016x}{:016x}{}", rules.rules_hash(), facts.rules_hash(), naming.fingerprint);
-        Ok(Self { rules, thresholds, facts, naming, hash })
+        let is_keyless = !naming.has_key() && is_naming_pending(manifest)?;
+        let written_hash = if is_keyless { format!("keyless-{hash}") } else { hash.clone() };
+        Ok(Self { rules, thresholds, facts, naming, hash, written_hash })
+    }
+
+    /// Whether deriving again would do nothing for a segment with this hash.
+    pub(crate) fn is_current(&self, hash: &str) -> bool {
+        hash == self.hash || hash == self.written_hash
     }
 
     /// Whether what was stored under the rules of this hash has today's pseudonyms.
@@ -51,7 +63,7 @@ impl Derivation {
 
     /// Gives evidence that was stored under the rules of this hash the meaning that today's rules give it.
     pub(crate) fn update(&self, logs: &mut Logs, hash: &str) -> Result<()> {
-        if hash != self.hash {
+        if !self.is_current(hash) {
             logs.reinterpret(&self.rules)?;
         }
         // Evidence that has its pseudonyms needs no key, which a reader may lack. Newer rules can find more names.
@@ -78,6 +90,11 @@ pub(crate) fn is_older(manifest: &Manifest) -> Result<bool> {
     Ok(stored::<u32>(manifest, VERSION)? < RULES_VERSION)
 }
 
+/// Newer rules find more names, and only the key can replace them.
+pub(crate) fn is_naming_pending(manifest: &Manifest) -> Result<bool> {
+    Ok(manifest.settings.contains_key(NAMING_PENDING) || (is_older(manifest)? && keeps_pseudonyms(manifest)?))
+}
+
 pub(crate) fn is_format_1(manifest: &Manifest) -> bool {
     !manifest.settings.contains_key(VERSION)
 }
@@ -92,7 +109,7 @@ mod tests {
         let found = (RULES_VERSION, format!("{:016x}", Facts::new(&Thresholds::default()).rules_hash()));
         assert_eq!(
             found,
-            (6, "1d15c5873ed5897e".to_owned()),
+            (6, "f39f0759f82ea95e".to_owned()),
             "raise RULES_VERSION if it was released, and note both here"
         );
     }

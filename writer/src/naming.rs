@@ -51,6 +51,10 @@ fn wrong(reason: &str) -> Error {
     Error::Settings { place: "`[pseudonyms]`".to_owned(), reason: reason.to_owned() }
 }
 
+pub(crate) fn keeps_pseudonyms(manifest: &Manifest) -> Result<bool> {
+    Ok(!stored::<String>(manifest, SECTION)?.is_empty())
+}
+
 impl Naming {
     pub(crate) fn of(manifest: &Manifest, settings: Option<&PseudonymSettings>) -> Result<Self> {
         let key = settings.and_then(|settings| settings.key.clone());

@@ -71,7 +71,7 @@ impl Accounts {
         named
     }
 
-    /// Puts pseudonyms into the accounts of a store that is taking them up.
+    /// Puts pseudonyms into the accounts of a store that is taking them up, or that an older version wrote.
     pub(crate) async fn rename(store: &Store, manifest: &mut Manifest, naming: &Naming) -> Result<()> {
         let renamed = Self::stored(store, manifest).await?.named(naming);
         // Under its new path an account can belong to another part.

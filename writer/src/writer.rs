@@ -183,6 +183,6 @@ impl Writer {
         span: Option<(Time, Time)>,
     ) -> Result<Segment> {
         files.append(&mut segments::put(&self.store, tables).await?);
-        Ok(Segment { rules_hash: self.derivation.hash.clone(), span, files })
+        Ok(Segment { rules_hash: self.derivation.written_hash.clone(), span, files })
     }
 }

@@ -19,6 +19,9 @@ use crate::meaning::home_user;
 
 const PREFIX: &str = "anon-";
 const DIGITS: usize = 16;
+/// The most words of a name that is searched for by its pseudonym, and the signs that can join them.
+const NAME_WORDS: usize = 4;
+const NAME_SIGNS: [&str; 4] = [".", "-", "_", " "];
 
 /// A home folder in text, with one group for the name. The text can be JSON, in which `\` is doubled.
 static HOME: LazyLock<Regex> = LazyLock::new(|| {
@@ -100,16 +103,28 @@ impl Pseudonyms {
                 owner = Some(name);
             } else if let Some(pseudonym) = leading_pseudonym(rest) {
                 (name, length) = (pseudonym, pseudonym.len());
-            } else if let Some((whole, spelled)) = owner.and_then(|owner| Some((owner, hyphenated(rest, owner)?))) {
+            } else if let Some((whole, spelled)) = owner.and_then(|owner| Some((owner, self.spelled(rest, owner)?))) {
                 (name, length) = (whole, spelled);
             }
             from = found.start() + length;
-            if !Self::is_pseudonym(name) {
+            if !Self::is_pseudonym(&rest[..length]) {
                 replaced.extend([&text[done..found.start()], &self.of_user(name)]);
                 done = from;
             }
         }
         if done == 0 { text.into() } else { (replaced + &text[done..]).into() }
+    }
+
+    /// The length of the owner's name at the start of `text`. An earlier version can have replaced it in the home
+    /// folder alone, and that path must come out as the real one does.
+    fn spelled(&self, text: &str, owner: &str) -> Option<usize> {
+        if !Self::is_pseudonym(owner) {
+            return hyphenated(text, owner);
+        }
+        let gaps = text.match_indices(|letter: char| !letter.is_ascii_alphanumeric()).map(|(at, _)| at);
+        let is_owner =
+            |end: usize| NAME_SIGNS.iter().any(|sign| self.of_user(&text[..end].replace('-', sign)) == owner);
+        gaps.chain([text.len()]).take(NAME_WORDS).find(|end| is_owner(*end))
     }
 }
 

@@ -66,6 +66,16 @@ fn a_path_loses_the_whole_name() {
 }
 
 #[test]
+fn a_path_that_an_earlier_version_stored_comes_out_as_the_real_one_does() {
+    let expected = expand("/Users/<a.lopez>/.cursor/projects/Users-<a.lopez>-shop/a.jsonl");
+    for home in ["/Users/a.lopez", "/Users/<a.lopez>"] {
+        let path = format!("{}/.cursor/projects/Users-a-lopez-shop/a.jsonl", expand(home));
+        assert_eq!(pseudonyms().in_path(&path), expected);
+    }
+    assert_eq!(pseudonyms().in_path(&expected), expected);
+}
+
+#[test]
 fn a_shared_accounts_home_is_no_user_with_pseudonyms_either() {
     for (user, cwd, expected) in [
         (None, "/home/ubuntu/shop".to_owned(), None),
