@@ -48,9 +48,8 @@ pub(crate) struct Divided {
 impl View {
     /// The segments that can have a selection's rows, for a query that keeps within a session group.
     pub(crate) fn divided(&self, selection: &Selection<'_>, by: &[Dimension], division: Division) -> Result<Divided> {
-        let looks_further = by.iter().chain(selection.tested()).any(|one| one.source.looks_further());
         let view = selection.narrowed(by)?.unwrap_or_else(|| self.clone());
-        Divided::new(view, if looks_further { Division::Whole } else { division })
+        Divided::new(view, if selection.looks_further(by) { Division::Whole } else { division })
     }
 }
 

@@ -50,8 +50,16 @@ const MOST_UNCLASSIFIED: f64 = 0.1;
 impl View {
     /// The oldest comes first.
     pub(crate) async fn weeks_with_work(&self) -> Result<Vec<Week>> {
-        let found = self.summed_in_all(&self.fill(views::WEEKS), 1).await?;
-        Ok(found.iter().filter_map(|row| row["week"].as_str()?.parse::<Week>().ok()).sorted().collect())
+        // Each request for a scan or a report asks, and only a commit can change them.
+        let weeks = match self.values.get(views::WEEKS) {
+            Some(weeks) => weeks,
+            None => {
+                let found = self.summed_in_all(&self.fill(views::WEEKS), 1).await?;
+                self.values
+                    .keep(views::WEEKS, found.iter().filter_map(|row| Some(row["week"].as_str()?.to_owned())).collect())
+            }
+        };
+        Ok(weeks.iter().filter_map(|week| week.parse().ok()).sorted().collect())
     }
 
     /// The `first_at` and `last_at` of all sessions.

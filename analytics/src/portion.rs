@@ -8,11 +8,11 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use itertools::Itertools;
-use tracewheel_store::Row;
 use tracewheel_store::tables::{Judgement, Outcome, TurnKept};
+use tracewheel_store::{Row, Segment};
 use xxhash_rust::xxh3::Xxh3;
 
-use crate::{Result, View, kept};
+use crate::{INSTRUCTION_VERSIONS, Result, View, kept};
 
 /// Some of a view's segments. A query on it must keep within a session group, and read no table of the store's own
 /// bookkeeping, such as `sources`.
@@ -59,8 +59,7 @@ impl View {
             return Ok(vec![Portion::whole(Arc::new(self.clone()))]);
         }
         let mut hash = self.inputs_beside_segments();
-        self.snapshot.manifest.settings.hash(&mut hash);
-        settled.iter().flat_map(|segment| segment.files.values()).for_each(|file| file.checksum.hash(&mut hash));
+        hash_files(settled.iter().copied(), &mut hash);
         let sets = [(settled, Some(hash.digest128())), (changing, None)];
         let portion = |(segments, inputs): (Vec<_>, _)| {
             Ok(Portion { view: Arc::new(self.of_segments(segments.into_iter().cloned().collect_vec())?), inputs })
@@ -75,6 +74,7 @@ impl View {
         (&settings.baseline, settings.timezone.name(), scope, &settings.teams).hash(&mut hash);
         settings.change_that_matters().to_bits().hash(&mut hash);
         hash.write(format!("{:?}", (&settings.prices, &settings.guardrails, &self.thresholds)).as_bytes());
+        self.snapshot.manifest.settings.get(INSTRUCTION_VERSIONS).hash(&mut hash);
         for (name, file) in &self.snapshot.manifest.tables {
             if [Outcome::TABLE, TurnKept::TABLE, Judgement::TABLE].iter().any(|table| name.starts_with(table)) {
                 (name, &file.checksum).hash(&mut hash);
@@ -82,4 +82,9 @@ impl View {
         }
         hash
     }
+}
+
+/// Adds all that some segments hold to a hash.
+pub(crate) fn hash_files<'a>(segments: impl IntoIterator<Item = &'a Segment>, hash: &mut Xxh3) {
+    segments.into_iter().flat_map(|segment| segment.files.values()).for_each(|file| file.checksum.hash(hash));
 }

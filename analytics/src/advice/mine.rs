@@ -13,6 +13,7 @@ use super::failures::Failures;
 use super::part::Part;
 use super::pattern::{Pattern, Session};
 use super::permissions::Permissions;
+use crate::portion::hash_files;
 use crate::{LogText, Result, View, kept};
 
 /// The report reads fewer segments than this. The hits of a large store would push all else out of a server's memory.
@@ -68,7 +69,7 @@ impl Mined {
 fn key(view: &View, segment: &Segment, has_costs: bool) -> u128 {
     let mut hash = view.inputs_beside_segments();
     has_costs.hash(&mut hash);
-    segment.files.values().for_each(|file| file.checksum.hash(&mut hash));
+    hash_files([segment], &mut hash);
     kept::key::<Found>(hash.digest128(), "")
 }
 

@@ -60,7 +60,7 @@ impl View {
     }
 }
 
-type Observed<'a> = [&'a (Row<'a>, Observation)];
+type Side<'a> = [&'a (Row<'a>, Observation)];
 pub(super) type Label<'a> = Box<dyn Fn(&Row<'a>) -> Option<&'a str> + 'a>;
 
 impl Sessions {
@@ -98,12 +98,7 @@ impl Sessions {
     }
 
     /// `after` is where the regression began.
-    pub(super) fn arrivals<'a>(
-        &'a self,
-        measure: Measure,
-        before: &Observed<'a>,
-        after: &Observed<'a>,
-    ) -> Vec<Arrival> {
+    pub(super) fn arrivals<'a>(&'a self, measure: Measure, before: &Side<'a>, after: &Side<'a>) -> Vec<Arrival> {
         let arrived = |(dimension, mut label): (String, Label<'a>)| {
             if dimension == INSTRUCTIONS {
                 // A project's first known file is no change to it.
@@ -120,11 +115,11 @@ fn arrival<'a>(
     dimension: String,
     label: &Label<'a>,
     measure: Measure,
-    before: &Observed<'a>,
-    after: &Observed<'a>,
+    before: &Side<'a>,
+    after: &Side<'a>,
 ) -> Option<Arrival> {
-    let sessions = |side: &Observed| side.iter().map(|(_, one)| one.session).unique().count();
-    let by_value = |side: &Observed<'a>| {
+    let sessions = |side: &Side| side.iter().map(|(_, one)| one.session).unique().count();
+    let by_value = |side: &Side<'a>| {
         side.iter().filter_map(|(row, one)| Some((label(row)?, one.session))).unique().counts_by(|(value, _)| value)
     };
     let (earlier, later, all_before, all_after) =

@@ -17,6 +17,7 @@ use super::baseline::{ModelUse, Turns};
 use super::history::{Accepted, Models};
 use super::source::Source;
 use crate::detector::Step;
+use crate::portion::hash_files;
 use crate::slice::can_narrow;
 use crate::{Metric, View, Week, cache};
 
@@ -47,10 +48,10 @@ impl Checkpoints {
             }
             let span = history.span(period);
             let segments = view.snapshot.manifest.segments.iter().filter(|segment| segment.may_reach(&span));
-            let checksums =
-                segments.flat_map(|segment| segment.files.values()).map(|file| &file.checksum).collect_vec();
-            if !checksums.is_empty() {
-                (span, checksums).hash(&mut hash);
+            let segments = segments.collect_vec();
+            if !segments.is_empty() {
+                span.hash(&mut hash);
+                hash_files(segments, &mut hash);
                 files.insert(period, folder.join("weeks").join(format!("{:032x}", hash.digest128())));
             }
         }
@@ -97,7 +98,7 @@ impl View {
         // A file that cannot be used is no metric, but a limit's warning tells its fault.
         (&manifest.settings, &self.settings.queries).hash(&mut hash);
         let segments = manifest.segments.iter().filter(|segment| segment.may_reach(&until));
-        segments.flat_map(|segment| segment.files.values()).for_each(|file| file.checksum.hash(&mut hash));
+        hash_files(segments, &mut hash);
         Some(hash.digest128())
     }
 }

@@ -40,6 +40,7 @@ pub(super) async fn fold(reader: &mut Reader, accepted: &[Accepted]) -> Result<F
 
     let (mut periods, every_series): (BTreeSet<u32>, _) = ((first..=history.last).collect(), 0..reader.subjects.len());
     reader.count_turns(&periods).await?;
+    // After the next commit in the tested period, a scan will ask for just these periods again.
     reader.source.is_kept = first == history.last;
     periods.append(&mut detector.probably_lacks());
     let mut coming = reader.begin(&Lacking { periods, series: every_series.clone().collect() })?;

@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::history::History;
-use super::row::number;
+use super::row::{is_counted, number};
 use super::sums::{Sums, WORK};
 use crate::aggregate::Figure;
 use crate::detector::{Entry, Packed};
@@ -110,7 +110,7 @@ fn pack(sums: &Sums, periods: &[&[(usize, Place)]], has_agents_own: bool) -> Opt
     let tested = logs.as_ref().filter(|_| sums.is_tested_by_logs()).unwrap_or(&plain);
     let entry = |&(group, Place { session, work, .. }): &(usize, Place)| {
         let (plain, numerator, denominator) = (plain[group], tested[group], denominators[group]);
-        let is_counted = (denominator > 0.0 || plain != 0.0) && (plain + numerator + denominator).is_finite();
+        let is_counted = is_counted(plain, denominator) && (plain + numerator + denominator).is_finite();
         let own = own.as_ref().map_or(0.0, |own| own[group] as f32);
         is_counted.then_some((Entry { session, labels: work, numerator, denominator }, plain, own))
     };

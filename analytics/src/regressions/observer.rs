@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::history::{History, Models};
 use super::observed::{Observed, Place, Works, places};
-use super::row::{Row, number};
+use super::row::{Row, is_counted, number};
 use super::sums::Sums;
 use super::unlisted::is_blind;
 use crate::aggregate::Cell;
@@ -134,7 +134,7 @@ impl Observer {
                     agents_own: 0.0,
                 };
                 let is_blind = sums.is_of_calls && self.blind(period).is_some_and(|blind| blind.contains(&model));
-                ((denominator > 0.0 || plain != 0.0) && !is_blind && is_wanted(&one)).then_some((cell, one))
+                (is_counted(plain, denominator) && !is_blind && is_wanted(&one)).then_some((cell, one))
             };
             let (row, observed) = (sums.reader(), sums.cells().into_iter().filter_map(observe));
             found.extend(

@@ -30,7 +30,7 @@ pub(super) type Passed<T> = BoxFuture<'static, Result<Vec<Arc<Vec<T>>>>>;
 
 /// Whether a metric's sums can be read a few segments at a time. A user's own may hold a session against any other, or
 /// count something that is in several.
-pub(super) fn is_divisible(metric: &Metric) -> bool {
+pub(super) fn adds_up(metric: &Metric) -> bool {
     metric.is_local && (metric.file.is_none() || metric.formula.is_some())
 }
 
@@ -68,7 +68,7 @@ impl Part {
         bytes: fn(&Vec<T>) -> usize,
     ) -> Passed<T> {
         let portions = match metrics {
-            _ if metrics.iter().all(|metric| is_divisible(metric)) => self.portions.clone(),
+            _ if metrics.iter().all(|metric| adds_up(metric)) => self.portions.clone(),
             _ if metrics.iter().all(|metric| metric.is_local) => vec![Portion::whole(Arc::clone(&self.view))],
             _ => vec![Portion::whole(Arc::clone(&self.whole))],
         };

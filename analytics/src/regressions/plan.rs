@@ -14,11 +14,11 @@ use tracewheel_store::{Row, Segment};
 pub(super) const SESSIONS_AT_ONCE: u32 = 100_000;
 /// This many times as many may wait, packed in about 1 KB each.
 const READS_WAITING: f64 = 10.0;
-/// Where every read is of the whole store, a larger one has larger reads instead of more.
+/// Where a read has a whole stretch, a larger store has larger reads instead of more.
 const MOST_WHOLE_READS: f64 = 13.0;
 
 /// A segment, as far as a plan needs it.
-pub(super) struct Spread {
+pub(super) struct Reach {
     /// The places of the periods that it reaches into.
     reach: Range<usize>,
     /// A guess at its sessions in each of them.
@@ -27,7 +27,7 @@ pub(super) struct Spread {
     is_changing: bool,
 }
 
-impl Spread {
+impl Reach {
     /// `spans` are the milliseconds of the periods, in order. Sessions are taken to be spread evenly.
     pub(super) fn of(segment: &Segment, spans: &[Range<i64>], is_changing: bool) -> Self {
         let (first, end) = segment.span.map_or((0, 0), |(first, last)| (first.0, last.0.saturating_add(1)));
@@ -56,9 +56,10 @@ pub(super) struct Read {
 }
 
 /// The reads for some periods. Unless the store `is_divisible`, each has every segment.
-pub(super) fn reads(segments: &[Spread], periods: usize, at_once: u32, is_divisible: bool) -> Vec<Read> {
+/// Unless all the metrics `add_up`, some are read a whole stretch at a time, which must then be short.
+pub(super) fn reads(segments: &[Reach], periods: usize, at_once: u32, is_divisible: bool, add_up: bool) -> Vec<Read> {
     let (at_once, mut reads) = (f64::from(at_once), Vec::new());
-    for stretch in stretches(segments, periods, at_once, is_divisible) {
+    for stretch in stretches(segments, periods, at_once, is_divisible && add_up) {
         let start = |place: &usize| segments[*place].reach.start.max(stretch.start);
         let reaching = (0..segments.len()).filter(|place| start(place) < segments[*place].reach.end.min(stretch.end));
         let mut sets = Vec::<Vec<usize>>::new();
@@ -87,7 +88,7 @@ pub(super) fn reads(segments: &[Spread], periods: usize, at_once: u32, is_divisi
 }
 
 /// Each is as long as it can be without too many sessions waiting.
-fn stretches(segments: &[Spread], periods: usize, at_once: f64, is_divisible: bool) -> Vec<Range<usize>> {
+fn stretches(segments: &[Reach], periods: usize, at_once: f64, is_divisible: bool) -> Vec<Range<usize>> {
     // For each period, the sessions of it and of each later one that have been read by the time it is whole.
     let mut read = vec![vec![0.0; periods]; periods];
     for segment in segments {
@@ -111,12 +112,12 @@ mod tests {
 
     /// Each segment has so many sessions in every period that it reaches into.
     fn planned(segments: &[(Range<usize>, f64)], is_divisible: bool) -> Vec<(Range<usize>, Vec<usize>, usize)> {
-        let spread = |(reach, each): &(Range<usize>, f64)| Spread {
+        let spread = |(reach, each): &(Range<usize>, f64)| Reach {
             reach: reach.clone(),
             sessions: vec![*each; reach.len()],
             is_changing: false,
         };
-        let reads = reads(&segments.iter().map(spread).collect_vec(), 6, 100, is_divisible);
+        let reads = reads(&segments.iter().map(spread).collect_vec(), 6, 100, is_divisible, true);
         reads.into_iter().map(|read| (read.stretch, read.segments, read.whole)).collect()
     }
 

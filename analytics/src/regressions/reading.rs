@@ -6,9 +6,9 @@ use futures::{StreamExt, stream};
 use itertools::Itertools;
 
 use super::observer::Observer;
-use super::part::is_divisible;
+use super::part::adds_up;
 use super::passes::{excuses, passes};
-use super::plan::{self, Read, SESSIONS_AT_ONCE, Spread};
+use super::plan::{self, Reach, Read, SESSIONS_AT_ONCE};
 use super::source::Source;
 use super::unlisted::unknown_calls;
 use crate::detector::Block;
@@ -43,12 +43,19 @@ impl Reading {
             metrics.push(unknown_calls(&source.whole)?);
         }
         let spans = periods.iter().map(|period| source.history.span(*period)).collect_vec();
-        let spread = source.segments().iter().map(|one| Spread::of(one, &spans, settings.kept.is_changing(one)));
+        let reaches = source.segments().iter().map(|one| Reach::of(one, &spans, settings.kept.is_changing(one)));
         let at_once = settings.sessions_at_once.unwrap_or(SESSIONS_AT_ONCE);
         Ok(Self {
             asked,
             periods: periods.iter().copied().collect(),
-            reads: plan::reads(&spread.collect_vec(), periods.len(), at_once, source.is_divisible()).into(),
+            reads: plan::reads(
+                &reaches.collect_vec(),
+                periods.len(),
+                at_once,
+                source.is_divisible(),
+                metrics.iter().all(adds_up),
+            )
+            .into(),
             given: 0,
             whole: 0,
             waiting: vec![BTreeMap::new(); metrics.len()],
@@ -87,7 +94,7 @@ impl Reading {
         let segments = read.segments.iter().map(|place| source.segments()[*place].clone());
         let (own, mut all, mut asked) = (source.part_of(segments.collect(), &periods)?, Vec::new(), Vec::new());
         for (places, metrics) in passes(&self.metrics.iter().collect_vec()) {
-            asked.push(match metrics.iter().all(|metric| is_divisible(metric)) {
+            asked.push(match metrics.iter().all(|metric| adds_up(metric)) {
                 true => own.observed(&metrics, source.history),
                 false if read.begins_stretch => source.part(&periods)?.observed(&metrics, source.history),
                 false => continue,

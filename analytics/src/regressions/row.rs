@@ -41,8 +41,12 @@ impl<'a> Row<'a> {
     }
 
     pub(super) fn is_counted(&self) -> bool {
-        self.denominator > 0.0 || self.numerator != 0.0
+        is_counted(self.numerator, self.denominator)
     }
+}
+
+pub(super) fn is_counted(numerator: f64, denominator: f64) -> bool {
+    denominator > 0.0 || numerator != 0.0
 }
 
 /// The summed `tested` and `denominator`.

@@ -128,11 +128,15 @@ impl<'a> Selection<'a> {
     /// A view of only the segments that can have its rows, for a query that keeps within a session group. A limit on
     /// the time does not reach the other side of a join, so without this one week would price the whole store.
     pub(crate) fn narrowed(&self, by: &[Dimension]) -> Result<Option<View>> {
-        let looks_further = by.iter().chain(self.tested()).any(|one| one.source.looks_further());
         match &self.span {
-            Some(span) if !looks_further => self.view.during(std::slice::from_ref(span)),
+            Some(span) if !self.looks_further(by) => self.view.during(std::slice::from_ref(span)),
             _ => Ok(None),
         }
+    }
+
+    /// Whether one of its filters or of these groupings needs other session groups than a row's own.
+    pub(crate) fn looks_further(&self, by: &[Dimension]) -> bool {
+        by.iter().chain(self.tested()).any(|one| one.source.looks_further())
     }
 
     /// The same filters on another query, which has the columns that they test.

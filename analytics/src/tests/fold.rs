@@ -225,12 +225,13 @@ async fn a_scan_from_kept_portions_finds_what_one_reading_does() {
     let kept = Kept::of_segments_from(least, 64 << 20);
     let keeping = Settings { cache: Some(cache.path().into()), kept, ..Settings::default() };
     // The first scan leaves checkpoints, and the second keeps what it reads.
-    for _ in 0..2 {
-        findings(&view(&store, segments.clone(), keeping.clone()).await, &[]).await;
-    }
+    let before = findings(&view(&store, segments.clone(), keeping.clone()).await, &[]).await;
+    assert_eq!(findings(&view(&store, segments.clone(), keeping.clone()).await, &[]).await, before);
 
-    segments.push(team.work(WEEKS - 1, 10, 0.5).await);
+    // So few sessions change the figures, but not what has regressed and so is explained.
+    segments.push(team.work(WEEKS - 1, 2, 0.3).await);
     let expected = findings(&view(&store, segments.clone(), Settings::default()).await, &[]).await;
+    assert_ne!(expected, before);
     assert!(expected.iter().any(|row| row["verdict"] == "regressed" && row["examples"][0].is_string()));
     let keeping = view(&store, segments, keeping).await;
     // Reading a large segment's calls again would now fail.
