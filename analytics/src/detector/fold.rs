@@ -83,11 +83,13 @@ impl Detector {
         lacking
     }
 
-    /// The periods that the next one will probably lack, going by the lines that worked last.
+    /// The periods that most series will probably lack for the next one, going by the lines that worked last.
     pub(crate) fn probably_lacks(&self) -> BTreeSet<u32> {
         let lines = || self.lines.iter().flat_map(BTreeMap::values);
         let latest = lines().filter_map(|line| line.last_worked).max();
-        lines().filter(|line| line.last_worked == latest).flat_map(Line::lacks).collect()
+        let working = lines().filter(|line| line.last_worked == latest).collect_vec();
+        let lacked = working.iter().flat_map(|line| line.lacks()).counts();
+        lacked.into_iter().filter(|(_, lines)| 2 * lines >= working.len()).map(|(period, _)| period).collect()
     }
 
     /// Gives the lines of some series the rows of an earlier period.

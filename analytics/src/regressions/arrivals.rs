@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use arrow::array::{Array, AsArray};
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use itertools::Itertools;
 
 use super::finding::Arrival;
@@ -22,6 +22,7 @@ const LEAST_SESSIONS: usize = 3;
 const LEAST_SHARE: f64 = 0.1;
 
 /// What a root session has that the facts tables lack.
+#[derive(PartialEq, Eq, Hash)]
 pub(super) struct Session {
     pub(super) dataset: Option<String>,
     pub(super) case_id: Option<String>,
@@ -32,9 +33,10 @@ pub(super) struct Session {
 /// The root sessions that have a case, tags or an instructions file, by their ids.
 pub(super) struct Sessions(Vec<Arc<ById>>);
 
-type ById = HashMap<String, Session>;
+/// Sessions that are alike share one value.
+type ById = HashMap<Box<str>, Arc<Session>>;
 /// About what one of them takes in memory.
-const SESSION_BYTES: usize = 256;
+const SESSION_BYTES: usize = 96;
 
 impl View {
     pub(super) async fn root_sessions(&self) -> Result<Sessions> {
@@ -45,7 +47,7 @@ impl View {
         let sql = "select session_id, dataset, case_id, instructions_hash, tags from sessions
             where session_id = root_session_id
                 and (case_id is not null or instructions_hash is not null or not empty(tags))";
-        let mut sessions = ById::default();
+        let (mut sessions, mut alike) = (ById::default(), HashSet::<Arc<Session>>::default());
         for batch in self.batches(sql, &Parameters::default()).await? {
             for (row, tags) in batch.column(4).as_list::<i32>().iter().enumerate() {
                 let [id, dataset, case_id, instructions_hash] = [0, 1, 2, 3].map(|column| {
@@ -53,7 +55,10 @@ impl View {
                     texts.is_valid(row).then(|| texts.value(row).to_owned())
                 });
                 let tags = tags.iter().flat_map(|tags| tags.as_string::<i32>()).flatten().map(str::to_owned).collect();
-                sessions.insert(id.unwrap_or_default(), Session { dataset, case_id, tags, instructions_hash });
+                let session = Session { dataset, case_id, tags, instructions_hash };
+                let session = alike.get(&session).cloned().unwrap_or_else(|| Arc::new(session));
+                alike.insert(Arc::clone(&session));
+                sessions.insert(id.unwrap_or_default().into(), session);
             }
         }
         Ok(sessions)
@@ -73,7 +78,7 @@ impl Sessions {
     }
 
     pub(super) fn of(&self, row: &Row) -> Option<&Session> {
-        self.0.iter().find_map(|own| own.get(row.session?))
+        self.0.iter().find_map(|own| own.get(row.session?)).map(Arc::as_ref)
     }
 
     pub(super) fn has_trials(&self) -> bool {
@@ -118,9 +123,12 @@ fn arrival<'a>(
     before: &Side<'a>,
     after: &Side<'a>,
 ) -> Option<Arrival> {
-    let sessions = |side: &Side| side.iter().map(|(_, one)| one.session).unique().count();
+    let sessions = |side: &Side| HashSet::from_iter(side.iter().map(|(_, one)| one.session)).len();
     let by_value = |side: &Side<'a>| {
-        side.iter().filter_map(|(row, one)| Some((label(row)?, one.session))).unique().counts_by(|(value, _)| value)
+        let mut counts: HashMap<&str, usize> = HashMap::default();
+        let pairs = HashSet::from_iter(side.iter().filter_map(|(row, one)| Some((label(row)?, one.session))));
+        pairs.into_iter().for_each(|(value, _)| *counts.entry(value).or_default() += 1);
+        counts
     };
     let (earlier, later, all_before, all_after) =
         (by_value(before), by_value(after), sessions(before), sessions(after));

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use itertools::Itertools;
 
 use super::finding::Cause;
@@ -24,8 +25,16 @@ const EXAMPLES: usize = 3;
 pub(super) type Sides<'a> = [Vec<Row<'a>>; 2];
 type Label = for<'a> fn(&Row<'a>) -> Option<&'a str>;
 
-fn totals_by<'a>(rows: &[Row<'a>], label: Label) -> BTreeMap<Option<&'a str>, [f64; 2]> {
-    rows.iter().into_group_map_by(|row| label(row)).into_iter().map(|(value, rows)| (value, totals(rows))).collect()
+fn totals_by<'a: 'r, 'r>(
+    rows: impl IntoIterator<Item = &'r Row<'a>>,
+    label: Label,
+) -> BTreeMap<Option<&'a str>, [f64; 2]> {
+    let mut found: HashMap<_, [f64; 2]> = HashMap::default();
+    for row in rows {
+        let own = found.entry(label(row)).or_default();
+        *own = [own[0] + row.tested, own[1] + row.denominator];
+    }
+    found.into_iter().collect()
 }
 
 pub(super) fn causes(metric: &Metric, measure: Measure, by_tool: &Sides, by_day: &Sides) -> Vec<Cause> {
@@ -80,9 +89,9 @@ pub(super) fn examples(measure: Measure, before: &[Row], after: &[Row]) -> Vec<S
 }
 
 /// The day that best divides the rows into a better and a worse part.
-pub(super) fn began(measure: Measure, rows: &[Row]) -> Option<String> {
-    let (all, mut later) = (totals(rows), [0.0; 2]);
-    let days = totals_by(rows, |row| row.day).into_iter().rev();
+pub(super) fn began(measure: Measure, rows: &[&Row]) -> Option<String> {
+    let (all, mut later) = (totals(rows.iter().copied()), [0.0; 2]);
+    let days = totals_by(rows.iter().copied(), |row| row.day).into_iter().rev();
     let scores = days.filter_map(|(day, own)| {
         later = [later[0] + own[0], later[1] + own[1]];
         let rest = all[1] - later[1];

@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use futures::future::try_join4;
+use foldhash::HashSet;
+use futures::future::try_join3;
 use itertools::Itertools;
+use rayon::prelude::*;
 
 use super::arrivals::Sessions;
 use super::causes::{BY_DAY, BY_TOOL, BY_TURN, Sides, began, causes, examples};
@@ -48,27 +50,28 @@ pub(super) async fn explain(reader: &mut Reader, folded: Folded, regressions: &m
             regressions.iter().map(|(test, _)| *test).filter(|test| series.contains(&test.series)).collect_vec();
         let all = source.part(&tests.iter().flat_map(|test| test.periods()).collect())?;
         let latest = source.part(&tests.iter().flat_map(|test| &test.tested).copied().collect())?;
-        let (by_tool, by_day) =
-            (all.sums(Detail::Totals, &metrics, &BY_TOOL), all.sums(Detail::Sessions, &metrics, &BY_DAY));
-        let by_turn = latest.sums(Detail::Sessions, &metrics, &BY_TURN);
-        let (by_tool, by_day, by_turn, sessions) =
-            try_join4(by_tool, by_day, by_turn, Sessions::of_portions(&all.portions)).await?;
+        let (by_tool, by_turn) =
+            (all.sums(Detail::Totals, &metrics, &BY_TOOL), latest.sums(Detail::Sessions, &metrics, &BY_TURN));
+        let (by_tool, by_turn, sessions) = try_join3(by_tool, by_turn, Sessions::of_portions(&all.portions)).await?;
         for (place, (series, metric)) in series.into_iter().zip(metrics).enumerate() {
             let tests = || tests.iter().filter(|test| test.series == series);
+            // Each series is read by itself, since lasting regressions can have baselines all over the year.
+            let own = source.part(&tests().flat_map(|test| test.periods()).collect())?;
+            let by_day = own.sums(Detail::Sessions, &[metric], &BY_DAY).await?;
             let is_after = |one: &Observation| tests().any(|test| test.is_after(one));
             let is_compared = |one: &Observation| is_after(one) || tests().any(|test| test.is_before(one));
             let details = Details {
                 by_tool: observer.rows(metric, by_tool.iter().map(|sums| &sums[place]), is_compared),
-                by_day: observer.rows(metric, by_day.iter().map(|sums| &sums[place]), |_| true),
+                by_day: observer.rows(metric, by_day.iter().map(|sums| &sums[0]), |_| true),
                 by_turn: observer.rows(metric, by_turn.iter().map(|sums| &sums[place]), is_after),
                 is_of_sessions: by_turn.iter().all(|sums| sums[place].is_of_sessions),
             };
-            let own = regressions.iter_mut().zip(&mut leaders).filter(|((test, _), _)| test.series == series);
-            for ((test, finding), leader) in own {
+            let own = regressions.par_iter_mut().zip(&mut leaders).filter(|((test, _), _)| test.series == series);
+            own.for_each(|((test, finding), leader)| {
                 *leader = details.explain(observer, &subjects[series], test, &sessions, &mut finding.explanation);
                 let is_left_out = |value: &str| finding.figures.is_across_agents && value == NOT_READ;
                 finding.explanation.causes.retain(|cause| !is_left_out(&cause.value));
-            }
+            });
         }
     }
     group(regressions, &leaders);
@@ -124,13 +127,13 @@ impl Details<'_> {
         let onset = self.by_day.iter().filter(|(_, one)| test.is_at_onset(one)).collect_vec();
         let began = match test.against {
             Some(_) => onset.iter().filter_map(|(row, _)| row.day).min().map(str::to_owned),
-            None => began(measure, &before.iter().chain(&onset).map(|(row, _)| *row).collect_vec()),
+            None => began(measure, &before.iter().chain(&onset).map(|(row, _)| row).collect_vec()),
         };
-        let observations = self.by_day.iter().map(|(_, one)| one);
-        let observations = observations.filter(|one| test.periods().contains(&one.period)).collect_vec();
+        let (periods, observations) = (test.periods().collect_vec(), self.by_day.iter().map(|(_, one)| one));
+        let observations = observations.filter(|one| periods.contains(&one.period)).collect_vec();
+        let working = observations.iter().map(|one| one.model).chain(test.model).filter(|model| *model != NO_MODEL);
         let working =
-            observations.iter().map(|one| one.model).chain(test.model).filter(|model| *model != NO_MODEL).unique();
-        let working = working.sorted_by_key(|model| models.name(Some(*model))).collect_vec();
+            HashSet::from_iter(working).into_iter().sorted_by_key(|model| models.name(Some(*model))).collect_vec();
         let spread = Spread::of(test, measure, &observations, &working);
         *explanation = Explanation {
             since: Some(history.first_week(test.since).to_string()),
