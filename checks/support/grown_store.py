@@ -71,7 +71,9 @@ class Original:
         self.options = {
             "row_group_size": group.num_rows,
             "store_schema": b"ARROW:schema" in (file.metadata.metadata or {}),
-            "compression": {chunk.path_in_schema: "zstd" if chunk.compression == "ZSTD" else "none" for chunk in chunks},
+            "compression": {
+                chunk.path_in_schema: "zstd" if chunk.compression == "ZSTD" else "none" for chunk in chunks
+            },
             "compression_level": {chunk.path_in_schema: 1 for chunk in chunks if chunk.compression == "ZSTD"},
             "use_dictionary": [chunk.path_in_schema for chunk in chunks if chunk.has_dictionary_page],
             "write_statistics": [chunk.path_in_schema for chunk in chunks if chunk.is_stats_set],
