@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use tracewheel_store::tables::{Session, ToolCall, Turn};
 use tracewheel_store::{ErrorClass, Kind, Status, Store, TaskType, Time};
 
-use super::{segment, table, view};
+use super::{call, segment, table, view};
 use crate::{Answer, Facts, QueryFile, Settings, Slice, Thresholds, Tz, View};
 
 const FIGURES: [&str; 3] = ["value", "numerator", "denominator"];
@@ -80,19 +80,12 @@ async fn team() -> View {
         for seq in 0..4_usize {
             let has_failed = seq < number % 3;
             calls.push(ToolCall {
-                call_id: format!("{id}:{seq}"),
-                session_id: id.clone(),
-                root_session_id: id.clone(),
-                turn_id: Some(id.clone()),
-                seq: seq as i64,
-                call_number: seq as i64 + 1,
-                response_number: seq as i64 + 1,
                 model: model.clone(),
                 started_at,
                 kind: [Kind::Read, Kind::Shell][seq % 2],
                 status: if has_failed { Status::Failed } else { Status::Ok },
                 error_class: has_failed.then_some([ErrorClass::NotFound, ErrorClass::NonzeroExit][seq % 2]),
-                ..ToolCall::default()
+                ..call(&id, seq as i64)
             });
         }
     }

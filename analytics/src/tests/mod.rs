@@ -8,12 +8,27 @@ mod slt;
 
 use std::collections::BTreeMap;
 
+use tracewheel_store::tables::ToolCall;
 use tracewheel_store::{Encoded, Manifest, Row, Segment, Store, Time};
 
 use crate::{Facts, Settings, TableRows, Thresholds, View};
 
 fn table<R: Row>(rows: &[R]) -> TableRows {
     TableRows { name: R::TABLE, schema: R::schema(), batches: vec![R::to_batch(rows).unwrap()] }
+}
+
+/// A call, counted from 0, of a session whose one turn has the same id.
+fn call(id: &str, seq: i64) -> ToolCall {
+    ToolCall {
+        call_id: format!("{id}:{seq}"),
+        session_id: id.to_owned(),
+        root_session_id: id.to_owned(),
+        turn_id: Some(id.to_owned()),
+        seq,
+        call_number: seq + 1,
+        response_number: seq + 1,
+        ..ToolCall::default()
+    }
 }
 
 /// Stores some base tables with their facts.

@@ -9,7 +9,7 @@ use tracewheel_store::tables::{ModelCall, Session, ToolCall, Turn};
 use tracewheel_store::{ErrorClass, Segment, Status, Store, Time};
 
 use super::fold::rounded;
-use super::{padded, segment, table, view};
+use super::{call, padded, segment, table, view};
 use crate::{AdviceOptions, Answer, Facts, Kept, ReportPart, Scope, Settings, Slice, Thresholds, View};
 
 const DAY_MS: i64 = 86_400_000;
@@ -60,18 +60,11 @@ async fn work(store: &Store, facts: &Facts, batch: usize) -> Segment {
         for seq in 0..4_usize {
             let has_failed = seq < number % 3;
             calls.push(ToolCall {
-                call_id: format!("{id}:{seq}"),
-                session_id: id.clone(),
-                root_session_id: id.clone(),
-                turn_id: Some(id.clone()),
-                seq: seq as i64,
-                call_number: seq as i64 + 1,
-                response_number: seq as i64 + 1,
                 model: model.clone(),
                 started_at,
                 status: if has_failed { Status::Failed } else { Status::Ok },
                 error_class: has_failed.then_some([ErrorClass::NotFound, ErrorClass::NonzeroExit][batch / 2 % 2]),
-                ..ToolCall::default()
+                ..call(&id, seq as i64)
             });
         }
     }
